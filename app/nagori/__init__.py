@@ -1,0 +1,1 @@
+"""Nagori, a desktop AI companion that remembers."""

@@ -1,0 +1,1 @@
+"""Typed data, errors, protocols and the feature interface. No I/O."""

@@ -1,0 +1,124 @@
+"""Chats and their messages, as they are stored."""
+
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any, Literal, Protocol
+
+from msgspec import Struct
+
+from nagori.domain.model import Ending, Usage
+
+MAIN_UNIVERSE = "main"
+OWNER = "owner"
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def now() -> datetime:
+    """The local time with its zone, so that it keeps its meaning wherever it is read."""
+    return datetime.now().astimezone()
+
+
+class Scope(Struct, frozen=True):
+    """Whose memory a chat feeds and reads."""
+
+    character: str
+    universe: str = MAIN_UNIVERSE
+    audience: str = OWNER
+    project: str | None = None
+
+
+class Attachment(Struct, frozen=True):
+    name: str
+    media_type: str
+    file: str
+    """A file name in the character's `assets` folder."""
+
+    @property
+    def is_image(self) -> bool:
+        return self.media_type.startswith("image/")
+
+
+class Recalled(Struct, frozen=True, omit_defaults=True):
+    """An earlier message that recall found, and why."""
+
+    chat: str
+    message: str
+    speaker: str
+    at: datetime
+    text: str
+    revision: int = 0
+    matched: tuple[str, ...] = ()
+    """Words of the query that it shares, spelled as in `text`."""
+    cues: tuple[str, ...] = ()
+    """Other reasons: `neighbour`, `speaker` or `date`."""
+
+
+class Recollection(Struct, frozen=True):
+    """What one turn recalled."""
+
+    lines: tuple[Recalled, ...]
+    ms: float
+
+
+class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="message", tag_field="op"):
+    """One revision of one node in a chat's tree."""
+
+    id: str
+    parent: str | None = None
+    role: Literal["user", "assistant", "system"]
+    speaker: str
+    at: datetime
+    text: str
+    """As written, tags included."""
+    revision: int = 0
+    hidden: bool = False
+    """Shown in the chat, but kept from the model and from recall."""
+    attachments: tuple[Attachment, ...] = ()
+    reasoning: str = ""
+    model: str = ""
+    usage: Usage | None = None
+    ending: Ending | None = None
+    recollection: Recollection | None = None
+    extra: dict[str, Any] = {}
+    """Fields from another app's log that an export gives back."""
+
+
+class Swipes(Struct, frozen=True):
+    """The alternatives at one place in a chat, oldest first."""
+
+    messages: tuple[Message, ...]
+    chosen: int = 0
+
+    @property
+    def kept(self) -> Message:
+        return self.messages[self.chosen]
+
+
+class ChatInfo(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="chat", tag_field="op"):
+    """What is known of a chat besides its messages. The last one in a log counts."""
+
+    format: int
+    scope: Scope
+    created: datetime
+    title: str = ""
+    branched_from: str | None = None
+    archived: bool = False
+    """Deleted from the list of chats, while what it taught is kept."""
+    extra: dict[str, Any] = {}
+
+
+class Transcript(Protocol):
+    """A chat's kept messages at one moment. It never changes, so any thread may read it."""
+
+    @property
+    def digests(self) -> Sequence[int]:
+        """An `array("q")` that names each message and revision, alike in every branch."""
+
+    def __len__(self) -> int: ...
+
+    def read(self, positions: Iterable[int]) -> Iterator[Message]:
+        """Yield the messages at `positions`, reading each from disk only when it is asked for."""

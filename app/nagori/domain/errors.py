@@ -1,0 +1,9 @@
+"""Failures that are shown to the user as they stand."""
+
+
+class NagoriError(Exception):
+    """A failure whose translated message names the cause and, where it can, what to try."""
+
+
+class PromptTooLongError(NagoriError):
+    """The prompt does not fit the model's context; a shorter one may."""

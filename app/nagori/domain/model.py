@@ -1,0 +1,123 @@
+"""What is sent to a model and what comes back, whatever its protocol."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Role = Literal["system", "user", "assistant", "tool"]
+Effort = Literal["auto", "off", "low", "medium", "high"]
+Ending = Literal["stop", "length", "tools", "refused", "stopped", "interrupted"]
+"""`stopped` is the user's doing; `interrupted` is an error's or a crash's."""
+
+PROTOCOLS = ("openai", "openai-responses", "anthropic", "gemini", "ollama")
+BUILT_IN = "built-in"
+DIRECT = "direct"
+
+
+class Source(Struct, frozen=True, kw_only=True):
+    """A place that answers, with the model chosen there. Its key is stored apart."""
+
+    name: str
+    protocol: str
+    """One of `PROTOCOLS`, or `BUILT_IN`."""
+    url: str = ""
+    model: str = ""
+    """For the built-in source, a catalogue id or the path of a GGUF file."""
+    context: int = 8192
+    service: str = ""
+    """The id of a ready-made service; when empty, it is told from `url`."""
+    key_env: str = ""
+    proxy: str = ""
+    """A proxy address, `DIRECT`, or empty for the system's proxy."""
+
+
+class Sampling(Struct, frozen=True, kw_only=True):
+    """How to write the reply. `None` leaves a value to the service."""
+
+    max_tokens: int = 1024
+    temperature: float | None = None
+    top_p: float | None = None
+    top_k: int | None = None
+    min_p: float | None = None
+    frequency_penalty: float | None = None
+    presence_penalty: float | None = None
+    effort: Effort = "auto"
+
+
+class Image(Struct, frozen=True):
+    media_type: str
+    data: bytes
+
+
+class ToolSpec(Struct, frozen=True):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON schema."""
+
+
+class ToolCall(Struct, frozen=True):
+    id: str
+    name: str
+    arguments: str
+    """JSON as the model wrote it, so perhaps not valid."""
+
+
+class PromptMessage(Struct, frozen=True):
+    role: Role
+    text: str
+    name: str = ""
+    images: tuple[Image, ...] = ()
+    tool_calls: tuple[ToolCall, ...] = ()
+    answers: ToolCall | None = None
+    """For the role `tool`, the call whose result this is."""
+    sealed: tuple[dict[str, Any], ...] = ()
+    """`Finished.sealed`, handed back in the next round of the same turn."""
+    ends_stable: bool = False
+    """Everything up to here should repeat in the next request, so it is worth caching."""
+
+
+class Request(Struct, frozen=True):
+    messages: tuple[PromptMessage, ...]
+    sampling: Sampling = Sampling()
+    tools: tuple[ToolSpec, ...] = ()
+    prefill: str = ""
+    """The start of the reply. Only what follows it is streamed."""
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    """Token counts. `input` includes cached tokens and `output` includes reasoning."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    reasoning: int = 0
+
+
+class TextDelta(Struct, frozen=True):
+    text: str
+
+
+class ReasoningDelta(Struct, frozen=True):
+    text: str
+
+
+class Retrying(Struct, frozen=True):
+    """The request failed before any text came, and will be sent again."""
+
+    cause: str
+    seconds: float
+
+
+class Finished(Struct, frozen=True):
+    """The last event of a stream that did not fail."""
+
+    ending: Ending = "stop"
+    usage: Usage | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
+    sealed: tuple[dict[str, Any], ...] = ()
+    """Signed reasoning that the service wants back, untouched, with the tools' results."""
+
+
+StreamEvent = TextDelta | ReasoningDelta | Retrying | Finished

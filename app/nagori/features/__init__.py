@@ -1,0 +1,1 @@
+"""Built-in features, each written against the interface a third party would use."""

@@ -1,0 +1,1 @@
+"""The protocols that models speak, and the built-in model."""

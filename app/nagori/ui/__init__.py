@@ -1,0 +1,1 @@
+"""The window: three panels and their dialogs."""
