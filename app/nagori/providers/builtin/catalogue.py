@@ -1,0 +1,66 @@
+"""The models that Nagori can download, and where it keeps them."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from nagori.store.shipped import shipped
+
+
+class RemoteFile(Struct, frozen=True):
+    name: str
+    size: int
+    sha256: str
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """One GGUF file, or a publisher's safetensors that become one."""
+
+    id: str
+    name: str
+    licence: str
+    languages: tuple[str, ...]
+    """Those of `en`, `zh` and `ja` that it writes."""
+    context: int
+    """The longest context that it is run with, in tokens."""
+    repository: str
+    revision: str
+    """A commit, so that the checksums hold when the publisher uploads again."""
+    files: tuple[RemoteFile, ...]
+
+    @property
+    def size(self) -> int:
+        """Bytes to download."""
+        return sum(file.size for file in self.files)
+
+    @property
+    def needs_converting(self) -> bool:
+        return not self.files[0].name.endswith(".gguf")
+
+
+@cache
+def catalogue() -> tuple[Entry, ...]:
+    """Every entry, best first."""
+    listing = shipped("resources", "models.json").read_bytes()
+    return msgspec.json.decode(listing, type=tuple[Entry, ...])
+
+
+def models_folder() -> Path:
+    """The folder that all homes share; it may not exist yet."""
+    from platformdirs import user_cache_path
+
+    if chosen := os.environ.get("NAGORI_MODELS"):
+        return Path(chosen).expanduser().absolute()
+    return user_cache_path("nagori", appauthor=False) / "models"
+
+
+def model_file(entry: Entry) -> Path:
+    """Where the entry's GGUF file goes. It appears there only once it is whole."""
+    return models_folder() / f"{entry.id}.gguf"
+
+
+def is_ready(entry: Entry) -> bool:
+    return model_file(entry).is_file()
