@@ -1,0 +1,44 @@
+"""How a model's context is shared out."""
+
+from msgspec import Struct
+
+from nagori.domain.errors import PromptTooLongError
+from nagori.domain.i18n import _
+from nagori.prompt.tokens import MESSAGE_TOKENS
+
+NOTE_TOKENS = 800
+NOTE_EDGES = 8 * MESSAGE_TOKENS
+"""Kept beside the notes' room, so that whoever writes notes counts only their text."""
+_SHORT_REPLY = 512
+
+
+class Budget(Struct, frozen=True):
+    history: int
+    notes: int
+    reply: int
+
+
+def share_context(*, context: int, reply: int, fixed: int, newest: int) -> Budget:
+    """Share out what the `fixed` text leaves, so that the `newest` message is sure to fit.
+
+    When it is long the reply gives way first, down to a short one, and then the notes do.
+    """
+    free = context - fixed - NOTE_EDGES
+    short_reply = min(reply, _SHORT_REPLY, context // 8)
+    if free <= short_reply:
+        message = _(
+            "The character, persona and preset take about {tokens} tokens, too many for this "
+            "model's context of {context}. Shorten them, choose the compact preset, or use a "
+            "larger context."
+        )
+        raise PromptTooLongError(message.format(tokens=fixed, context=context))
+    if newest > free - short_reply:
+        message = _(
+            "The newest message takes about {tokens} tokens with its attachments, and this "
+            "model's context has room for {room}. Shorten it, send it in parts, or use a larger "
+            "context."
+        )
+        raise PromptTooLongError(message.format(tokens=newest, room=free - short_reply))
+    notes = min(NOTE_TOKENS, context // 10, free - short_reply - newest)
+    reply = max(short_reply, min(reply, free // 2, free - notes - newest))
+    return Budget(history=free - notes - reply, notes=notes, reply=reply)
