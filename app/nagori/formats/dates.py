@@ -1,0 +1,65 @@
+"""The many ways in which chat logs spell a time."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from nagori.formats.loose import as_number
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+# SillyTavern's own spellings have patterns, as the general parser is some twenty times slower.
+_WORDED = re.compile(r"([a-z]{3})[a-z]* (\d\d?), (\d{4}) (\d\d?):(\d\d) ?([ap])m", re.IGNORECASE)
+_STAMPED = re.compile(
+    r"(\d{4})-(\d\d?)-(\d\d?) ?@ ?(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?: ?(\d{1,3})ms)?", re.IGNORECASE
+)
+_CJK_DATE = re.compile(r"(\d{4})年 ?(\d\d?)月 ?(\d\d?)日")
+_YEAR_LAST = re.compile(r"(?<![\d/.:-])(\d\d?)[/.-](\d\d?)[/.-]\d\d")
+_LONGEST = 80
+# As seconds this is the year 5138, and as milliseconds 1973.
+_FIRST_MILLISECONDS = 10**11
+
+
+def read_date(value: Any) -> datetime | None:
+    """The zoned time that `value` spells, or `None` if it is unreadable or ambiguous.
+
+    A time without a zone is local. So is one in UTC, which tells nothing of where it was written.
+    """
+    try:
+        moment = _parse(value)
+        if moment is None or not 1970 < moment.year < 3000:
+            return None
+        return moment if moment.utcoffset() else moment.astimezone()
+    except (ValueError, ArithmeticError, OSError):
+        return None
+
+
+def _parse(value: Any) -> datetime | None:
+    if (number := as_number(value)) is not None:
+        return datetime.fromtimestamp(number / (1000 if number >= _FIRST_MILLISECONDS else 1), UTC)
+    if not isinstance(value, str) or len(value) > _LONGEST:
+        return None
+    text = " ".join(value.split())
+    if stamped := _STAMPED.fullmatch(text):
+        year, month, day, hour, minute, second, milli = map(int, stamped.groups("0"))
+        return datetime(year, month, day, hour, minute, second, milli * 1000)
+    if worded := _WORDED.fullmatch(text):
+        day, year, hour, minute = map(int, worded.group(2, 3, 4, 5))
+        hour = hour % 12 + (12 if worded[6] in "pP" else 0)
+        return datetime(year, _MONTHS.index(worded[1].lower()) + 1, day, hour, minute)
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return _parse_freely(text)
+
+
+def _parse_freely(text: str) -> datetime | None:
+    from dateutil import parser
+
+    if numbers := _YEAR_LAST.search(text):
+        first, second = map(int, numbers.groups())
+        if first != second and max(first, second) <= 12:
+            return None
+    # JavaScript writes `GMT+0900 (Japan Standard Time)`, whose sign dateutil would reverse.
+    text = re.sub(r"(?:GMT|UTC)([+-][\d:]+)(?: \(.*\))?", r"\1", text)
+    # A time without a year gets this one, and is refused for it.
+    return parser.parse(_CJK_DATE.sub(r"\1-\2-\3 ", text), default=datetime(1900, 1, 1))
