@@ -1,0 +1,86 @@
+"""The interface through which every feature, built in or not, takes part in a turn."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from nagori.domain.chat import Message, Recollection, Scope, Transcript
+from nagori.domain.model import ToolSpec
+from nagori.domain.people import Character, Persona
+from nagori.domain.pieces import Piece
+from nagori.domain.settings import AnySetting, Setting, SettingValues
+
+
+@dataclass
+class Turn:
+    """What a feature may know about the reply being made."""
+
+    chat: str
+    scope: Scope
+    character: Character
+    persona: Persona
+    history: Transcript
+    length: int
+    """How many of `history`'s messages come before the reply."""
+    now: datetime
+    last_seen: datetime | None
+    """When the character last heard from the user before this turn, in any chat."""
+    compact: bool
+    """The model is small, so text for it should be short and plain."""
+    settings: SettingValues
+    recollection: Recollection | None = None
+    """Set by a feature to show, under the reply, what it recalled."""
+
+    def latest(self, count: int) -> list[Message]:
+        """The last messages that the model will see, oldest first."""
+        positions = range(max(0, self.length - count), self.length)
+        return [message for message in self.history.read(positions) if not message.hidden]
+
+
+@dataclass(frozen=True)
+class Room:
+    """What the prompt leaves for notes."""
+
+    tokens: int
+    first_visible: int
+    """The position of the oldest message that the model sees."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    spec: ToolSpec
+    run: Callable[[Turn, dict[str, Any]], Awaitable[str]]
+    """Returns the result for the model, which is also told of a `NagoriError`."""
+
+
+class Feature:
+    """Subclass this and override what you need. A failing hook never costs the reply."""
+
+    id: str
+    title: str
+    help: str = ""
+    on_by_default = True
+    settings: Sequence[AnySetting] = ()
+    tags: Sequence[str] = ()
+    """Names of `<tag>…</tag>` blocks that are hidden from the user and handed to `on_tag`."""
+    tools: Sequence[Tool] = ()
+
+    @cached_property
+    def switch(self) -> Setting[bool]:
+        return Setting(f"features.{self.id}", self.title, self.on_by_default, self.help)
+
+    async def pieces(self, turn: Turn) -> Sequence[Piece]:
+        """Text that seldom changes. It is placed before the history is fitted."""
+        return ()
+
+    async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:
+        """Text that changes every turn. It goes last, so that prompt caches keep working."""
+        return ()
+
+    async def on_tag(self, turn: Turn, reply: Message, tag: str, body: str) -> None:
+        """Act on one of `tags` in a reply that was just saved."""
+
+    async def after_reply(self, turn: Turn, reply: Message) -> None:
+        """React, in the background, to a saved reply."""

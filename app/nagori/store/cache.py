@@ -1,0 +1,36 @@
+"""Files under `cache/`. Unlike data, one that cannot be read or written is simply done without."""
+
+import logging
+import zlib
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from nagori.domain.errors import NagoriError
+from nagori.store.files import replace_file
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+def _checksum(body: bytes) -> bytes:
+    return zlib.crc32(body).to_bytes(4)
+
+
+def read_cached(path: Path, shape: type[T]) -> T | None:
+    try:
+        data = path.read_bytes()
+        body = data[4:]
+        return msgspec.json.decode(body, type=shape) if data[:4] == _checksum(body) else None
+    except (OSError, ValueError):
+        return None
+
+
+def write_cached(path: Path, value: object) -> None:
+    body = msgspec.json.encode(value)
+    try:
+        replace_file(path, _checksum(body) + body)
+    except NagoriError as error:
+        log.warning("%s", error)

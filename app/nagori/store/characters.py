@@ -1,0 +1,82 @@
+"""Character folders: the card, kept whole, and its assets."""
+
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from nagori.domain.chat import Attachment
+from nagori.domain.errors import NagoriError
+from nagori.domain.people import Card, Character
+from nagori.store.files import read_json, readable_json, reading, replace_file
+from nagori.store.home import Home
+
+
+class _CardFile(Struct):
+    data: Card
+
+
+def _card_path(home: Home, character_id: str) -> Path:
+    return home.characters / character_id / "card.json"
+
+
+def read_character(home: Home, character_id: str) -> Character:
+    card = read_json(_card_path(home, character_id), _CardFile).data
+    portrait = home.assets(character_id) / "portrait.png"
+    return Character(character_id, card, portrait if portrait.exists() else None)
+
+
+def read_characters(home: Home) -> tuple[list[Character], list[NagoriError]]:
+    """Every character that can be read, and a fault for each that cannot."""
+    characters, faults = [], []
+    for path in home.characters.glob("*/card.json"):
+        try:
+            characters.append(read_character(home, path.parent.name))
+        except NagoriError as error:
+            faults.append(error)
+    return characters, faults
+
+
+def write_character(
+    home: Home, character_id: str, document: dict[str, Any], portrait: bytes | None = None
+) -> Character:
+    # The card goes last, since it is what makes the folder a character.
+    if portrait:
+        replace_file(home.assets(character_id) / "portrait.png", portrait)
+    replace_file(_card_path(home, character_id), readable_json(document))
+    return read_character(home, character_id)
+
+
+def write_card(home: Home, character_id: str, card: Card, portrait: bytes | None) -> Character:
+    """Save the fields that Nagori knows, and keep all the others that the card came with."""
+    path = _card_path(home, character_id)
+    document: dict[str, Any] = {"spec": "chara_card_v3", "spec_version": "3.0", "data": {}}
+    if path.exists():
+        document = read_json(path, dict[str, Any])
+    fields = msgspec.to_builtins(card)
+    # Some apps repeat fields at the top level, and older readers look only there.
+    document |= {name: value for name, value in fields.items() if name in document}
+    document["data"] |= fields
+    return write_character(home, character_id, document, portrait)
+
+
+def write_attachment(
+    home: Home, character_id: str, name: str, media_type: str, data: bytes
+) -> Attachment:
+    suffix = media_type.removeprefix("image/") if media_type.startswith("image/") else "txt"
+    attachment = Attachment(name, media_type, f"{sha256(data).hexdigest()[:24]}.{suffix}")
+    replace_file(attachment_path(home, character_id, attachment), data)
+    return attachment
+
+
+def attachment_path(home: Home, character_id: str, attachment: Attachment) -> Path:
+    # Only the last part counts, so that a log from elsewhere cannot name a file outside.
+    return home.assets(character_id) / Path(attachment.file).name
+
+
+def read_attachment(home: Home, character_id: str, attachment: Attachment) -> bytes:
+    path = attachment_path(home, character_id, attachment)
+    with reading(path):
+        return path.read_bytes()

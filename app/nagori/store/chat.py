@@ -1,0 +1,153 @@
+"""One open chat: its kept path, and the changes that can be appended to it."""
+
+import asyncio
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from nagori.domain.chat import ChatInfo, Message, Swipes
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.store.chat_log import (
+    Delete,
+    LogTranscript,
+    Record,
+    Replay,
+    Restore,
+    Select,
+    read_messages,
+    replay_log,
+)
+from nagori.store.files import append_synced, json_line, stamp_of, writing
+from nagori.store.partial import PartialReply, read_partial
+
+
+class Chat:
+    """Opening one blocks. After that it belongs to the event loop; threads get a transcript."""
+
+    info: ChatInfo
+    stamp: str
+
+    def __init__(self, path: Path, checkpoint: Path) -> None:
+        self.id = path.stem
+        self.path = path
+        self._checkpoint = checkpoint
+        self._writing = asyncio.Lock()
+        self._adopt(*self._load())
+
+    def _load(self) -> tuple[Replay, str]:
+        stamp = stamp_of(self.path)
+        return replay_log(self.path, self._checkpoint), stamp
+
+    def _adopt(self, replay: Replay, stamp: str) -> None:
+        if replay.info is None:
+            message = _("The first line of {file} is damaged. The file was left as it is.")
+            raise NagoriError(message.format(file=self.path))
+        self._replay, self._tree, self.info, self.stamp = replay, replay.tree, replay.info, stamp
+
+    def __len__(self) -> int:
+        return len(self._tree.kept)
+
+    def __getitem__(self, position: int) -> Message:
+        [message] = read_messages(self.path, [self._tree.kept_offsets[position]])
+        return message
+
+    @property
+    def size(self) -> int:
+        return self._replay.size
+
+    @property
+    def damaged_lines(self) -> int:
+        return self._replay.damaged
+
+    @property
+    def tip(self) -> str | None:
+        """The parent for a new message."""
+        return self._tree.ids[self._tree.tip] or None
+
+    def transcript(self) -> LogTranscript:
+        return LogTranscript.of(self.path, self._tree)
+
+    def id_at(self, position: int) -> str:
+        return self._tree.ids[self._tree.kept[position]]
+
+    def position(self, message_id: str) -> int | None:
+        """A message's place on the kept path, if it is on it."""
+        return self._tree.position(self._tree.nodes.get(message_id, -1))
+
+    def find(self, message_id: str) -> Message | None:
+        """Any message's newest revision, kept or not."""
+        node = self._tree.nodes.get(message_id)
+        return next(read_messages(self.path, [self._tree.offsets[node]])) if node else None
+
+    def alternatives(self, position: int) -> list[str]:
+        """The ids of the message at `position` and its siblings, oldest first."""
+        return [self._tree.ids[node] for node in self._tree.siblings(self._tree.kept[position])]
+
+    def swipes(self) -> Iterator[Swipes]:
+        """The kept path as it is now, with every alternative. Any thread may run the iterator."""
+        tree = self._tree
+        groups = [(node, tree.siblings(node)) for node in tree.kept]
+        offsets = [tree.offsets[node] for _kept, group in groups for node in group]
+        messages = read_messages(self.path, offsets)
+        return (
+            Swipes(tuple(next(messages) for _node in group), group.index(kept))
+            for kept, group in groups
+        )
+
+    async def put(self, message: Message) -> None:
+        """Add a message, or a revision of the one with its id."""
+        await self._commit(message)
+
+    async def select(self, message_id: str) -> None:
+        await self._commit(Select(message_id))
+
+    async def delete(self, message_id: str) -> None:
+        await self._commit(Delete(message_id))
+
+    async def restore(self, message_id: str) -> None:
+        await self._commit(Restore(message_id))
+
+    async def describe(self, **changes: object) -> None:
+        """Change fields of `info`."""
+        await self._commit(replace(self.info, **changes))
+
+    async def refresh(self) -> bool:
+        """Read the log again if something else changed it, and say whether it had."""
+        async with self._writing:
+            return await self._refresh()
+
+    async def _refresh(self) -> bool:
+        changed = stamp_of(self.path) != self.stamp
+        if changed:
+            self._adopt(*await asyncio.to_thread(self._load))
+        return changed
+
+    async def _commit(self, record: Record) -> None:
+        # A thread cannot be cancelled, so the tree must follow the write whatever the caller does.
+        await asyncio.shield(self._append(record))
+
+    async def _append(self, record: Record) -> None:
+        async with self._writing:
+            await self._refresh()
+            data = self._replay.line_end + json_line(record)
+            await asyncio.to_thread(append_synced, self.path, data)
+            self._replay.take(data)
+            self._adopt(self._replay, stamp_of(self.path))
+
+    def begin_reply(self, outline: Message) -> PartialReply:
+        return PartialReply(self.path.with_suffix(".partial"), outline)
+
+    def recover_reply(self) -> None:
+        """Keep the reply that a crash interrupted. Blocks, so it is part of opening."""
+        partial = self.path.with_suffix(".partial")
+        if not partial.exists():
+            return
+        if reply := read_partial(partial):
+            saved = self.find(reply.id)
+            if saved is None or saved.revision < reply.revision:
+                append_synced(self.path, self._replay.line_end + json_line(reply))
+                self._adopt(*self._load())
+        with writing(partial):
+            partial.unlink()

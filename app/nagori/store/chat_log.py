@@ -1,0 +1,170 @@
+"""A chat's log: its records, and the state that replaying them gives."""
+
+import codecs
+import io
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from nagori.domain.chat import ChatInfo, Message, Swipes
+from nagori.store.cache import read_cached, write_cached
+from nagori.store.files import json_line, reading, refuse_newer, replace_file
+from nagori.store.tree import PackedTree, Tree
+
+TORN = b" <torn>\n"
+"""Closes a line that a crash cut short, so that it is not mistaken for damage later."""
+
+CHECKPOINT_BYTES = 256 * 1024
+"""Less log than this is quicker to replay than to checkpoint."""
+
+
+class Select(Struct, tag="select", tag_field="op"):
+    id: str
+
+
+class Delete(Struct, tag="delete", tag_field="op"):
+    id: str
+
+
+class Restore(Struct, tag="restore", tag_field="op"):
+    id: str
+
+
+Record = ChatInfo | Message | Select | Delete | Restore
+
+_records = msgspec.json.Decoder(Record)
+_messages = msgspec.json.Decoder(Message)
+
+
+def _digest(message: Message) -> int:
+    content = f"{message.id}\0{message.hidden}\0{message.speaker}\0{message.text}"
+    return int.from_bytes(blake2b(content.encode(), digest_size=8).digest(), signed=True)
+
+
+@dataclass
+class Replay:
+    """Everything in the first `size` bytes of a log."""
+
+    tree: Tree = field(default_factory=Tree)
+    info: ChatInfo | None = None
+    size: int = 0
+    crc: int = 0
+    damaged: int = 0
+    line_end: bytes = b""
+    """What must be written to finish the last line before another is added."""
+
+    def take(self, data: bytes) -> None:
+        for line in io.BytesIO(data):
+            self._take_line(line)
+            self.size += len(line)
+        self.crc = zlib.crc32(data, self.crc)
+
+    def _take_line(self, line: bytes) -> None:
+        whole = line.endswith(b"\n")
+        self.line_end = b"" if whole else b"\n"
+        try:
+            self._apply(_records.decode(line.removeprefix(codecs.BOM_UTF8)))
+        except (ValueError, RecursionError):
+            if not whole:
+                self.line_end = TORN
+            elif line.strip() and not line.rstrip().endswith(TORN.strip()):
+                self.damaged += 1
+
+    def _apply(self, record: Record) -> None:
+        if isinstance(record, Message):
+            self.tree.put(record.id, record.parent, self.size, _digest(record))
+        elif isinstance(record, ChatInfo):
+            self.info = record
+        elif node := self.tree.nodes.get(record.id):
+            if isinstance(record, Select):
+                self.tree.choose(node)
+            else:
+                self.tree.set_deleted(node, isinstance(record, Delete))
+
+
+class _Checkpoint(Struct):
+    tree: PackedTree
+    info: ChatInfo
+    size: int
+    crc: int
+    damaged: int
+
+
+def replay_log(path: Path, checkpoint: Path) -> Replay:
+    """Replay a log, skipping the part that a checkpoint covers if those bytes are unchanged."""
+    with reading(path), path.open("rb") as file:
+        replay = _resume(file, read_cached(checkpoint, _Checkpoint))
+        file.seek(replay.size)
+        rest = file.read()
+    replay.take(rest)
+    if replay.info:
+        refuse_newer(path, replay.info.format)
+        if len(rest) > CHECKPOINT_BYTES and not replay.line_end:
+            state = (replay.info, replay.size, replay.crc, replay.damaged)
+            write_cached(checkpoint, _Checkpoint(replay.tree.pack(), *state))
+    return replay
+
+
+def _resume(file: io.BufferedReader, saved: _Checkpoint | None) -> Replay:
+    if saved is None:
+        return Replay()
+    crc = 0
+    while block := file.read(min(1 << 20, saved.size - file.tell())):
+        crc = zlib.crc32(block, crc)
+    if (file.tell(), crc) != (saved.size, saved.crc):
+        return Replay()
+    return Replay(Tree.unpack(saved.tree), saved.info, saved.size, saved.crc, saved.damaged)
+
+
+def read_messages(path: Path, offsets: Iterable[int]) -> Iterator[Message]:
+    with reading(path), path.open("rb") as file:
+        for offset in offsets:
+            file.seek(offset)
+            yield _messages.decode(file.readline().removeprefix(codecs.BOM_UTF8))
+
+
+@dataclass(frozen=True)
+class LogTranscript:
+    """The `Transcript` of a log. Appending never moves a line, so its offsets stay true."""
+
+    path: Path
+    offsets: Sequence[int]
+    digests: Sequence[int]
+
+    @classmethod
+    def of(cls, path: Path, tree: Tree) -> "LogTranscript":
+        return cls(path, tree.kept_offsets[:], tree.kept_digests[:])
+
+    def __len__(self) -> int:
+        return len(self.offsets)
+
+    def read(self, positions: Iterable[int]) -> Iterator[Message]:
+        return read_messages(self.path, (self.offsets[position] for position in positions))
+
+
+def transcript_when(path: Path, size: int) -> LogTranscript:
+    """The kept messages as they were when the log was `size` bytes long."""
+    replay = Replay()
+    with reading(path), path.open("rb") as file:
+        replay.take(file.read(size))
+    return LogTranscript.of(path, replay.tree)
+
+
+def write_log(path: Path, info: ChatInfo, lines: Iterable[Swipes]) -> None:
+    """Create a whole log at once, so that a failure leaves no half of one."""
+    replace_file(path, b"".join(map(json_line, [info, *_chained(lines)])))
+
+
+def _chained(lines: Iterable[Swipes]) -> Iterator[Record]:
+    parent = None
+    for swipes in lines:
+        for message in swipes.messages:
+            yield msgspec.structs.replace(message, parent=parent)
+        parent = swipes.kept.id
+        if swipes.kept is not swipes.messages[-1]:
+            yield Select(parent)

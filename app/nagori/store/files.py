@@ -1,0 +1,85 @@
+"""Reading and writing that survive a crash, and fail with a message that names the file."""
+
+import codecs
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+
+T = TypeVar("T")
+
+FORMAT = 1
+
+
+def refuse_newer(path: Path, version: int) -> None:
+    if version > FORMAT:
+        message = _("{file} was written by a newer Nagori. Update Nagori to open it.")
+        raise NagoriError(message.format(file=path))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RecursionError) as error:
+        cause = getattr(error, "strerror", None) or error
+        message = _("Could not read {file}: {cause}. The file was left as it is.")
+        raise NagoriError(message.format(file=path, cause=cause)) from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        message = _("Could not save {file}: {cause}. Check the free space and the folder's rights.")
+        raise NagoriError(message.format(file=path, cause=error.strerror or error)) from error
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    with reading(path):
+        return msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=shape)
+
+
+def readable_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def json_line(value: object) -> bytes:
+    return msgspec.json.encode(value) + b"\n"
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Put `data` in place whole or not at all, readable by its owner alone."""
+    with writing(path):
+        handle, name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".tmp")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(handle)
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)
+
+
+def append_synced(path: Path, data: bytes) -> None:
+    with writing(path), path.open("ab") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def stamp_of(path: Path) -> str:
+    """A value that changes whenever the file does."""
+    with reading(path):
+        status = path.stat()
+    return f"{status.st_size}-{status.st_mtime_ns}"

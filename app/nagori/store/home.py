@@ -1,0 +1,59 @@
+"""The data folder: where each thing lives, and the lock that gives it one owner."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from nagori.domain.chat import new_id, now
+from nagori.store.files import writing
+
+
+@dataclass(frozen=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def default(cls) -> "Home":
+        named = os.environ.get("NAGORI_HOME")
+        root = Path(named) if named else platformdirs.user_data_path("Nagori", appauthor=False)
+        return cls(root.expanduser().resolve())
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    @property
+    def characters(self) -> Path:
+        return self.root / "characters"
+
+    def chats(self, character: str) -> Path:
+        return self.characters / character / "chats"
+
+    def assets(self, character: str) -> Path:
+        return self.characters / character / "assets"
+
+    def claim(self) -> FileLock | None:
+        """Take the lock, which dies with this process; `None` if another process holds it."""
+        path = self.root / ".lock"
+        lock = FileLock(path, thread_local=False)
+        with writing(path):
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                return None
+        return lock
+
+    def throw_away(self, path: Path) -> Path:
+        """Move a file or folder to the trash, under the path that it had, and say where it is."""
+        day = f"{now():%Y-%m-%d}-{new_id()[:6]}"
+        trashed = self.root / "trash" / day / path.relative_to(self.root)
+        with writing(trashed):
+            return path.rename(trashed)
+
+    def take_back(self, trashed: Path) -> None:
+        path = self.root.joinpath(*trashed.relative_to(self.root / "trash").parts[1:])
+        with writing(path):
+            trashed.rename(path)

@@ -1,0 +1,44 @@
+"""`settings.json`: the sources, and every setting that the user changed."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from nagori.domain.model import Source
+from nagori.domain.settings import Setting, T
+from nagori.store.files import FORMAT, read_json, refuse_newer
+from nagori.store.home import Home
+
+log = logging.getLogger(__name__)
+
+
+class _Version(Struct):
+    format: int = FORMAT
+
+
+class Settings(Struct):
+    format: int = FORMAT
+    sources: list[Source] = []
+    values: dict[str, Any] = msgspec.field(default_factory=dict)
+
+    def get(self, setting: Setting[T]) -> T:
+        value = self.values.get(setting.key, setting.default)
+        if setting.accepts(value):
+            return value
+        log.warning("%s cannot be %r; using %r", setting.key, value, setting.default)
+        return setting.default
+
+
+def settings_path(home: Home) -> Path:
+    return home.root / "settings.json"
+
+
+def read_settings(home: Home) -> Settings:
+    path = settings_path(home)
+    if not path.exists():
+        return Settings()
+    refuse_newer(path, read_json(path, _Version).format)
+    return read_json(path, Settings)

@@ -1,0 +1,111 @@
+"""A character's chats: listed without opening them, and each opened only once."""
+
+import asyncio
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from msgspec import Struct
+
+from nagori.domain.chat import ChatInfo, Scope, Swipes
+from nagori.domain.errors import NagoriError
+from nagori.store.cache import read_cached, write_cached
+from nagori.store.chat import Chat
+from nagori.store.chat_log import write_log
+from nagori.store.files import stamp_of
+from nagori.store.home import Home
+
+
+class ChatSummary(Struct, frozen=True):
+    id: str
+    stamp: str
+    scope: Scope
+    title: str
+    archived: bool
+    length: int
+    first_at: datetime
+    last_at: datetime
+    last_heard: datetime | None
+    """When the user last wrote here."""
+
+    @classmethod
+    def of(cls, chat: Chat) -> "ChatSummary":
+        info, length = chat.info, len(chat)
+        latest = [chat[position] for position in range(max(0, length - 3), length)]
+        heard = max((message.at for message in latest if message.role == "user"), default=None)
+        first, last = (chat[0].at, latest[-1].at) if latest else (info.created, info.created)
+        last = max(last, info.created) if info.branched_from else last
+        return cls(
+            chat.id, chat.stamp, info.scope, info.title, info.archived, length, first, last, heard
+        )
+
+
+class Shelf:
+    def __init__(self, home: Home, character: str) -> None:
+        self.summaries: dict[str, ChatSummary] = {}
+        self.faults: list[NagoriError] = []
+        """One for each log that could not be read."""
+        self._home = home
+        self._folder = home.chats(character)
+        self._cache = home.cache / "chats" / character
+        self._open: WeakValueDictionary[str, Chat] = WeakValueDictionary()
+        self._opening = asyncio.Lock()
+
+    def scan(self) -> None:
+        """Fill `summaries`, opening only the logs that changed. Blocks."""
+        known = read_cached(self._cache / "list", dict[str, ChatSummary]) or {}
+        for path in self._folder.glob("*.jsonl"):
+            try:
+                self.summaries[path.stem] = self._summary(path, known.get(path.stem))
+            except NagoriError as error:
+                self.faults.append(error)
+        if self.summaries != known:
+            self.save_list()
+
+    def _summary(self, path: Path, known: ChatSummary | None) -> ChatSummary:
+        if known and known.stamp == stamp_of(path) and not path.with_suffix(".partial").exists():
+            return known
+        chat = self._read(path.stem)
+        chat.recover_reply()
+        return ChatSummary.of(chat)
+
+    def save_list(self) -> None:
+        write_cached(self._cache / "list", dict(self.summaries))
+
+    def listed(self) -> list[ChatSummary]:
+        """The chats that the user has not deleted, newest first."""
+        shown = [summary for summary in self.summaries.values() if not summary.archived]
+        return sorted(shown, key=lambda summary: summary.last_at, reverse=True)
+
+    def note(self, chat: Chat) -> None:
+        self.summaries[chat.id] = ChatSummary.of(chat)
+
+    def _path(self, chat_id: str) -> Path:
+        return self._folder / f"{chat_id}.jsonl"
+
+    def _read(self, chat_id: str) -> Chat:
+        return Chat(self._path(chat_id), self._cache / f"{chat_id}.tree")
+
+    async def open(self, chat_id: str) -> Chat:
+        async with self._opening:
+            chat = self._open.get(chat_id)
+            if chat is None:
+                chat = self._open[chat_id] = await asyncio.to_thread(self._read, chat_id)
+        await chat.refresh()
+        if (known := self.summaries.get(chat_id)) is None or known.stamp != chat.stamp:
+            self.note(chat)
+        return chat
+
+    async def create(self, chat_id: str, info: ChatInfo, lines: Iterable[Swipes]) -> Chat:
+        await asyncio.to_thread(write_log, self._path(chat_id), info, lines)
+        return await self.open(chat_id)
+
+    async def throw_away(self, chat_id: str) -> Path:
+        trashed = await asyncio.to_thread(self._home.throw_away, self._path(chat_id))
+        del self.summaries[chat_id]
+        return trashed
+
+    async def take_back(self, trashed: Path) -> Chat:
+        await asyncio.to_thread(self._home.take_back, trashed)
+        return await self.open(trashed.stem)
