@@ -29,12 +29,11 @@ class _Tensor(NamedTuple):
 
 
 def convert(folder: Path, target: Path, count: Callable[[int, int], None]) -> None:
-    """Write `target` from the publisher's files, counting the weights done and in all."""
+    """Write `target` from the publisher's files, counting the tensors done and in all."""
     config = _json(folder / "config.json")
     weights = folder / "model.safetensors"
     tensors = _list_tensors(weights)
-    done, total = 0, sum(math.prod(tensor.shape) for tensor in tensors)
-    count(done, total)
+    count(0, len(tensors))
 
     writer = gguf.GGUFWriter(target, "llama")
     _describe_network(writer, config)
@@ -47,12 +46,11 @@ def convert(folder: Path, target: Path, count: Callable[[int, int], None]) -> No
 
     # The writer's own way goes through numpy's `tofile`, which does not say that a disk is full.
     with target.open("ab") as stream:
-        for tensor in tensors:
+        for done, tensor in enumerate(tensors, 1):
             values = _pair_rotary_rows(tensor.name, _read(weights, tensor), config)
             stream.write(bytes(-stream.tell() % writer.data_alignment))
             stream.write(gguf.quantize(values, tensor.stored_as).tobytes())
-            done += values.size
-            count(done, total)
+            count(done, len(tensors))
 
 
 def _json(path: Path) -> Any:
