@@ -1,0 +1,124 @@
+"""HTTP to one source, with its key, in which every failure is a `Fault`."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import httpx
+from socksio import SOCKSError
+
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.domain.model import Source
+from nagori.providers.address import request_address
+from nagori.providers.advice import explain
+from nagori.providers.connections import Connections
+from nagori.providers.faults import Fault, page_summary, raise_if_error, rejection
+from nagori.providers.frames import LARGEST_FRAME
+from nagori.providers.hosts import is_local
+from nagori.providers.services import quirks_of
+from nagori.providers.wire import wire_of
+
+REPLY_TIMEOUT = httpx.Timeout(connect=10, read=300, write=120, pool=None)
+# A local server says nothing while it loads a model and reads a long prompt on the CPU.
+LOCAL_REPLY_TIMEOUT = httpx.Timeout(connect=3, read=1800, write=120, pool=None)
+LOOK_UP_TIMEOUT = httpx.Timeout(20, connect=10)
+LARGEST_ERROR = 2**16
+
+
+class Link:
+    def __init__(self, source: Source, key: str, http: httpx.AsyncClient, proxy: str) -> None:
+        self.source = source
+        self.url = request_address(source)
+        self.local = is_local(self.url)
+        self.wire = wire_of(source)
+        self.quirks = quirks_of(source)
+        self._key = key
+        self._http = http
+        self._proxy = proxy
+
+    @classmethod
+    async def open(cls, source: Source, key: str, connections: Connections) -> "Link":
+        key = key.strip()
+        if not (key.isascii() and key.isprintable()):
+            message = _(
+                "The key for {name} holds a line break or a character that no key has. "
+                "Copy it again, with nothing around it."
+            )
+            raise NagoriError(message.format(name=source.name))
+        return cls(source, key, *await connections.towards(request_address(source), source.proxy))
+
+    def explain(self, fault: Fault) -> NagoriError:
+        return explain(fault, self.source, self._key, self._proxy)
+
+    @asynccontextmanager
+    async def ask_for_reply(self, url: str, body: bytes) -> AsyncIterator[AsyncIterator[bytes]]:
+        timeout = LOCAL_REPLY_TIMEOUT if self.local else REPLY_TIMEOUT
+        async with self._exchange(url, body, timeout) as response:
+            yield _chunks(response)
+
+    async def look_up(self, url: str, question: Any = None) -> Any:
+        """The JSON at an address; a `question` is posted to it."""
+        body = None if question is None else json.dumps(question).encode()
+        async with self._exchange(url, body, LOOK_UP_TIMEOUT) as response:
+            text = await _text(response, LARGEST_FRAME)
+        try:
+            document = json.loads(text)
+        except (ValueError, RecursionError):
+            raise Fault("garbled", page_summary(text)) from None
+        if isinstance(document, dict):
+            raise_if_error(document)
+        return document
+
+    @asynccontextmanager
+    async def _exchange(
+        self, url: str, body: bytes | None, limits: httpx.Timeout
+    ) -> AsyncIterator[httpx.Response]:
+        method, headers = "GET", self._key_headers()
+        if body is not None:
+            method, headers = "POST", headers | {"Content-Type": "application/json"}
+        try:
+            async with self._http.stream(
+                method, url, content=body, headers=headers, timeout=limits
+            ) as response:
+                if not response.is_success:
+                    raise await _rejection(response)
+                yield response
+        except (httpx.RequestError, httpx.InvalidURL, SOCKSError, OSError) as error:
+            raise _network_fault(error) from None
+
+    def _key_headers(self) -> dict[str, str]:
+        if self.quirks.key_header and self._key:
+            return self.wire.headers("") | {self.quirks.key_header: self._key}
+        return self.wire.headers(self._key)
+
+
+async def _chunks(response: httpx.Response) -> AsyncIterator[bytes]:
+    # Whether a broken connection lost anything is for the protocol's reader to judge.
+    with suppress(httpx.RemoteProtocolError, httpx.ReadError):
+        async for chunk in response.aiter_bytes():
+            yield chunk
+
+
+async def _text(response: httpx.Response, most: int) -> str:
+    body = bytearray()
+    async for chunk in _chunks(response):
+        body += chunk
+        if len(body) > most:
+            break
+    return body.decode("utf-8-sig", errors="replace")
+
+
+async def _rejection(response: httpx.Response) -> Fault:
+    if response.has_redirect_location:
+        return Fault("rejected", response.headers["location"], response.status_code)
+    return rejection(response.status_code, await _text(response, LARGEST_ERROR), response.headers)
+
+
+def _network_fault(error: Exception) -> Fault:
+    if isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout):
+        return Fault("silent")
+    if isinstance(error, httpx.RemoteProtocolError | httpx.ReadError | httpx.WriteError):
+        return Fault("cut_off", str(error))
+    return Fault("garbled" if isinstance(error, httpx.DecodingError) else "unreachable", str(error))

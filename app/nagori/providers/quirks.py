@@ -1,0 +1,67 @@
+"""The ways in which services and models that share a protocol differ."""
+
+import re
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Json = dict[str, Any]
+
+SAMPLERS = ("temperature", "top_p", "top_k", "min_p", "frequency_penalty", "presence_penalty")
+
+
+class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What one model at one service accepts. The defaults suit a server that nobody knows."""
+
+    key_header: str = ""
+    """The header for the key, where it is not the protocol's own."""
+    system_role: bool = True
+    free_order: bool = False
+    """System messages may come anywhere, and the other roles need not alternate."""
+    cache_marks: bool = False
+    length_field: str = "max_tokens"
+    """The name of the reply length in Chat Completions."""
+    samplers: tuple[str, ...] = SAMPLERS
+    samples_while_reasoning: bool = True
+    extras: Json = {}
+    """Fields for every request, which it can do without."""
+    omitted: frozenset[str] = frozenset()
+    """Names of samplers, extras and effort fields that the model refuses."""
+
+    effort_auto: Json = {}
+    effort_off: Json = {}
+    effort_on: Json = {}
+    """The values `$effort` and `$budget` stand for the level and its count of tokens."""
+    reasoning_room: Literal["never", "when_asked", "unless_off"] = "never"
+    """When to raise the output limit, which reasoning would otherwise use up."""
+
+    prefill: bool = False
+    """A last message from the assistant is continued."""
+    prefill_mark: Json = {}
+    """Fields for that message."""
+    prefill_extras: Json = {}
+    """Fields for a request that has one."""
+    prefill_path: str = ""
+    echoes_prefill: bool = False
+
+    context_probe: Literal["", "ollama", "lmstudio", "llamacpp", "koboldcpp"] = ""
+    """Where to ask for the context sizes that the model list lacks."""
+
+
+class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Quirks for whatever meets all the conditions given. Later rules overrule earlier ones."""
+
+    quirks: Json
+    protocol: str = ""
+    services: tuple[str, ...] = ()
+    host: str = ""
+    model: str = ""
+    """A regular expression, searched for in the model's id."""
+
+    def covers(self, *, protocol: str, service: str, host: str, model: str) -> bool:
+        return (
+            self.protocol in ("", protocol)
+            and self.host in ("", host)
+            and (not self.services or service in self.services)
+            and re.search(self.model, model, re.IGNORECASE) is not None
+        )

@@ -1,0 +1,112 @@
+"""Reshapes a prompt into an order of roles that the model accepts.
+
+No step looks at what follows a message, so a prompt that grows keeps its start, and its cache.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from nagori.domain.model import Image, PromptMessage, Role, ToolCall
+from nagori.providers.quirks import Json, Quirks
+
+OPENING = PromptMessage("user", "[The conversation begins.]")
+GO_ON = PromptMessage("user", "[Go on.]")
+ACKNOWLEDGEMENT = PromptMessage("assistant", "…")
+MOST_CACHE_MARKS = 4
+
+
+class Turn(Struct, frozen=True):
+    """Neighbouring messages of one role, which are sent as one."""
+
+    role: Role
+    parts: tuple[PromptMessage, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part.text for part in self.parts if part.text.strip())
+
+    @property
+    def images(self) -> list[Image]:
+        return [image for part in self.parts for image in part.images]
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [call for part in self.parts for call in part.tool_calls]
+
+    @property
+    def sealed(self) -> list[Json]:
+        return [item for part in self.parts for item in part.sealed]
+
+
+def shape(messages: Iterable[PromptMessage], quirks: Quirks) -> list[Turn]:
+    """Turns without blanks, of which the last is one that the assistant can answer."""
+    kept = list(_with_images_from_user(_without_blanks(messages)))
+    kept = _with_cache_marks(kept, MOST_CACHE_MARKS if quirks.cache_marks else 0)
+    if not (quirks.free_order and quirks.system_role):
+        kept = list(_alternating(kept, system_role=quirks.system_role))
+    if all(message.role == "system" for message in kept):
+        kept.append(OPENING)
+    elif kept[-1].role == "assistant":
+        kept.append(GO_ON)
+    return _grouped(kept)
+
+
+def _without_blanks(messages: Iterable[PromptMessage]) -> list[PromptMessage]:
+    kept: list[PromptMessage] = []
+    for message in messages:
+        if message.text.strip() or message.images or message.tool_calls or message.answers:
+            kept.append(message)
+        elif message.ends_stable and kept:
+            kept[-1] = replace(kept[-1], ends_stable=True)
+    return kept
+
+
+def _with_images_from_user(messages: list[PromptMessage]) -> Iterator[PromptMessage]:
+    """Only the user may show images, and nothing may come between a round of tool results."""
+    waiting: tuple[Image, ...] = ()
+    for message in messages:
+        if waiting and message.role != "tool":
+            yield PromptMessage("user", "", images=waiting)
+            waiting = ()
+        if message.role == "user":
+            yield message
+            continue
+        waiting += message.images
+        if message.text.strip() or message.tool_calls or message.answers:
+            yield replace(message, images=())
+    if waiting:
+        yield PromptMessage("user", "", images=waiting)
+
+
+def _with_cache_marks(messages: list[PromptMessage], most: int) -> list[PromptMessage]:
+    """Keep the first mark, which outlives changes to the history, and the latest ones."""
+    marked = [place for place, message in enumerate(messages) if message.ends_stable]
+    kept = {*marked[:1], *marked[1 - most :]} if most else set()
+    return [replace(message, ends_stable=place in kept) for place, message in enumerate(messages)]
+
+
+def _alternating(messages: list[PromptMessage], *, system_role: bool) -> Iterator[PromptMessage]:
+    """Leading system text, then turns that start with the user's. Later system text joins those."""
+    leading = list(takewhile(lambda message: system_role and message.role == "system", messages))
+    yield from leading
+    previous: Role = "system"
+    for message in messages[len(leading) :]:
+        if message.role == "system":
+            message = replace(message, role="user", text=f"[{message.text.strip()}]")
+        if (previous, message.role) == ("system", "assistant"):
+            yield OPENING
+        elif (previous, message.role) == ("tool", "user"):
+            yield ACKNOWLEDGEMENT
+        yield message
+        previous = message.role
+
+
+def _grouped(messages: list[PromptMessage]) -> list[Turn]:
+    turns: list[Turn] = []
+    for message in messages:
+        earlier = turns.pop().parts if turns and turns[-1].role == message.role else ()
+        turns.append(Turn(message.role, (*earlier, message)))
+    return turns
