@@ -11,7 +11,7 @@ from msgspec import Struct
 from nagori.domain.chat import Message, Swipes
 from nagori.domain.i18n import _, ngettext
 from nagori.formats.chat_line import Record, is_line, read_line, role_of, write_line
-from nagori.formats.dates import read_date
+from nagori.formats.dates import is_ambiguous, read_date
 from nagori.formats.faults import MEGABYTE, FileFault
 from nagori.formats.loose import as_list, as_object, as_text
 
@@ -86,6 +86,16 @@ def _first_date(records: Iterator[Numbered]) -> tuple[datetime | None, Iterator[
     return next(filter(None, dates), None), records
 
 
+def _refuse_ambiguous(number: int, date: str) -> None:
+    # Such dates come by the hundred, and a guess would misdate what the character remembers.
+    if is_ambiguous(date):
+        message = _(
+            "The date “{date}” on line {line} could have its day or its month first. Write dates "
+            "with the year first, such as 2024-07-12 13:30."
+        )
+        raise FileFault(message.format(date=date, line=number))
+
+
 def _name(value: Any) -> str:
     # Recent SillyTavern writes this word in the header in place of both names.
     return "" if value == "unused" else as_text(value).strip()
@@ -146,7 +156,9 @@ class _Reading:
 
     def _note_gaps(self, number: int, message: Message) -> None:
         if "send_date" in message.extra:
-            self._undated.append((number, as_text(message.extra["send_date"])[:40]))
+            date = as_text(message.extra["send_date"])[:40]
+            _refuse_ambiguous(number, date)
+            self._undated.append((number, date))
         if message.attachments or any(map(message.extra.get("extra", {}).get, _ATTACHED)):
             self._attached += 1
 
@@ -154,11 +166,10 @@ class _Reading:
         if count := len(self._undated):
             line, date = self._undated[0]
             yield ngettext(
-                "{count} message has an unreadable or ambiguous date (“{date}” on line {line}) "
-                "and takes the time of the one before. Dates such as 2024-07-12 13:30 are safe.",
-                "{count} messages have unreadable or ambiguous dates (first “{date}” on line "
-                "{line}) and take the time of the one before. Dates such as 2024-07-12 13:30 are "
-                "safe.",
+                "{count} message has an unreadable date (“{date}” on line {line}) and takes the "
+                "time of the one before.",
+                "{count} messages have unreadable dates (first “{date}” on line {line}) and take "
+                "the time of the one before.",
                 count,
             ).format(count=count, date=date, line=line)
         if count := self._attached:

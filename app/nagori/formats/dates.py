@@ -7,7 +7,7 @@ from typing import Any
 from nagori.formats.loose import as_number
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-# SillyTavern's own spellings have patterns, as the general parser is some twenty times slower.
+# SillyTavern's own spellings have patterns, as the general parser is far slower.
 _WORDED = re.compile(r"([a-z]{3})[a-z]* (\d\d?), (\d{4}) (\d\d?):(\d\d) ?([ap])m", re.IGNORECASE)
 _STAMPED = re.compile(
     r"(\d{4})-(\d\d?)-(\d\d?) ?@ ?(\d\d?)h ?(\d\d?)m ?(\d\d?)s(?: ?(\d{1,3})ms)?", re.IGNORECASE
@@ -33,6 +33,15 @@ def read_date(value: Any) -> datetime | None:
         return None
 
 
+def is_ambiguous(text: str) -> bool:
+    """Whether day and month could be either way round, as in 01/02/2024."""
+    numbers = _YEAR_LAST.search(text)
+    if not numbers:
+        return False
+    first, second = map(int, numbers.groups())
+    return first != second and max(first, second) <= 12
+
+
 def _parse(value: Any) -> datetime | None:
     if (number := as_number(value)) is not None:
         return datetime.fromtimestamp(number / (1000 if number >= _FIRST_MILLISECONDS else 1), UTC)
@@ -55,10 +64,8 @@ def _parse(value: Any) -> datetime | None:
 def _parse_freely(text: str) -> datetime | None:
     from dateutil import parser
 
-    if numbers := _YEAR_LAST.search(text):
-        first, second = map(int, numbers.groups())
-        if first != second and max(first, second) <= 12:
-            return None
+    if is_ambiguous(text):
+        return None
     # JavaScript writes `GMT+0900 (Japan Standard Time)`, whose sign dateutil would reverse.
     text = re.sub(r"(?:GMT|UTC)([+-][\d:]+)(?: \(.*\))?", r"\1", text)
     # A time without a year gets this one, and is refused for it.

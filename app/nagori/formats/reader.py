@@ -38,7 +38,10 @@ def read_file(path: Path, report: Report = unreported) -> CardFile | ChatFile:
     except UnicodeError:
         cause = _("It is not UTF-8 text. If it is a card or a chat log, save it again as UTF-8.")
     except OSError as error:
-        cause = _("It cannot be opened: {cause}.").format(cause=error.strerror or error)
+        # Not the system's doing, so `report` raised it to cancel.
+        if error.errno is None:
+            raise
+        cause = _("It cannot be opened: {cause}.").format(cause=error.strerror)
     raise NagoriError(_("Cannot import {file}. {cause}").format(file=_name(path.name), cause=cause))
 
 

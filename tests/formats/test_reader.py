@@ -1,0 +1,89 @@
+import io
+import json
+import zipfile
+
+import pytest
+
+from nagori.domain.errors import NagoriError
+from nagori.formats.chat_log import MAX_LOG_BYTES
+from nagori.formats.reader import read_file
+
+
+def archive(member):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as packing:
+        packing.writestr(zipfile.ZipInfo(member), "{}")
+    return content.getvalue()
+
+
+REFUSALS = [
+    (archive("card.json"), "CHARX card"),
+    (b"\xff\xd8\xff\xe0 pixels" + archive("card.json"), "CHARX card"),
+    (archive("other.txt"), "ZIP archive"),
+    (b"\xff\xd8\xff\xe0 pixels", "JPEG picture"),
+    (b"RIFF\0\0\0\0WEBPVP8 ", "WebP picture"),
+    (b"\x6f\0\x10\0\0\0", "Risu module"),
+    ({"prompts": [], "prompt_order": []}, "preset"),
+    ({"entries": {}}, "world book"),
+    ({"spec": "lorebook_v3", "data": {"name": "Lore", "entries": []}}, "world book"),
+    ([{"findRegex": "a"}], "regex scripts"),
+    ({"personas": {}, "persona_descriptions": {}}, "persona file"),
+    ({"type": "risuChat", "data": {}}, "another app's chat"),
+    ({"name": "left-pad", "description": "Pads."}, "neither a character card"),
+    ({"spec": "chara_card_v2", "data": None}, "holds no character"),
+    ("Dear diary", "neither a character card"),
+    (" \r\n", "empty"),
+    ('{\n"first_mes": "Hi",\n"name": "Mi', "Line 3 is damaged"),
+    ('{"first_mes": "年糕"}'.encode("gbk"), "not UTF-8"),
+    ("[" * 100_000, "nested more than 100"),
+    ('{"first_mes": ' + "9" * 5000 + "}", "too long"),
+]
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"), REFUSALS, ids=[fault for _content, fault in REFUSALS]
+)
+def test_a_refusal_names_the_file_and_what_it_is(read, content, fault):
+    with pytest.raises(NagoriError, match=f"mine.png.*{fault}"):
+        read(content, "mine.png")
+
+
+def test_a_missing_file_and_a_folder_are_refused(tmp_path):
+    with pytest.raises(NagoriError, match=r"gone\.png.*cannot be opened"):
+        read_file(tmp_path / "gone.png")
+    with pytest.raises(NagoriError, match="folder"):
+        read_file(tmp_path)
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    path = tmp_path / "huge.jsonl"
+    with path.open("wb") as file:
+        file.truncate(MAX_LOG_BYTES + 1)
+    with pytest.raises(NagoriError, match="more than 1024 MB"):
+        read_file(path)
+
+
+def test_real_files_are_read_or_named(samples):
+    folder = samples / "community"
+    named = {"card": "CHARX", "preset": "a preset", "worldbook": "world book", "regex": "regex s"}
+    for name, facts in json.loads((folder / "expected.json").read_bytes()).items():
+        if facts["kind"] == "chat":
+            assert len(read_file(folder / name).lines) == facts["messages"]
+        elif facts["kind"] == "card" and not name.endswith(".charx"):
+            card = read_file(folder / name)
+            assert {"kind": "card", "name": card.name, **card.counts} == facts
+            assert (card.portrait is not None) == name.endswith(".png")
+        else:
+            with pytest.raises(NagoriError, match=named[facts["kind"]]):
+                read_file(folder / name)
+
+
+def test_real_long_chats_keep_every_line_and_date(samples):
+    paths = sorted((samples / "recall").rglob("chat.jsonl"))
+    assert paths
+    for path in paths:
+        records = [json.loads(line) for line in path.read_bytes().splitlines()[1:]]
+        messages = [line.kept for line in read_file(path).lines]
+        assert [(each.text, f"{each.at:%Y-%m-%dT%H:%M:%S}") for each in messages] == [
+            (record["mes"], record["send_date"]) for record in records
+        ]
