@@ -1,0 +1,76 @@
+"""What the index keeps of one message: its terms, and a row of numbers to rank it by."""
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nagori.domain.chat import Message
+from nagori.recall.lexicon import stem
+from nagori.recall.masking import mask_secrets
+from nagori.recall.words import LONGEST_TEXT, fingerprint_of, fold, key_of, runs_of, terms_of
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.void]
+
+ROW = np.dtype(
+    [
+        ("digest", "<i8"),
+        ("fingerprint", "<i8"),
+        ("speaker", "<i8"),
+        ("time", "<i8"),
+        ("day", "<i4"),
+        # One more than the number of terms, so that zero can mean "never returned".
+        ("length", "<u2"),
+        ("traits", "<u2"),
+    ]
+)
+
+BY_USER, ASKS, TELLS_TIME = 1, 2, 4
+
+_QUESTION_END = re.compile(r"(?:\?|[吗嗎]|[でま]すか)\W*$")
+_TIME_PHRASES = (
+    "yesterday tomorrow tonight today ago last next recently week weekend month year "
+    "monday tuesday wednesday thursday friday saturday sunday "
+    "昨 周 週 月 年 曜 今天 明天 前天 今日 明日 星期"
+)
+
+
+class Entry(NamedTuple):
+    row: tuple[int, ...]
+    """The fields of `ROW`."""
+    terms: list[str]
+
+
+@cache
+def _time_terms() -> frozenset[str]:
+    return frozenset(map(stem, _TIME_PHRASES.split()))
+
+
+def asks(folded: str) -> bool:
+    return bool(_QUESTION_END.search(folded[-16:]))
+
+
+def entry_of(digest: int, message: Message) -> Entry:
+    text = "" if message.hidden else fold(mask_secrets(message.text[:LONGEST_TEXT]))[:LONGEST_TEXT]
+    runs = runs_of(text)
+    terms = terms_of(runs)
+    traits = (
+        BY_USER * (message.role == "user")
+        | ASKS * asks(text)
+        | TELLS_TIME * (not _time_terms().isdisjoint(terms))
+    )
+    row = (
+        digest,
+        fingerprint_of(runs),
+        key_of(message.speaker),
+        int(message.at.timestamp()),
+        message.at.toordinal(),
+        0 if message.hidden else len(terms) + 1,
+        traits,
+    )
+    return Entry(row, terms)

@@ -1,0 +1,191 @@
+"""One character's search index: a cache that follows chats and answers queries."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from nagori.domain.chat import Scope, Transcript
+from nagori.domain.i18n import _
+from nagori.domain.progress import Progress, Report, unreported
+from nagori.recall.corpus import Corpus
+from nagori.recall.disk import Folder, SavedChat, pack_path, unpack_path
+from nagori.recall.entries import Entry, Ints, entry_of
+from nagori.recall.layout import Layout
+from nagori.recall.query import Query, read_query
+from nagori.recall.search import Hit, find_hits
+from nagori.recall.words import key_of
+
+__all__ = ["Hit", "Query", "RecallIndex"]
+
+BATCH_MESSAGES = 2000
+BATCH_TERMS = 60_000
+"""Indexing reports progress, and so can be cancelled, after either of these."""
+
+_NOTHING: Ints = np.zeros(0, np.int64)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Chat:
+    stamp: str
+    scope: Scope
+    digests: Ints
+    path: Ints
+    """The entry at each kept position."""
+
+    @cached_property
+    def saved(self) -> SavedChat:
+        return SavedChat(self.stamp, self.scope, pack_path(self.path))
+
+
+def _circle(scope: Scope) -> tuple[str, str]:
+    """Alike for the chats that share a memory."""
+    return scope.universe, scope.audience
+
+
+def _common_start(one: Ints, other: Ints) -> int:
+    size = min(len(one), len(other))
+    differs = one[:size] != other[:size]
+    return int(differs.argmax()) if differs.any() else size
+
+
+class RecallIndex:
+    """For one thread at a time. A folder that is not entirely sound counts as empty."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = Folder(folder)
+        manifest, segments = self._folder.load()
+        self._corpus = Corpus(segments)
+        self._speakers = {key_of(name): name for name in manifest.speakers}
+        self._chats: dict[str, _Chat] = {}
+        for chat, saved in manifest.chats.items():
+            path = unpack_path(saved.runs)
+            digests = self._corpus.rows["digest"][path]
+            self._chats[chat] = _Chat(saved.stamp, saved.scope, digests, path)
+        self._layouts: dict[tuple[str, str], Layout] = {}
+        self._changed = self._dropped = self._closed = False
+
+    def stamps(self) -> Mapping[str, str]:
+        """The stamp that each chat was given at its last completed `follow`."""
+        return {chat: known.stamp for chat, known in self._chats.items()}
+
+    def follow(
+        self,
+        chat: str,
+        stamp: str,
+        scope: Scope,
+        transcript: Transcript,
+        report: Report = unreported,
+    ) -> None:
+        """Hold exactly this chat's kept messages, reading only those that are new to the index.
+
+        If `report` or the transcript raises, the chat stays as it was, stamp included.
+        """
+        old = self._chats.get(chat) or _Chat("", scope, _NOTHING, _NOTHING)
+        digests = np.array(transcript.digests, np.int64)
+        start = _common_start(old.digests, digests)
+        same_end = _common_start(old.digests[start:][::-1], digests[start:][::-1])
+        stop, old_stop = len(digests) - same_end, len(old.digests) - same_end
+        described_alike = chat in self._chats and (stamp, scope) == (old.stamp, old.scope)
+        if described_alike and start == stop == old_stop:
+            return
+        entries = self._corpus.find(digests[start:stop])
+        new = np.flatnonzero(entries < 0)
+        entries[new] = self._read(transcript, new + start, report)
+        path = np.concatenate([old.path[:start], entries, old.path[old_stop:]])
+        self._chats[chat] = _Chat(stamp, scope, digests, path)
+        self._changed = True
+        layout, gone = self._layouts.get(_circle(scope)), old.path[start:old_stop]
+        moved = _circle(scope) != _circle(old.scope)
+        if moved or not (layout and layout.splice(chat, path, start, gone, len(entries))):
+            self._layouts.pop(_circle(scope), None)
+            self._layouts.pop(_circle(old.scope), None)
+
+    def _read(self, transcript: Transcript, positions: Ints, report: Report) -> Ints:
+        """Index the messages at `positions`. They count for nothing until a chat keeps them."""
+        first, terms = self._corpus.size, 0
+        batch: list[Entry] = []
+        wanted, digests = positions.tolist(), transcript.digests
+        messages = transcript.read(wanted) if wanted else ()
+        for done, (position, message) in enumerate(zip(wanted, messages, strict=True), 1):
+            batch.append(entry_of(digests[position], message))
+            terms += len(batch[-1].terms)
+            self._speakers[key_of(message.speaker)] = message.speaker
+            if done == len(wanted) or len(batch) == BATCH_MESSAGES or terms >= BATCH_TERMS:
+                self._corpus.add(batch)
+                batch, terms = [], 0
+                report(Progress(_("Indexing messages"), done, len(wanted)))
+        return np.arange(first, self._corpus.size)
+
+    def drop(self, chat: str) -> None:
+        """Forget a chat. The next `save` leaves nothing on disk of what only it kept."""
+        if old := self._chats.pop(chat, None):
+            self._layouts.pop(_circle(old.scope), None)
+            self._changed = self._dropped = True
+
+    def search(self, query: Query, limit: int) -> list[Hit]:
+        """The best `limit` messages, best first, whether or not they are `strong`."""
+        layout = self._layout(query.scope)
+        if not layout.count or limit <= 0:
+            return []
+        left_out = _NOTHING
+        if query.visible and (chat := self._chats.get(query.visible[0])):
+            left_out = chat.path[max(query.visible[1], 0) :]
+        reading = read_query(query, {key: self._speakers[key] for key in layout.speakers})
+        return find_hits(reading, self._corpus, layout, left_out, limit)
+
+    def days(self, scope: Scope) -> dict[date, int]:
+        """How many messages could be recalled from each day, by the clock where they were sent."""
+        entries = np.flatnonzero(self._layout(scope).length)
+        days, counts = np.unique(self._corpus.rows["day"][entries], return_counts=True)
+        return dict(zip(map(date.fromordinal, days.tolist()), counts.tolist(), strict=True))
+
+    def _layout(self, scope: Scope) -> Layout:
+        circle = _circle(scope)
+        if circle not in self._layouts:
+            chats = self._chats.items()
+            paths = {chat: known.path for chat, known in chats if _circle(known.scope) == circle}
+            self._layouts[circle] = Layout(self._corpus, paths)
+        self._layouts[circle].make_room()
+        return self._layouts[circle]
+
+    def save(self) -> None:
+        """Write what changed. If the disk refuses, the index goes on working from memory."""
+        if self._closed or not (self._changed or (self._chats and not self._folder.is_whole())):
+            return
+        self._tidy()
+        chats = {chat: known.saved for chat, known in self._chats.items()}
+        speakers = list(self._speakers.values())
+        try:
+            self._corpus.segments = self._folder.write(self._corpus.segments, chats, speakers)
+        except OSError as error:
+            log.warning("The search index could not be saved: %s", error)
+        else:
+            self._changed = False
+        self._folder.sweep()
+
+    def _tidy(self) -> None:
+        kept = np.zeros(self._corpus.size, bool)
+        for known in self._chats.values():
+            kept[known.path] = True
+        renumbered = self._corpus.tidy(kept, purge=self._dropped)
+        if renumbered is not None:
+            self._layouts.clear()
+            for chat, old in self._chats.items():
+                self._chats[chat] = _Chat(old.stamp, old.scope, old.digests, renumbered[old.path])
+        if self._dropped:
+            speaking = np.unique(self._corpus.rows["speaker"][: self._corpus.size])
+            self._speakers = {key: self._speakers[key] for key in speaking.tolist()}
+            self._dropped = False
+
+    def close(self) -> None:
+        """Let go of the files, without saving."""
+        self._corpus, self._chats, self._layouts = Corpus(), {}, {}
+        self._folder.release()
+        self._closed = True
