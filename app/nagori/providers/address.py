@@ -13,6 +13,7 @@ from nagori.providers.wire import wire_of
 __all__ = ["address_of", "is_local", "request_address", "server_address"]
 
 PLACEHOLDER = "YOUR-RESOURCE"
+SCHEMES = ("http", "https")
 
 
 def request_address(source: Source) -> str:
@@ -41,7 +42,7 @@ def _base(source: Source) -> SplitResult:
     parts = _checked(url)
     path = re.sub("/+", "/", parts.path).rstrip("/")
     if path:
-        path = re.sub(f"({wire.pasted_routes})$", "", path)
+        path = wire.base_path(path)
     elif service.protocol == source.protocol and (service.domains or same_server(service.url, url)):
         path = urlsplit(service.url).path
     else:
@@ -57,7 +58,7 @@ def _checked(url: str) -> SplitResult:
         advice = _("Replace {placeholder} in the address with the name of your resource.")
         raise NagoriError(advice.format(placeholder=PLACEHOLDER))
     parts = split_url(url)
-    if parts is None or parts.scheme not in ("", "http", "https"):
+    if parts is None or parts.scheme not in ("", *SCHEMES) or parts.hostname in SCHEMES:
         # The text is not quoted, since it may be a key pasted in the wrong field.
         raise NagoriError(
             _("The address is not valid. It should look like https://example.com/v1.")

@@ -48,6 +48,8 @@ def _unanswered(fault: Fault, url: str, proxy: str) -> str:
 def _rejected(fault: Fault) -> str:
     if fault.overflowed:
         return _("The prompt is too long for {model}. Lower the context size of {name}.")
+    if fault.blind:
+        return _("{model} cannot see this picture. Remove it, or choose another model.")
     if fault.out_of_credit:
         return _("Your account at {name} is out of credit. Top it up, or choose another source.")
     if fault.status == 401 or BAD_KEY.search(fault.evidence):

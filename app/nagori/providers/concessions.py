@@ -15,6 +15,9 @@ from nagori.providers.quirks import Quirks
 
 def concede(plan: Plan, fault: Fault) -> Quirks | None:
     """Quirks that avoid what the service complained of, or None if nothing can be spared."""
+    if fault.blind:
+        shown = any(turn.images for turn in plan.turns)
+        return replace(plan.quirks, images=False) if shown and plan.quirks.images else None
     # llama.cpp answers 500 when a chat template objects.
     objected = fault.status in (400, 422) or (fault.status == 500 and "template" in fault.evidence)
     if fault.kind != "rejected" or not objected or fault.overflowed:

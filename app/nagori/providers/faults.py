@@ -14,6 +14,11 @@ OVERFLOW = re.compile(
     "|(exceed|longer than|greater than|overflow).{0,40}context (length|window|size|limit)"
     "|context.{0,20}(overflow|exceeded)"
 )
+NO_IMAGES = re.compile(
+    "(image|vision|multi.?modal).{0,40}(not|only) supported"
+    "|support.{0,20}(image|vision|multi.?modal)|not a multi.?modal"
+    "|unknown variant .image_url|missing data required for image"
+)
 # An error inside a stream has no status of its own.
 STATUS_OF_NAME = {
     "overloaded_error": 529,
@@ -44,6 +49,11 @@ class Fault(Exception):
     @property
     def overflowed(self) -> bool:
         return self.status != 429 and OVERFLOW.search(self.evidence) is not None
+
+    @property
+    def blind(self) -> bool:
+        """The model takes no images."""
+        return NO_IMAGES.search(self.evidence) is not None
 
     @property
     def out_of_credit(self) -> bool:

@@ -18,6 +18,7 @@ class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     system_role: bool = True
     free_order: bool = False
     """System messages may come anywhere, and the other roles need not alternate."""
+    images: bool = True
     cache_marks: bool = False
     length_field: str = "max_tokens"
     """The name of the reply length in Chat Completions."""
@@ -43,6 +44,7 @@ class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Fields for a request that has one."""
     prefill_path: str = ""
     echoes_prefill: bool = False
+    """The answer may repeat it, as when an Ollama template closes the turn all the same."""
 
     context_probe: Literal["", "ollama", "lmstudio", "llamacpp", "koboldcpp"] = ""
     """Where to ask for the context sizes that the model list lacks."""

@@ -26,7 +26,7 @@ def _may_pass(fault: Fault, *, local: bool) -> bool:
     if fault.kind != "rejected":
         # A local server that refuses the connection is not running.
         return fault.kind == "cut_off" or (fault.kind == "unreachable" and not local)
-    if fault.overflowed or fault.out_of_credit:
+    if fault.overflowed or fault.out_of_credit or fault.blind:
         return False
     if verdict := fault.headers.get("x-should-retry"):
         return verdict == "true"

@@ -1,6 +1,6 @@
 """Reshapes a prompt into an order of roles that the model accepts.
 
-No step looks at what follows a message, so a prompt that grows keeps its start, and its cache.
+Text never moves towards the start, so a prompt that grows keeps its beginning, and its cache.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,6 +15,7 @@ from nagori.providers.quirks import Json, Quirks
 OPENING = PromptMessage("user", "[The conversation begins.]")
 GO_ON = PromptMessage("user", "[Go on.]")
 ACKNOWLEDGEMENT = PromptMessage("assistant", "…")
+UNSEEN_IMAGE = "[A picture that you cannot see.]"
 MOST_CACHE_MARKS = 4
 
 
@@ -43,7 +44,8 @@ class Turn(Struct, frozen=True):
 
 def shape(messages: Iterable[PromptMessage], quirks: Quirks) -> list[Turn]:
     """Turns without blanks, of which the last is one that the assistant can answer."""
-    kept = list(_with_images_from_user(_without_blanks(messages)))
+    kept = _without_blanks(messages)
+    kept = list(_with_images_from_user(kept if quirks.images else _without_old_images(kept)))
     kept = _with_cache_marks(kept, MOST_CACHE_MARKS if quirks.cache_marks else 0)
     if not (quirks.free_order and quirks.system_role):
         kept = list(_alternating(kept, system_role=quirks.system_role))
@@ -62,6 +64,17 @@ def _without_blanks(messages: Iterable[PromptMessage]) -> list[PromptMessage]:
         elif message.ends_stable and kept:
             kept[-1] = replace(kept[-1], ends_stable=True)
     return kept
+
+
+def _without_old_images(messages: list[PromptMessage]) -> list[PromptMessage]:
+    """An old picture must not block a chat for good. A new one stays, so the user hears why."""
+    latest = next((message for message in reversed(messages) if message.role == "user"), None)
+    return [
+        replace(message, images=(), text=f"{UNSEEN_IMAGE} {message.text}".strip())
+        if message.images and message is not latest
+        else message
+        for message in messages
+    ]
 
 
 def _with_images_from_user(messages: list[PromptMessage]) -> Iterator[PromptMessage]:

@@ -1,5 +1,6 @@
 """Anthropic's Messages API."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
@@ -36,6 +37,11 @@ class Anthropic(Wire):
 
     def reply_route(self, model: str) -> str:
         return "/messages"
+
+    def base_path(self, typed: str) -> str:
+        # Anthropic's own clients add `/v1`, so compatible services publish addresses without it.
+        path = super().base_path(typed)
+        return f"{path}/v1" if path == typed and not re.search(r"/v\d\w*$", path) else path
 
     def headers(self, key: str) -> dict[str, str]:
         return {"anthropic-version": VERSION} | ({"x-api-key": key} if key else {})

@@ -1,6 +1,7 @@
 """What every wire format provides, and the spellings that several share."""
 
 import json
+import re
 import secrets
 from abc import ABC, abstractmethod
 from base64 import b64encode
@@ -82,6 +83,9 @@ class Wire(ABC):
 
     @abstractmethod
     def reader(self) -> Reader: ...
+
+    def base_path(self, typed: str) -> str:
+        return re.sub(f"({self.pasted_routes})$", "", typed)
 
     def headers(self, key: str) -> dict[str, str]:
         return {"Authorization": f"Bearer {key}"} if key else {}
