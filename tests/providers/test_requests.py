@@ -42,10 +42,11 @@ def test_any_prompt_becomes_alternating_turns_and_loses_nothing(messages, system
     assert sum(turn.text.count("one") for turn in turns) == sum(it.text == "one" for it in messages)
 
 
-@given(prompts, prompts)
-def test_a_prompt_that_grows_keeps_its_start(earlier, later):
-    before = shape([*earlier, HELLO], Quirks())
-    after = shape([*earlier, HELLO, PromptMessage("assistant", "Hi"), *later], Quirks())
+@given(prompts, prompts, st.booleans())
+def test_a_prompt_that_grows_keeps_its_start(earlier, later, notes_first):
+    quirks = Quirks(notes_first=notes_first)
+    before = shape([*earlier, HELLO], quirks)
+    after = shape([*earlier, HELLO, PromptMessage("assistant", "Hi"), *later], quirks)
     assert after[: len(before)] == before
 
 
@@ -57,14 +58,19 @@ def test_a_tools_picture_is_shown_after_all_the_results():
     assert turns[-1].images == [PICTURE, PICTURE]
 
 
-async def test_an_unknown_server_gets_the_order_that_every_template_takes(server, ask):
+async def test_a_local_server_gets_alternating_turns_that_end_with_the_users_words(server, ask):
     await ask(*CHAT)
     assert server.sent["messages"] == [
         {"role": "system", "content": "You are Mira."},
         {"role": "user", "content": "[The conversation begins.]"},
         {"role": "assistant", "content": "Welcome."},
-        {"role": "user", "content": "Hello\n\n[It is noon.]"},
+        {"role": "user", "content": "[It is noon.]\n\nHello"},
     ]
+
+
+async def test_a_hosted_model_keeps_late_system_text_last(server, ask):
+    await ask(*CHAT, url="http://model.invalid", proxy=server.origin)
+    assert server.sent["messages"][-1] == {"role": "user", "content": "Hello\n\n[It is noon.]"}
 
 
 async def test_openai_gets_the_prompt_as_it_stands(server, ask):

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from nagori.providers.hosts import host_of, is_local
+
 Json = dict[str, Any]
 
 SAMPLERS = ("temperature", "top_p", "top_k", "min_p", "frequency_penalty", "presence_penalty")
@@ -18,6 +20,8 @@ class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     system_role: bool = True
     free_order: bool = False
     """System messages may come anywhere, and the other roles need not alternate."""
+    notes_first: bool = False
+    """In a user's turn, system text goes first: a small model answers whatever it read last."""
     images: bool = True
     cache_marks: bool = False
     length_field: str = "max_tokens"
@@ -57,13 +61,16 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     protocol: str = ""
     services: tuple[str, ...] = ()
     host: str = ""
+    local: bool = False
+    """Only for servers on this computer or a private network."""
     model: str = ""
     """A regular expression, searched for in the model's id."""
 
-    def covers(self, *, protocol: str, service: str, host: str, model: str) -> bool:
+    def covers(self, *, protocol: str, service: str, url: str, model: str) -> bool:
         return (
             self.protocol in ("", protocol)
-            and self.host in ("", host)
+            and self.host in ("", host_of(url))
+            and (not self.local or is_local(url))
             and (not self.services or service in self.services)
             and re.search(self.model, model, re.IGNORECASE) is not None
         )

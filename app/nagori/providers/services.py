@@ -64,9 +64,9 @@ def service_for_key(key: str) -> Service | None:
 
 def quirks_of(source: Source) -> Quirks:
     service = service_of(source)
-    host = host_of(source.url or service.url)
+    url = source.url or service.url
     quirks: Json = {}
     for rule in _declared().rules:
-        if rule.covers(protocol=source.protocol, service=service.id, host=host, model=source.model):
+        if rule.covers(protocol=source.protocol, service=service.id, url=url, model=source.model):
             quirks |= rule.quirks
     return msgspec.convert(quirks, Quirks)

@@ -1,10 +1,10 @@
 """Reshapes a prompt into an order of roles that the model accepts.
 
-Text never moves towards the start, so a prompt that grows keeps its beginning, and its cache.
+Text never leaves its turn, so a prompt that grows keeps its beginning, and its cache.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -48,7 +48,7 @@ def shape(messages: Iterable[PromptMessage], quirks: Quirks) -> list[Turn]:
     kept = list(_with_images_from_user(kept if quirks.images else _without_old_images(kept)))
     kept = _with_cache_marks(kept, MOST_CACHE_MARKS if quirks.cache_marks else 0)
     if not (quirks.free_order and quirks.system_role):
-        kept = list(_alternating(kept, system_role=quirks.system_role))
+        kept = list(_alternating(kept, quirks))
     if all(message.role == "system" for message in kept):
         kept.append(OPENING)
     elif kept[-1].role == "assistant":
@@ -101,12 +101,13 @@ def _with_cache_marks(messages: list[PromptMessage], most: int) -> list[PromptMe
     return [replace(message, ends_stable=place in kept) for place, message in enumerate(messages)]
 
 
-def _alternating(messages: list[PromptMessage], *, system_role: bool) -> Iterator[PromptMessage]:
+def _alternating(messages: list[PromptMessage], quirks: Quirks) -> Iterator[PromptMessage]:
     """Leading system text, then turns that start with the user's. Later system text joins those."""
-    leading = list(takewhile(lambda message: system_role and message.role == "system", messages))
+    leading = list(takewhile(lambda it: quirks.system_role and it.role == "system", messages))
+    rest = messages[len(leading) :]
     yield from leading
     previous: Role = "system"
-    for message in messages[len(leading) :]:
+    for message in _with_notes_first(rest) if quirks.notes_first else rest:
         if message.role == "system":
             message = replace(message, role="user", text=f"[{message.text.strip()}]")
         if (previous, message.role) == ("system", "assistant"):
@@ -115,6 +116,11 @@ def _alternating(messages: list[PromptMessage], *, system_role: bool) -> Iterato
             yield ACKNOWLEDGEMENT
         yield message
         previous = message.role
+
+
+def _with_notes_first(messages: list[PromptMessage]) -> Iterator[PromptMessage]:
+    for _from_user, turn in groupby(messages, lambda message: message.role in ("user", "system")):
+        yield from sorted(turn, key=lambda message: message.role == "user")
 
 
 def _grouped(messages: list[PromptMessage]) -> list[Turn]:
