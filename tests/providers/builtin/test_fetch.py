@@ -185,3 +185,10 @@ async def test_safetensors_are_converted_and_then_deleted(caller, hub, folder, t
     labels = list(dict.fromkeys(step.label for step in user.progress))
     assert labels == ["Downloading Raw", "Checking Raw", "Converting Raw", "Loading Raw"]
     assert not list(folder.glob("*.partial"))
+
+
+async def test_a_failed_conversion_names_its_cause(caller, hub, tiny_safetensors):
+    raw = hub.publish("raw", tiny_safetensors | {"config.json": b"{}"})
+    with pytest.raises(NagoriError, match="Raw could not be prepared: KeyError"):
+        await caller(raw).serve()
+    assert not is_ready(raw)

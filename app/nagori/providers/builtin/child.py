@@ -17,6 +17,7 @@ import msgspec
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report
+from nagori.providers.builtin import worker
 from nagori.providers.builtin.jobs import FROZEN_FLAG, Advanced, Done, Failed, Job, Reply
 
 _LLAMA_ERROR = re.compile(r"^[\d.]+ E (.+)|(GGML_ASSERT.+)")
@@ -125,8 +126,9 @@ class Child:
 
 def _spawn() -> subprocess.Popen[bytes]:
     frozen = getattr(sys, "frozen", False)
-    # -P keeps a stray module in the working folder from being imported.
-    arguments = [FROZEN_FLAG] if frozen else ["-P", "-m", "nagori.providers.builtin.worker"]
+    # -P keeps a stray module in the working folder from being imported. Importing `worker` for
+    # its name is also how PyInstaller learns what the worker needs.
+    arguments = [FROZEN_FLAG] if frozen else ["-P", "-m", worker.__name__]
     return subprocess.Popen(
         [sys.executable, *arguments],
         stdin=subprocess.PIPE,

@@ -7,6 +7,7 @@ from typing import BinaryIO, NoReturn
 
 import msgspec
 
+from nagori.domain.i18n import N_
 from nagori.providers.builtin.jobs import Advance, Advanced, Done, Fetch, Job, JobError, Reply
 
 
@@ -34,6 +35,9 @@ def main() -> NoReturn:
                 watchdog.join()
     except JobError as error:
         send(error.reply)
+    except Exception as error:
+        message = N_("{name} could not be prepared: {cause}")
+        send(JobError(message, cause=f"{type(error).__name__}: {error}").reply)
     os._exit(0)
 
 
