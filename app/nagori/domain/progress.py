@@ -1,9 +1,14 @@
 """How long work says where it stands."""
 
+import asyncio
+import threading
 from collections.abc import Callable
-from typing import Literal
+from concurrent.futures import Executor
+from typing import Literal, TypeVar
 
 from msgspec import Struct
+
+T = TypeVar("T")
 
 
 class Progress(Struct, frozen=True):
@@ -13,9 +18,38 @@ class Progress(Struct, frozen=True):
     """Zero while the amount of work is unknown."""
     unit: Literal["items", "bytes"] = "items"
 
+    def spelled(self) -> str:
+        if not self.total:
+            return self.label
+        if self.unit == "bytes":
+            return f"{self.label} · {self.done / 1e6:,.0f} / {self.total / 1e6:,.0f} MB"
+        return f"{self.label} · {self.done / self.total:.0%}"
+
 
 Report = Callable[[Progress], None]
 
 
 def unreported(progress: Progress) -> None:
     """The `Report` for work that nobody watches."""
+
+
+async def in_thread(
+    work: Callable[[Report], T], report: Report = unreported, executor: Executor | None = None
+) -> T:
+    """Run blocking work. Its reports reach the loop; if cancelled, it ends at the next one."""
+    loop = asyncio.get_running_loop()
+    over = threading.Event()
+
+    def deliver(progress: Progress) -> None:
+        if not over.is_set():
+            report(progress)
+
+    def relay(progress: Progress) -> None:
+        if over.is_set():
+            raise asyncio.CancelledError
+        loop.call_soon_threadsafe(deliver, progress)
+
+    try:
+        return await loop.run_in_executor(executor, work, relay)
+    finally:
+        over.set()

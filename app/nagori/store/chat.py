@@ -32,6 +32,7 @@ class Chat:
     def __init__(self, path: Path, checkpoint: Path) -> None:
         self.id = path.stem
         self.path = path
+        self.character = path.parent.parent.name
         self._checkpoint = checkpoint
         self._writing = asyncio.Lock()
         self._adopt(*self._load())

@@ -1,0 +1,104 @@
+"""The commands and their flags."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nagori.cli import chat, recall, sources, transfer
+from nagori.domain.chat import MAIN_UNIVERSE
+from nagori.domain.i18n import _
+from nagori.domain.model import PROTOCOLS
+
+if TYPE_CHECKING:
+    Commands = argparse._SubParsersAction[argparse.ArgumentParser]
+
+
+def parser(folder: Path) -> argparse.ArgumentParser:
+    """Relative paths are taken from `folder`, which may be another process's."""
+    about = _("A companion that remembers. Without a command, the window opens.")
+    top = argparse.ArgumentParser(prog="nagori", description=about)
+    top.set_defaults(run=None)
+    commands = top.add_subparsers(metavar="COMMAND")
+    _add_chat(commands)
+    _add_import(commands, folder.joinpath)
+    _add_export(commands)
+    _add_recall(commands, folder.joinpath)
+    _add_source(commands)
+    return top
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(_("expected a whole number above zero"))
+    return int(text)
+
+
+def _add_json(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help=_("print JSON"))
+
+
+def _add_chat(commands: "Commands") -> None:
+    command = commands.add_parser("chat", help=_("talk, one turn for each line of input"))
+    command.set_defaults(run=chat.talk)
+    command.add_argument("--character", metavar="NAME", default="", help=_("who to talk to"))
+    command.add_argument("--chat", metavar="ID", help=_("go on with this chat"))
+    command.add_argument("--universe", metavar="NAME", help=_("use a separate memory"))
+    turn = command.add_mutually_exclusive_group()
+    turn.add_argument("-m", dest="message", metavar="TEXT", help=_("send only this message"))
+    turn.add_argument("--regenerate", action="store_true", help=_("make the last reply again"))
+    _add_json(command)
+
+
+def _add_import(commands: "Commands", path: Callable[[str], Path]) -> None:
+    command = commands.add_parser("import", help=_("import character cards and chat logs"))
+    command.set_defaults(run=transfer.import_files)
+    command.add_argument("files", metavar="FILE", nargs="+", type=path)
+    command.add_argument("--character", metavar="NAME", default="", help=_("whose chats they are"))
+    _add_json(command)
+
+
+def _add_export(commands: "Commands") -> None:
+    kinds = commands.add_parser("export", help=_("export a chat")).add_subparsers(required=True)
+    command = kinds.add_parser("chat", help=_("print a chat as a SillyTavern log"))
+    command.set_defaults(run=transfer.export_chat)
+    command.add_argument("chat", metavar="ID")
+
+
+def _add_recall(commands: "Commands", path: Callable[[str], Path]) -> None:
+    command = commands.add_parser("recall", help=_("show what a question brings to mind"))
+    command.set_defaults(run=recall.recall)
+    command.add_argument("--character", metavar="NAME", required=True, help=_("whose memory"))
+    command.add_argument(
+        "--universe", metavar="NAME", default=MAIN_UNIVERSE, help=_("use a separate memory")
+    )
+    asked = command.add_mutually_exclusive_group(required=True)
+    asked.add_argument("query", metavar="QUERY", nargs="?")
+    asked.add_argument("--queries", metavar="FILE", type=path, help=_("a JSON list of questions"))
+    command.add_argument("-k", metavar="N", type=_positive, default=10, help=_("how many hits"))
+    command.add_argument("--no-vectors", action="store_true", help=_("match by words alone"))
+    _add_json(command)
+
+
+def _add_source(commands: "Commands") -> None:
+    verbs = commands.add_parser("source", help=_("manage AI sources")).add_subparsers(required=True)
+    add = verbs.add_parser("add", help=_("add a source, or change the one with this name"))
+    add.set_defaults(run=sources.add)
+    add.add_argument("name", metavar="NAME")
+    add.add_argument("--protocol", required=True, choices=PROTOCOLS)
+    add.add_argument("--url", required=True, help=_("the service's base address"))
+    add.add_argument("--model", required=True)
+    add.add_argument("--context", metavar="TOKENS", type=_positive)
+    add.add_argument("--key-env", metavar="VAR", default="", help=_("the variable with the key"))
+    add.add_argument("--proxy", metavar="URL", default="", help=_("a proxy, or “direct” for none"))
+    add.add_argument(
+        "--for", dest="use", choices=["memory"], help=_("use it for all work other than replies")
+    )
+    verbs.add_parser("list", help=_("list the sources")).set_defaults(run=sources.show)
+    for verb, run, about in (
+        ("use", sources.use, _("choose the source that replies")),
+        ("remove", sources.remove, _("remove a source and its key")),
+    ):
+        command = verbs.add_parser(verb, help=about)
+        command.set_defaults(run=run)
+        command.add_argument("name", metavar="NAME")

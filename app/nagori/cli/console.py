@@ -1,0 +1,65 @@
+"""Where a command reads and writes: this process's terminal, or another's."""
+
+import asyncio
+import io
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Protocol, TypeVar
+
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+
+T = TypeVar("T")
+
+
+class Console(Protocol):
+    def out(self, text: str) -> None:
+        """Write a result, at once and as it is."""
+
+    def err(self, text: str) -> None:
+        """Write a line of progress or an error."""
+
+    async def read_line(self) -> str:
+        """The next line of input, or an empty string at its end."""
+
+
+def in_daemon(work: Callable[[], T]) -> "asyncio.Future[T]":
+    """Like `to_thread`, for a wait that may never end and must not hold up the exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(future)
+
+
+class Terminal:
+    def __init__(self) -> None:
+        # Pipes on Windows would otherwise use a legacy code page.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict")
+
+    def out(self, text: str) -> None:
+        print(text, end="", flush=True)
+
+    def err(self, text: str) -> None:
+        print(text, file=sys.stderr, flush=True)
+
+    def wait_for_line(self) -> str:
+        try:
+            return sys.stdin.readline()
+        except UnicodeDecodeError:
+            raise NagoriError(_("The input is not UTF-8 text.")) from None
+
+    async def read_line(self) -> str:
+        return await in_daemon(self.wait_for_line)

@@ -1,0 +1,156 @@
+"""The process that owns a home runs the commands of any other that wants it."""
+
+import asyncio
+import json
+import secrets
+import threading
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client, Connection, Listener
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from nagori.cli.arguments import parser
+from nagori.cli.console import Terminal, in_daemon
+from nagori.cli.running import relay_news, run_command
+from nagori.companion.companion import Companion
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.store.files import read_json, readable_json, replace_file
+from nagori.store.home import Home
+
+
+class _Door(Struct):
+    """Where the owner listens, and the secret that only the home's user can read."""
+
+    address: str
+    secret: bytes
+
+
+def _door_path(home: Home) -> Path:
+    return home.root / ".owner"
+
+
+def _send(connection: Connection, *message: object) -> None:
+    # JSON rather than the connection's own pickles, which could run code.
+    connection.send_bytes(json.dumps(message).encode())
+
+
+def _receive(connection: Connection) -> Any:
+    return json.loads(connection.recv_bytes())
+
+
+def visit(home: Home, arguments: list[str], terminal: Terminal) -> int | None:
+    """Have the owner run a command. `None` means that it is just starting or leaving."""
+    try:
+        door = read_json(_door_path(home), _Door)
+        connection = Client(door.address, authkey=door.secret)
+        _send(connection, arguments, str(Path.cwd()))
+        _receive(connection)
+    except (NagoriError, OSError, EOFError, AuthenticationError):
+        return None
+    with connection, suppress(EOFError, ConnectionError):
+        while True:
+            match _receive(connection):
+                case ["out", text]:
+                    terminal.out(text)
+                case ["err", text]:
+                    terminal.err(text)
+                case ["read"]:
+                    _send(connection, terminal.wait_for_line())
+                case ["exit", int(code)]:
+                    return code
+    raise NagoriError(_("Nagori was closed before the command finished."))
+
+
+class _Guest:
+    """The `Console` of another process. Sending waits in a thread, so a slow reader costs none."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._sender = ThreadPoolExecutor(1)
+
+    def tell(self, *message: object) -> None:
+        self._sender.submit(_send, self._connection, *message)
+
+    def out(self, text: str) -> None:
+        self.tell("out", text)
+
+    def err(self, text: str) -> None:
+        self.tell("err", text)
+
+    async def hear(self) -> Any:
+        return await in_daemon(lambda: _receive(self._connection))
+
+    async def read_line(self) -> str:
+        self.tell("read")
+        with suppress(EOFError, OSError):
+            [line] = await self.hear()
+            return str(line)
+        return ""
+
+    def leave(self) -> None:
+        self._sender.submit(self._connection.close)
+        self._sender.shutdown(wait=False)
+
+
+async def _serve(companion: Companion, guest: _Guest, show: Callable[[], None] | None) -> None:
+    arguments, folder = await guest.hear()
+    guest.tell("welcome")
+    flags = parser(Path(folder)).parse_args(arguments)
+    if flags.run:
+        stop_news = relay_news(companion, guest)
+        try:
+            guest.tell("exit", await run_command(companion, flags, guest))
+        finally:
+            stop_news()
+    elif show:
+        show()
+        guest.tell("exit", 0)
+    else:
+        guest.err(_("Nagori is running in a terminal. End it there, then open the window."))
+        guest.tell("exit", 1)
+
+
+@asynccontextmanager
+async def hosting(
+    companion: Companion, show: Callable[[], None] | None = None
+) -> AsyncIterator[None]:
+    """Take guests. A window, which `show` raises, ends theirs with it; a command waits for them."""
+    loop = asyncio.get_running_loop()
+    visits: set[asyncio.Task[None]] = set()
+    leaving = threading.Event()
+    secret = secrets.token_bytes(32)
+    listener = Listener(authkey=secret, backlog=16)
+
+    def admit(connection: Connection) -> None:
+        if leaving.is_set():
+            connection.close()
+            return
+        guest = _Guest(connection)
+        task = companion.jobs.spawn(_serve(companion, guest, show))
+        visits.add(task)
+        task.add_done_callback(visits.discard)
+        task.add_done_callback(lambda _task: guest.leave())
+
+    def listen() -> None:
+        while not leaving.is_set():
+            with suppress(OSError, EOFError, AuthenticationError, RuntimeError):
+                loop.call_soon_threadsafe(admit, listener.accept())
+
+    door = readable_json(_Door(str(listener.address), secret))
+    await asyncio.to_thread(replace_file, _door_path(companion.home), door)
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        yield
+        leaving.set()
+        if visits and show is None:
+            await asyncio.wait(visits)
+    finally:
+        leaving.set()
+        _door_path(companion.home).unlink(missing_ok=True)
+        listener.close()

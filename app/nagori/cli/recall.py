@@ -1,0 +1,70 @@
+"""`nagori recall`."""
+
+import json
+import time
+from argparse import Namespace
+from datetime import datetime
+
+from msgspec import Struct
+
+from nagori.cli.console import Console
+from nagori.companion.companion import Companion
+from nagori.domain.chat import Scope, now
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.memory.archive import Found
+from nagori.memory.reasons import reasons
+from nagori.store.files import read_json
+
+
+class Question(Struct):
+    question: str
+    asked_at: str | None = None
+
+    @property
+    def dialogue(self) -> list[str]:
+        return [line for line in self.question.split("\n") if line.strip()] or [""]
+
+    @property
+    def time(self) -> datetime:
+        from dateutil.parser import parse
+
+        try:
+            return parse(self.asked_at).astimezone() if self.asked_at else now()
+        except (ValueError, OverflowError):
+            raise NagoriError(_("{text} is not a date.").format(text=self.asked_at)) from None
+
+
+async def recall(companion: Companion, flags: Namespace, console: Console) -> None:
+    character = companion.characters.named(flags.character)
+    asked = read_json(flags.queries, list[Question]) if flags.queries else [Question(flags.query)]
+    archive = await companion.library.archive(character.id)
+    scope = Scope(character.id, flags.universe)
+    for question in asked:
+        asked_at, began = question.time, time.perf_counter()
+        found = await archive.search(question.dialogue, scope, asked_at, limit=flags.k)
+        ms = round(1000 * (time.perf_counter() - began), 2)
+        if flags.json:
+            result = {"ms": ms, "hits": list(map(_facts, found))}
+            console.out(json.dumps(result, ensure_ascii=False) + "\n")
+        else:
+            console.out("".join(map(_listed, found)) + "\n" * bool(flags.queries))
+
+
+def _facts(found: Found) -> dict[str, object]:
+    line = found.line
+    return {
+        "text": line.text,
+        "position": found.position,
+        "why": reasons(line),
+        "chat": line.chat,
+        "speaker": line.speaker,
+        "at": line.at.isoformat(),
+    }
+
+
+def _listed(found: Found) -> str:
+    line = found.line
+    return (
+        f"{line.at:%Y-%m-%d} {line.speaker}: {' '.join(line.text.split())}\n    {reasons(line)}\n"
+    )

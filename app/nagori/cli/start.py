@@ -1,0 +1,103 @@
+"""From the arguments to a face or a command, with the home's lock held."""
+
+import asyncio
+import locale
+import logging
+import os
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Sequence
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from nagori.cli.arguments import parser
+from nagori.cli.console import Terminal
+from nagori.cli.owner import hosting, visit
+from nagori.cli.running import relay_news, run_command
+from nagori.companion.companion import Companion
+from nagori.companion.jobs import explained
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.store.catalogues import language_for, speak
+from nagori.store.files import writing
+from nagori.store.home import Home
+
+OWNER_SECONDS = 30
+BACKGROUND_SECONDS = 20
+INTERRUPTED = 130
+
+
+def start(given: Sequence[str] | None) -> int:
+    terminal = Terminal()
+    speak(language_for(_system_locale()))
+    arguments = list(sys.argv[1:] if given is None else given)
+    if not arguments and not _has_display():
+        terminal.err(_("There is no display for the window, so this is a chat in the terminal."))
+        arguments = ["chat"]
+    flags = parser(Path.cwd()).parse_args(arguments)
+    try:
+        return _own_or_visit(Home.default(), arguments, flags, terminal)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        terminal.err(str(explained(error)))
+        return 1
+
+
+def _own_or_visit(home: Home, arguments: list[str], flags: Namespace, terminal: Terminal) -> int:
+    deadline = time.monotonic() + OWNER_SECONDS
+    while time.monotonic() < deadline:
+        if lock := home.claim():
+            try:
+                return _own(home, flags, terminal)
+            finally:
+                lock.release()
+        if (code := visit(home, arguments, terminal)) is not None:
+            return code
+        time.sleep(0.05)
+    message = _("Another Nagori is using {folder} and does not answer. Close it and try again.")
+    raise NagoriError(message.format(folder=home.root))
+
+
+def _own(home: Home, flags: Namespace, terminal: Terminal) -> int:
+    _log_to(home.root / "logs" / "nagori.log")
+    if flags.run:
+        return asyncio.run(_command(home, flags, terminal))
+    from nagori.ui.app import run_window
+
+    return run_window(home, hosting)
+
+
+async def _command(home: Home, flags: Namespace, terminal: Terminal) -> int:
+    companion = Companion(home)
+    companion.speak(_system_locale())
+    relay_news(companion, terminal)
+    patience = 0
+    try:
+        await companion.open()
+        async with hosting(companion):
+            code = await run_command(companion, flags, terminal)
+        patience = BACKGROUND_SECONDS
+    finally:
+        await companion.close(patience)
+    return code
+
+
+def _log_to(path: Path) -> None:
+    with writing(path):
+        file = RotatingFileHandler(path, maxBytes=1 << 20, backupCount=2, encoding="utf-8")
+    logging.basicConfig(handlers=[file], format="%(asctime)s %(name)s: %(message)s", force=True)
+
+
+def _has_display() -> bool:
+    named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+    return named or sys.platform in ("win32", "darwin")
+
+
+def _system_locale() -> str:
+    if sys.platform == "win32":
+        import ctypes
+
+        return locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
+    return next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")

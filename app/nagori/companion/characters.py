@@ -1,0 +1,103 @@
+"""The characters of a home."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from nagori.companion.events import CharactersChanged, Events
+from nagori.domain.chat import new_id
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.domain.people import Card, Character
+from nagori.store.characters import read_character, read_characters, write_card, write_character
+from nagori.store.files import read_json
+from nagori.store.home import Home
+from nagori.store.shipped import shipped
+
+DEFAULT_ID = "hotaru"
+
+
+class Characters:
+    def __init__(self, home: Home, events: Events) -> None:
+        self._home = home
+        self._events = events
+        self._by_id: dict[str, Character] = {}
+
+    async def load(self) -> None:
+        characters, faults = await asyncio.to_thread(read_characters, self._home)
+        self._by_id = {character.id: character for character in characters}
+        for fault in faults:
+            self._events.fault(fault)
+
+    @property
+    def all(self) -> list[Character]:
+        return sorted(self._by_id.values(), key=lambda each: (each.name.casefold(), each.id))
+
+    def __getitem__(self, character_id: str) -> Character:
+        return self._by_id[character_id]
+
+    def get(self, character_id: str) -> Character | None:
+        return self._by_id.get(character_id)
+
+    def find(self, name: str) -> Character | None:
+        """The character with this id or name. Letter case matters only to tell two apart."""
+        wanted = name.strip()
+        alike = [each for each in self.all if each.name.casefold() == wanted.casefold()]
+        matches = [each for each in alike if each.name == wanted] or alike
+        if len(matches) > 1:
+            message = _("Several characters are called {name}. Use one of their ids: {ids}.")
+            raise NagoriError(message.format(name=name, ids=", ".join(m.id for m in matches)))
+        return matches[0] if matches else self.get(wanted)
+
+    def named(self, name: str) -> Character:
+        if character := self.find(name):
+            return character
+        message = _("There is no character called {name}. Import a card or a chat first.")
+        raise NagoriError(message.format(name=name))
+
+    async def default(self) -> Character:
+        """The character that ships with Nagori, made the first time she is needed."""
+        if DEFAULT_ID in self._by_id:
+            return self[DEFAULT_ID]
+        greeting = _(
+            "*A small light comes on by the window.* Hello, I'm Hotaru. I keep the things people "
+            "tell me, the way others keep pressed flowers. How has your day been?"
+        )
+        card = read_json(shipped("resources", "default_character.json"), Card)
+        card = msgspec.structs.replace(card, first_mes=greeting)
+        # A folder that is there yet was not loaded is damaged, and must not be written over.
+        taken = (self._home.characters / DEFAULT_ID / "card.json").exists()
+        return await self.save(card, new_id() if taken else DEFAULT_ID)
+
+    async def save(
+        self, card: Card, character_id: str = "", portrait: bytes | None = None
+    ) -> Character:
+        """Change a character's card, or without an id make a new character."""
+        if not card.name.strip():
+            raise NagoriError(_("Give the character a name."))
+        where = (self._home, character_id or new_id())
+        return self._hold(await asyncio.to_thread(write_card, *where, card, portrait))
+
+    async def add(
+        self, character_id: str, document: dict[str, Any], portrait: bytes | None
+    ) -> Character:
+        where = (self._home, character_id)
+        return self._hold(await asyncio.to_thread(write_character, *where, document, portrait))
+
+    async def throw_away(self, character_id: str) -> Path:
+        folder = self._home.characters / character_id
+        trashed = await asyncio.to_thread(self._home.throw_away, folder)
+        del self._by_id[character_id]
+        self._events.emit(CharactersChanged())
+        return trashed
+
+    async def take_back(self, trashed: Path) -> Character:
+        await asyncio.to_thread(self._home.take_back, trashed)
+        return self._hold(await asyncio.to_thread(read_character, self._home, trashed.name))
+
+    def _hold(self, character: Character) -> Character:
+        self._by_id[character.id] = character
+        self._events.emit(CharactersChanged())
+        return character

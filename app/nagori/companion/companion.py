@@ -1,0 +1,90 @@
+"""The companion: puts the parts together over one home, and takes them down in order."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from nagori.companion.attachments import Attachments
+from nagori.companion.characters import Characters
+from nagori.companion.chats import Chats, Undo
+from nagori.companion.desk import Desk
+from nagori.companion.events import Events
+from nagori.companion.jobs import Jobs
+from nagori.companion.library import Library
+from nagori.companion.options import AUTOMATIC, LANGUAGE
+from nagori.companion.personas import Personas
+from nagori.companion.preferences import Preferences
+from nagori.companion.prompting import Prompter
+from nagori.companion.replies import Replies
+from nagori.companion.sources import Sources
+from nagori.companion.transfer import Transfer
+from nagori.domain.features import Feature
+from nagori.features.recall import Recall
+from nagori.features.system_info import SystemInfo
+from nagori.store.catalogues import language_for, speak
+from nagori.store.chat import Chat
+from nagori.store.home import Home
+from nagori.store.scribe import Scribe
+
+
+class Companion:
+    """The caller must hold the home's lock. Listen to `events` first, then call `open`."""
+
+    def __init__(self, home: Home, more_features: Sequence[Feature] = ()) -> None:
+        self.home = home
+        self.events = events = Events()
+        self.jobs = jobs = Jobs(events)
+        self._scribe = Scribe(events.fault)
+        self.preferences = preferences = Preferences(home, self._scribe, events)
+        self.sources = Sources(home, preferences, jobs, events)
+        self.characters = characters = Characters(home, events)
+        self.personas = personas = Personas(home, preferences, events)
+        self.library = library = Library(home, jobs, events)
+        self.attachments = Attachments(home)
+        self.chats = chats = Chats(library, personas, events)
+        self.transfer = Transfer(characters, personas, chats, library, jobs)
+        self.features: list[Feature] = [SystemInfo(), Recall(library.archive), *more_features]
+        self.prompter = Prompter(
+            self.features, preferences, characters, personas, library, self.attachments, events
+        )
+        self.replies = Replies(home, chats, self.prompter, self.sources, jobs, events)
+
+    @cached_property
+    def desk(self) -> Desk:
+        return Desk(self.home, self._scribe, self.events)
+
+    def speak(self, system_locale: str) -> str:
+        """Translate from now on into the language of the settings, and say which that is."""
+        chosen = self.preferences.get(LANGUAGE)
+        language = language_for(system_locale) if chosen == AUTOMATIC else chosen
+        speak(language)
+        return language
+
+    async def open(self) -> None:
+        await self.characters.load()
+        await self.personas.load()
+
+    async def delete_chat(self, chat: Chat, *, keep_memory: bool) -> Undo:
+        await self.replies.stop(chat.id)
+        return await self.chats.delete(chat, keep_memory=keep_memory)
+
+    async def delete_character(self, character_id: str) -> Undo:
+        """Move a character to the trash, with their chats."""
+        for reply in list(self.replies.live.values()):
+            if reply.chat.character == character_id:
+                await self.replies.stop(reply.chat.id)
+        await self.library.put_away(character_id)
+        trashed = await self.characters.throw_away(character_id)
+        return lambda: self.characters.take_back(trashed)
+
+    async def flush(self) -> None:
+        """Wait until settings and drafts are on disk."""
+        await self._scribe.flush()
+
+    async def close(self, patience: float = 0) -> None:
+        """Stop replies, keeping what has arrived; other work gets `patience` seconds."""
+        for chat_id in list(self.replies.live):
+            await self.replies.stop(chat_id)
+        await self.jobs.finish(patience)
+        await self.sources.close()
+        await self.library.close()
+        await self.flush()

@@ -1,0 +1,74 @@
+"""What the companion tells its faces. An event says what changed; the face reads the rest."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+E = TypeVar("E")
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    is_fault: bool = False
+
+
+@dataclass(frozen=True)
+class SettingChanged:
+    key: str
+
+
+@dataclass(frozen=True)
+class SourcesChanged:
+    pass
+
+
+@dataclass(frozen=True)
+class CharactersChanged:
+    pass
+
+
+@dataclass(frozen=True)
+class PersonasChanged:
+    pass
+
+
+@dataclass(frozen=True)
+class JobsChanged:
+    pass
+
+
+@dataclass(frozen=True)
+class ChatChanged:
+    """A chat was made, removed or renamed, or its kept messages changed."""
+
+    character: str
+    chat: str
+
+
+@dataclass(frozen=True)
+class ReplyChanged:
+    """A reply began, grew or ended."""
+
+    chat: str
+
+
+class Events:
+    def __init__(self) -> None:
+        self._listeners: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
+
+    def on(self, kind: type[E], listener: Callable[[E], object]) -> Callable[[], None]:
+        """Call `listener` with each event of this kind, until the returned function is called."""
+        self._listeners[kind].append(listener)
+        return lambda: self._listeners[kind].remove(listener)
+
+    def emit(self, event: object) -> None:
+        for listener in tuple(self._listeners[type(event)]):
+            listener(event)
+
+    def notify(self, text: str) -> None:
+        self.emit(Notice(text))
+
+    def fault(self, error: BaseException) -> None:
+        self.emit(Notice(str(error), is_fault=True))

@@ -1,0 +1,67 @@
+"""Each character's chats and the archive over them, opened when first needed."""
+
+import asyncio
+
+from nagori.companion.events import Events
+from nagori.companion.jobs import Jobs
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.memory.archive import Archive
+from nagori.store.chat import Chat
+from nagori.store.home import Home
+from nagori.store.shelf import Shelf
+
+
+class Library:
+    def __init__(self, home: Home, jobs: Jobs, events: Events) -> None:
+        self._home = home
+        self._jobs = jobs
+        self._events = events
+        self._shelves: dict[str, Shelf] = {}
+        self._archives: dict[str, Archive] = {}
+        self._scanning = asyncio.Lock()
+
+    async def shelf(self, character: str) -> Shelf:
+        if character not in self._shelves:
+            async with self._scanning:
+                if character not in self._shelves:
+                    self._shelves[character] = await self._scan(character)
+        return self._shelves[character]
+
+    async def _scan(self, character: str) -> Shelf:
+        shelf = Shelf(self._home, character)
+        await asyncio.to_thread(shelf.scan)
+        for fault in shelf.faults:
+            self._events.fault(fault)
+        return shelf
+
+    async def archive(self, character: str) -> Archive:
+        """The character's archive, once it has caught up with their chats."""
+        shelf = await self.shelf(character)
+        if character not in self._archives:
+            self._archives[character] = Archive(shelf, self._home.cache / "recall" / character)
+        archive = self._archives[character]
+        with self._jobs.watched() as report:
+            await archive.catch_up(report)
+        return archive
+
+    async def open(self, character: str, chat_id: str) -> Chat:
+        return await (await self.shelf(character)).open(chat_id)
+
+    async def find(self, chat_id: str) -> Chat:
+        """A chat of any character."""
+        for path in self._home.characters.glob("*/chats/*.jsonl"):
+            if path.stem == chat_id:
+                return await self.open(path.parent.parent.name, chat_id)
+        raise NagoriError(_("There is no chat with the id {id}.").format(id=chat_id))
+
+    async def put_away(self, character: str) -> None:
+        """Save a character's caches and let go of their files."""
+        if archive := self._archives.pop(character, None):
+            await archive.close()
+        if shelf := self._shelves.pop(character, None):
+            await asyncio.to_thread(shelf.save_list)
+
+    async def close(self) -> None:
+        for character in list(self._shelves):
+            await self.put_away(character)

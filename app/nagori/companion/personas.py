@@ -1,0 +1,57 @@
+"""Who the user can be."""
+
+import asyncio
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from nagori.companion.events import Events, PersonasChanged
+from nagori.companion.options import PERSONA
+from nagori.companion.preferences import Preferences
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.domain.people import Persona
+from nagori.store.files import read_json, readable_json, replace_file
+from nagori.store.home import Home
+
+
+class Personas:
+    def __init__(self, home: Home, preferences: Preferences, events: Events) -> None:
+        self._home = home
+        self._preferences = preferences
+        self._events = events
+        self._by_id: dict[str, Persona] = {}
+
+    def _path(self, persona_id: str) -> Path:
+        return self._home.root / "personas" / f"{persona_id}.json"
+
+    async def load(self) -> None:
+        for path in (self._home.root / "personas").glob("*.json"):
+            try:
+                persona = await asyncio.to_thread(read_json, path, Persona)
+            except NagoriError as error:
+                self._events.fault(error)
+            else:
+                self._by_id[path.stem] = replace(persona, id=path.stem)
+
+    @property
+    def all(self) -> list[Persona]:
+        """Never empty: until the user names themselves there is a nameless one, with no id."""
+        stored = sorted(self._by_id.values(), key=lambda persona: persona.name.casefold())
+        return stored or [Persona("", _("User"))]
+
+    @property
+    def current(self) -> Persona:
+        return self._by_id.get(self._preferences.get(PERSONA)) or self.all[0]
+
+    async def save(self, persona: Persona) -> None:
+        if not persona.name.strip():
+            raise NagoriError(_("Give the persona a name."))
+        await asyncio.to_thread(replace_file, self._path(persona.id), readable_json(persona))
+        self._by_id[persona.id] = persona
+        self._events.emit(PersonasChanged())
+
+    async def throw_away(self, persona: Persona) -> None:
+        await asyncio.to_thread(self._home.throw_away, self._path(persona.id))
+        del self._by_id[persona.id]
+        self._events.emit(PersonasChanged())

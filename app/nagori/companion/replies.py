@@ -1,0 +1,201 @@
+"""The turn that every face uses. Each chat makes one reply at a time, apart from the others."""
+
+import asyncio
+from collections.abc import Awaitable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from nagori.companion.chats import Chats, position_of
+from nagori.companion.events import Events, ReplyChanged
+from nagori.companion.jobs import Jobs, explained
+from nagori.companion.options import sampling_from
+from nagori.companion.prompting import Prompter, feature_fault
+from nagori.companion.reply import Reply
+from nagori.companion.sent import record_sent
+from nagori.companion.sources import Connection, Sources
+from nagori.companion.titles import name_chat
+from nagori.domain.chat import Message, new_id, now
+from nagori.domain.errors import NagoriError, PromptTooLongError
+from nagori.domain.features import Feature, Turn
+from nagori.domain.i18n import _
+from nagori.domain.model import Request, Source
+from nagori.domain.tags import find_tags, without_tags
+from nagori.store.chat import Chat
+from nagori.store.home import Home
+
+CONTEXT_SHARES = (1.0, 0.6, 0.35)
+"""Token counts are estimates, so a prompt that a service finds too long is tried shorter."""
+
+
+@dataclass
+class Replies:
+    home: Home
+    chats: Chats
+    prompter: Prompter
+    sources: Sources
+    jobs: Jobs
+    events: Events
+    live: dict[str, Reply] = field(default_factory=dict)
+    """By chat."""
+    failed: dict[str, Reply] = field(default_factory=dict)
+    """By chat, until its next reply."""
+
+    def shown(self, message: Message, *, streaming: bool = False) -> str:
+        if message.role != "assistant":
+            return message.text
+        return without_tags(message.text, self.prompter.tags, streaming=streaming)
+
+    def answer(self, chat: Chat) -> Reply:
+        """Start a reply to the end of the chat."""
+        return self._start(chat, len(chat), self._outline(chat, chat.tip))
+
+    def regenerate(self, chat: Chat, message_id: str = "") -> Reply:
+        """Start an alternative to a reply, by default the last; or answer what is unanswered."""
+        position = position_of(chat, message_id) if message_id else len(chat) - 1
+        if position < 0 or chat[position].role != "assistant":
+            return self.answer(chat)
+        return self._start(chat, position, self._outline(chat, chat[position].parent))
+
+    def go_on(self, chat: Chat) -> Reply:
+        """Continue the last reply from where it stops."""
+        if not len(chat) or (last := chat[len(chat) - 1]).role != "assistant":
+            return self.answer(chat)
+        outline = replace(last, revision=last.revision + 1, ending=None, usage=None)
+        return self._start(chat, len(chat) - 1, outline)
+
+    def retry(self, chat: Chat) -> Reply:
+        """Try the reply that failed again, with the source that is chosen now."""
+        failed = self.failed.get(chat.id)
+        if failed is None or failed.position >= len(chat):
+            return self.answer(chat)
+        if failed.message.revision:
+            return self.go_on(chat)
+        return self.regenerate(chat, chat.id_at(failed.position))
+
+    def dismiss_failure(self, chat_id: str) -> None:
+        if self.failed.pop(chat_id, None):
+            self.events.emit(ReplyChanged(chat_id))
+
+    async def stop(self, chat_id: str) -> None:
+        """Return once the chat's reply has stopped and what had arrived is saved."""
+        reply = self.live.get(chat_id)
+        if reply and reply.task:
+            reply.task.cancel()
+            await asyncio.wait([reply.task])
+
+    def _outline(self, chat: Chat, parent: str | None) -> Message:
+        name = self.prompter.characters[chat.character].name
+        return Message(
+            id=new_id(), parent=parent, role="assistant", speaker=name, at=now(), text=""
+        )
+
+    def _start(self, chat: Chat, position: int, outline: Message) -> Reply:
+        if chat.id in self.live:
+            raise NagoriError(_("This chat is still replying. Wait for it, or stop it."))
+        reply = self.live[chat.id] = Reply(chat, position, outline, self.events)
+        self.failed.pop(chat.id, None)
+        reply.task = self.jobs.spawn(self._run(reply, self.sources.for_replies))
+        # A task that is cancelled before it starts runs none of its own code.
+        reply.task.add_done_callback(lambda _task: self._end(reply))
+        self.events.emit(ReplyChanged(chat.id))
+        return reply
+
+    def _end(self, reply: Reply) -> None:
+        if self.live.get(reply.chat.id) is reply:
+            del self.live[reply.chat.id]
+            if reply.error:
+                self.failed[reply.chat.id] = reply
+            self.events.emit(ReplyChanged(reply.chat.id))
+
+    async def _run(self, reply: Reply, source: Source) -> None:
+        turn = None
+        try:
+            turn = await self._make(reply, source)
+        except asyncio.CancelledError:
+            reply.update(ending="stopped")
+        except Exception as error:
+            reply.error = explained(error)
+            reply.update(ending="interrupted")
+        if turn or reply.grown:
+            await _to_the_end(self._keep(reply))
+        if turn and not reply.error:
+            await self._act(turn, reply)
+        self._end(reply)
+
+    async def _make(self, reply: Reply, source: Source) -> Turn:
+        connection = await self.sources.connect(source)
+        source = replace(source, model=connection.source.model, context=connection.source.context)
+        turn = await self.prompter.turn(reply.chat, reply.position, source)
+        refusal: PromptTooLongError | None = None
+        for share in CONTEXT_SHARES:
+            try:
+                request = await self._request(reply, turn, source, round(source.context * share))
+            except PromptTooLongError as error:
+                raise refusal or error from None
+            try:
+                await self._write(reply, connection, request, turn)
+            except PromptTooLongError as error:
+                if reply.grown:
+                    raise
+                refusal = error
+            else:
+                return turn
+        assert refusal
+        raise refusal
+
+    async def _request(self, reply: Reply, turn: Turn, source: Source, context: int) -> Request:
+        prefill = reply.message.text
+        turn.recollection = None
+        plan = await self.prompter.plan(turn, source, context, prefill)
+        prompt = await self.prompter.finish(turn, plan)
+        model = Path(source.model).stem if source.model.endswith(".gguf") else source.model
+        reply.update(model=model, recollection=turn.recollection)
+        await record_sent(self.home, reply.chat, reply.message.id, source, prompt)
+        sampling = replace(sampling_from(self.prompter.preferences), max_tokens=prompt.reply_tokens)
+        return Request(prompt.messages, sampling, prefill=prefill)
+
+    async def _write(
+        self, reply: Reply, connection: Connection, request: Request, turn: Turn
+    ) -> None:
+        tools = [tool for feature in self.prompter.enabled for tool in feature.tools]
+        request = replace(request, tools=tuple(tool.spec for tool in tools))
+        await reply.write(connection, request, tools, turn)
+
+    async def _keep(self, reply: Reply) -> None:
+        try:
+            await self.chats.put(reply.chat, reply.message)
+        except NagoriError as error:
+            reply.error = error
+            reply.put_away(saved=False)
+        else:
+            reply.put_away(saved=True)
+
+    async def _act(self, turn: Turn, reply: Reply) -> None:
+        message = reply.message
+        for feature in self.prompter.enabled:
+            for tag, body in find_tags(message.text, feature.tags):
+                await self._guarded(feature, feature.on_tag(turn, message, tag, body))
+            self.jobs.spawn(self._react(feature, turn, message))
+        if source := self.sources.for_memory:
+            self.jobs.spawn(name_chat(reply.chat, self.chats, self.sources, source))
+
+    async def _react(self, feature: Feature, turn: Turn, message: Message) -> None:
+        await self._guarded(feature, feature.after_reply(turn, message))
+
+    async def _guarded(self, feature: Feature, hook: Awaitable[None]) -> None:
+        try:
+            await hook
+        except Exception as error:
+            self.events.fault(feature_fault(feature, error))
+
+
+async def _to_the_end(work: Awaitable[None]) -> None:
+    """Finish `work` even if Stop is pressed meanwhile."""
+    task = asyncio.ensure_future(work)
+    while not task.done():
+        try:
+            await asyncio.shield(task)
+        except asyncio.CancelledError:
+            continue

@@ -1,0 +1,113 @@
+"""One reply being made: steps five and six of a turn."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import astuple, replace
+
+from nagori.companion.events import Events, ReplyChanged
+from nagori.companion.sources import Connection
+from nagori.companion.tool_calls import answer_call
+from nagori.domain.chat import Message
+from nagori.domain.errors import NagoriError
+from nagori.domain.features import Tool, Turn
+from nagori.domain.i18n import _
+from nagori.domain.model import (
+    Finished,
+    PromptMessage,
+    ReasoningDelta,
+    Request,
+    Retrying,
+    TextDelta,
+    Usage,
+)
+from nagori.store.chat import Chat
+from nagori.store.partial import PartialReply
+
+TOOL_ROUNDS = 12
+
+
+@dataclass(eq=False)
+class Reply:
+    chat: Chat
+    position: int
+    """Where it stands in the chat, in place of whatever was there."""
+    message: Message
+    """As far as it has come."""
+    events: Events
+    status: str = ""
+    """Why it is waiting, if there is more to say than that it is."""
+    grown: bool = False
+    task: "asyncio.Task[None] | None" = None
+    error: NagoriError | None = None
+    _partial: PartialReply | None = None
+
+    async def result(self) -> Message:
+        """Wait until the reply is on disk, and raise what went wrong with it."""
+        assert self.task
+        await self.task
+        if self.error:
+            raise self.error
+        return self.message
+
+    def update(self, **changes: object) -> None:
+        self.message = replace(self.message, **changes)
+        self.events.emit(ReplyChanged(self.chat.id))
+
+    async def write(
+        self, connection: Connection, request: Request, tools: Sequence[Tool], turn: Turn
+    ) -> None:
+        """Stream the reply, answering the model's tool calls until it has none."""
+        for _round in range(TOOL_ROUNDS):
+            start = len(self.message.text)
+            finished = await self._stream(connection, request)
+            if not finished.tool_calls or not tools:
+                return
+            said = request.prefill + self.message.text[start:]
+            calls = finished.tool_calls
+            asked = PromptMessage("assistant", said, tool_calls=calls, sealed=finished.sealed)
+            results = [await answer_call(call, tools, turn) for call in calls]
+            request = replace(request, messages=(*request.messages, asked, *results), prefill="")
+            if said.strip():
+                self._grow(text="\n\n")
+        message = _("The model was still calling tools after {count} rounds, so it was stopped.")
+        raise NagoriError(message.format(count=TOOL_ROUNDS))
+
+    async def _stream(self, connection: Connection, request: Request) -> Finished:
+        finished = Finished()
+        async with connection.stream(request) as events:
+            async for event in events:
+                match event:
+                    case TextDelta(text):
+                        self._grow(text=text)
+                    case ReasoningDelta(text):
+                        self._grow(reasoning=text)
+                    case Retrying(cause, seconds):
+                        waiting = _("Trying again in {seconds} s. {cause}")
+                        self.status = waiting.format(seconds=max(1, round(seconds)), cause=cause)
+                        self.update()
+                    case Finished():
+                        finished = event
+        self.update(ending=finished.ending, usage=_total(self.message.usage, finished.usage))
+        return finished
+
+    def _grow(self, *, text: str = "", reasoning: str = "") -> None:
+        if self._partial is None:
+            self._partial = self.chat.begin_reply(self.message)
+        self.grown, self.status = True, ""
+        self.update(text=self.message.text + text, reasoning=self.message.reasoning + reasoning)
+        self._partial.grow(text=text, reasoning=reasoning)
+
+    def put_away(self, *, saved: bool) -> None:
+        """Unless the reply reached the log, its partial file stays for the next start to find."""
+        if self._partial and saved:
+            self._partial.discard()
+        elif self._partial:
+            self._partial.close()
+
+
+def _total(first: Usage | None, second: Usage | None) -> Usage | None:
+    if first and second:
+        return Usage(*map(sum, zip(astuple(first), astuple(second), strict=True)))
+    return first or second

@@ -1,0 +1,191 @@
+"""The AI sources: which there are, which one answers, and how to reach it."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import os
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from nagori.companion.events import Events
+from nagori.companion.jobs import Jobs
+from nagori.companion.options import MEMORY_SOURCE, SOURCE
+from nagori.companion.preferences import Preferences
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.domain.model import (
+    BUILT_IN,
+    PromptMessage,
+    Request,
+    Sampling,
+    Source,
+    StreamEvent,
+    TextDelta,
+)
+from nagori.providers.address import request_address
+from nagori.providers.builtin.runner import BuiltInModel
+from nagori.store.home import Home
+from nagori.store.keys import read_key, write_key
+
+if TYPE_CHECKING:
+    from nagori.providers.client import ModelClient, ModelInfo
+
+CONTEXT_TOKENS = range(512, 10_000_001)
+
+
+@dataclass(frozen=True)
+class Connection:
+    """A source that is ready to be asked."""
+
+    source: Source
+    key: str = field(repr=False)
+    client: ModelClient
+
+    def stream(self, request: Request) -> aclosing[AsyncGenerator[StreamEvent, None]]:
+        return aclosing(self.client.stream(self.source, self.key, request))
+
+    async def ask(self, text: str, max_tokens: int) -> str:
+        sampling = Sampling(max_tokens=max_tokens, effort="off")
+        async with self.stream(Request((PromptMessage("user", text),), sampling)) as events:
+            return "".join([event.text async for event in events if isinstance(event, TextDelta)])
+
+
+class Sources:
+    def __init__(self, home: Home, preferences: Preferences, jobs: Jobs, events: Events) -> None:
+        self._home = home
+        self._preferences = preferences
+        self._jobs = jobs
+        self._events = events
+        self._built_in = BuiltInModel()
+        self._client: ModelClient | None = None
+        self._keys: dict[str, str] = {}
+
+    @property
+    def all(self) -> list[Source]:
+        return self._preferences.sources
+
+    def named(self, name: str) -> Source | None:
+        return next((source for source in self.all if source.name == name), None)
+
+    @property
+    def built_in(self) -> Source:
+        stored = (source for source in self.all if source.protocol == BUILT_IN)
+        return next(stored, Source(name=BUILT_IN, protocol=BUILT_IN))
+
+    @property
+    def for_replies(self) -> Source:
+        return self.named(self._preferences.get(SOURCE)) or self.built_in
+
+    @property
+    def for_memory(self) -> Source | None:
+        return self.named(self._preferences.get(MEMORY_SOURCE))
+
+    def choose(self, source: Source) -> None:
+        self.update(source)
+        self._preferences.set(SOURCE, source.name)
+
+    def update(self, source: Source, replacing: str = "") -> None:
+        """Add a source, or put it in the place of the one with its name or its old name."""
+        names = [each.name for each in self.all]
+        sources, name = self.all, replacing or source.name
+        if name in names:
+            sources[names.index(name)] = source
+        else:
+            sources.append(source)
+        self._preferences.set_sources(sources)
+
+    async def save(self, source: Source, key: str | None = None, replacing: str = "") -> None:
+        """Check and store a source. A `key` of `None` keeps the stored one."""
+        self._check(source, replacing)
+        renamed = bool(replacing) and replacing != source.name
+        if renamed and key is None:
+            key = await self._stored_key(replacing)
+        if key is not None:
+            await self._store_key(source.name, key.strip())
+        self.update(source, replacing)
+        if renamed:
+            await self._store_key(replacing, "")
+            self._repoint(replacing, source.name)
+
+    def _check(self, source: Source, replacing: str) -> None:
+        if not source.name.strip():
+            raise NagoriError(_("Give the source a name."))
+        reserved = source.name == BUILT_IN and source.protocol != BUILT_IN
+        if reserved or (replacing not in ("", source.name) and self.named(source.name)):
+            raise NagoriError(
+                _("There is already a source called {name}.").format(name=source.name)
+            )
+        if source.context not in CONTEXT_TOKENS:
+            raise NagoriError(_("The context must be between 512 and 10,000,000 tokens."))
+        if source.protocol != BUILT_IN:
+            request_address(source)
+
+    async def remove(self, name: str) -> None:
+        await self._store_key(name, "")
+        self._preferences.set_sources([source for source in self.all if source.name != name])
+        self._repoint(name, "")
+
+    def _repoint(self, old: str, new: str) -> None:
+        for setting in (SOURCE, MEMORY_SOURCE):
+            if self._preferences.get(setting) == old:
+                self._preferences.set(setting, new)
+
+    async def _store_key(self, name: str, key: str) -> None:
+        await asyncio.to_thread(write_key, self._home, name, key)
+        self._keys[name] = key
+
+    async def _stored_key(self, name: str) -> str:
+        if name not in self._keys:
+            self._keys[name] = await asyncio.to_thread(read_key, self._home, name)
+        return self._keys[name]
+
+    async def key_of(self, source: Source) -> str:
+        if not source.key_env:
+            return await self._stored_key(source.name)
+        if source.key_env not in os.environ:
+            message = _("The key for {source} should be in the variable {name}, which is not set.")
+            raise NagoriError(message.format(source=source.name, name=source.key_env))
+        return os.environ[source.key_env].strip()
+
+    async def _model_client(self) -> ModelClient:
+        if self._client is None:
+            # httpx takes long enough to import that the window would stutter.
+            module = await asyncio.to_thread(importlib.import_module, "nagori.providers.client")
+            self._client = self._client or module.ModelClient()
+        return self._client
+
+    async def connect(self, source: Source, key: str | None = None) -> Connection:
+        """Make a source ready. For the built-in model that can mean a download."""
+        client = await self._model_client()
+        if source.protocol != BUILT_IN:
+            return Connection(source, await self.key_of(source) if key is None else key, client)
+        with self._jobs.watched() as report:
+            served = await self._built_in.serve(source, report, self._events.notify)
+        return Connection(served.source, served.key, client)
+
+    async def models(self, source: Source, key: str | None = None) -> list[ModelInfo]:
+        connection = await self.connect(source, key)
+        return await connection.client.models(connection.source, connection.key)
+
+    async def test(self, source: Source, key: str | None = None) -> float:
+        """Ask for a few words, and return how many seconds they took."""
+        connection = await self.connect(source, key)
+        began = time.monotonic()
+        await connection.ask("Say hello.", max_tokens=16)
+        return time.monotonic() - began
+
+    async def find_local(self) -> list[Source]:
+        """The model servers that are running on this computer, at their usual ports."""
+        client = await self._model_client()
+        from nagori.providers.discovery import find_local_servers
+
+        return await find_local_servers(client)
+
+    async def close(self) -> None:
+        await self._built_in.stop()
+        if self._client:
+            await self._client.aclose()

@@ -1,0 +1,131 @@
+"""The original words: every kept message of one character, searchable."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from nagori.domain.chat import Recalled, Scope, Transcript
+from nagori.domain.progress import Report, in_thread, unreported
+from nagori.store.chat import Chat
+from nagori.store.shelf import Shelf
+
+if TYPE_CHECKING:
+    from nagori.recall.index import Hit, RecallIndex
+
+T = TypeVar("T")
+
+SAVE_AFTER_SECONDS = 0.5
+"""Indexing that took less is cheaper to repeat after a crash than to save each time."""
+
+
+@dataclass(frozen=True)
+class Found:
+    line: Recalled
+    position: int
+    strong: bool
+    """Good enough to put in a prompt."""
+
+
+class Archive:
+    def __init__(self, shelf: Shelf, folder: Path) -> None:
+        self._shelf = shelf
+        self._folder = folder
+        # The index is not thread-safe, and NumPy is slow to import: both stay on this thread.
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="recall")
+        self._stamps: dict[str, str] | None = None
+        self._catching_up = asyncio.Lock()
+
+    @cached_property
+    def _index(self) -> RecallIndex:
+        from nagori.recall.index import RecallIndex
+
+        return RecallIndex(self._folder)
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work)
+
+    async def catch_up(self, report: Report = unreported) -> None:
+        """Make the index hold what the chats keep now, opening only those that changed."""
+        async with self._catching_up:
+            began = time.monotonic()
+            if self._stamps is None:
+                self._stamps = await self._run(lambda: dict(self._index.stamps()))
+            stamps, summaries = self._stamps, self._shelf.summaries
+            for gone in stamps.keys() - summaries.keys():
+                del stamps[gone]
+                await self._drop(gone)
+            for changed in [id for id, chat in summaries.items() if chat.stamp != stamps.get(id)]:
+                if changed in summaries:
+                    stamps[changed] = await self._follow(await self._shelf.open(changed), report)
+            if time.monotonic() - began > SAVE_AFTER_SECONDS:
+                await self._run(self._index.save)
+
+    async def _drop(self, chat_id: str) -> None:
+        await self._run(lambda: self._index.drop(chat_id))
+
+    async def _follow(self, chat: Chat, report: Report) -> str:
+        state = (chat.id, chat.stamp, chat.info.scope, chat.transcript())
+        await in_thread(lambda relay: self._index.follow(*state, relay), report, self._worker)
+        return state[1]
+
+    async def search(
+        self,
+        dialogue: Sequence[str],
+        scope: Scope,
+        asked_at: datetime,
+        *,
+        limit: int,
+        visible: tuple[str, int] | None = None,
+        report: Report = unreported,
+    ) -> list[Found]:
+        """The best messages for the end of `dialogue`, leaving out the `visible` end of a chat."""
+        await self.catch_up(report)
+
+        def ask() -> list[Hit]:
+            from nagori.recall.index import Query
+
+            query = Query(dialogue[-1], scope, asked_at, tuple(dialogue[:-1]), visible)
+            return self._index.search(query, limit)
+
+        hits = await self._run(ask)
+        transcripts = await self._transcripts({hit.chat for hit in hits})
+        current = [(hit, transcripts[hit.chat]) for hit in hits if hit.chat in transcripts]
+        return await self._run(lambda: [_quote(hit, transcript) for hit, transcript in current])
+
+    async def _transcripts(self, chat_ids: set[str]) -> dict[str, Transcript]:
+        """Those of the chats that still stand as the index knows them, so positions are true."""
+        chats = [await self._shelf.open(id) for id in chat_ids if id in self._shelf.summaries]
+        stamps = self._stamps or {}
+        return {chat.id: chat.transcript() for chat in chats if chat.stamp == stamps.get(chat.id)}
+
+    async def days(self, scope: Scope, report: Report = unreported) -> dict[date, int]:
+        await self.catch_up(report)
+        return await self._run(lambda: self._index.days(scope))
+
+    async def close(self) -> None:
+        if self._stamps is not None:
+            await self._run(self._index.save)
+            await self._run(self._index.close)
+            self._stamps = None
+        self._worker.shutdown(wait=False)
+
+
+def _quote(hit: Hit, transcript: Transcript) -> Found:
+    from nagori.recall.masking import mask_secrets
+    from nagori.recall.words import matched_words
+
+    [message] = transcript.read([hit.position])
+    text = mask_secrets(message.text)
+    matched = matched_words(text, hit.terms)
+    line = Recalled(
+        hit.chat, message.id, message.speaker, message.at, text, message.revision, matched, hit.cues
+    )
+    return Found(line, hit.position, hit.strong)
