@@ -34,7 +34,7 @@ def _share(positions: Iterable[int], question: dict[str, Any]) -> float:
 
 
 def _measures(
-    index: RecallIndex, messages: list[Message], questions: list[dict[str, Any]]
+    index: RecallIndex, messages: list[Message], questions: list[dict[str, Any]], others: list[str]
 ) -> Iterator[tuple[str, float]]:
     baseline, chance = Baseline(messages), random.Random(1)
     for question in questions:
@@ -46,24 +46,25 @@ def _measures(
         yield "recall@10", found
         yield f"recall@10: {question['category']}", found
         yield "after the cut-off", _share((hit.position for hit in hits if hit.strong), question)
-        if not earlier:
-            start = chance.randrange(len(messages))
-            aside = tuple(message.text for message in messages[start : start + 3])
+        if others and not earlier:
+            start = chance.randrange(len(others))
+            aside = tuple(others[start : start + 3])
             hits = index.search(Query(text, SCOPE, asked_at, aside), LIMIT)
             yield "after a change of subject", _share((hit.position for hit in hits), question)
-    for kind in ("small talk", "unrelated"):
+    for kind in ("small talk", "unrelated", "held out"):
         for text in _needless(kind, chinese=not questions[0]["question"].isascii()):
             hits = index.search(Query(text, SCOPE, messages[-1].at), LIMIT)
             yield f"silent on {kind}", not any(hit.strong for hit in hits)
 
 
 def measure(folder: Path) -> dict[str, list[float]]:
-    figures = defaultdict(list)
-    for messages, questions in conversations(folder):
+    figures, found = defaultdict(list), conversations(folder)
+    for messages, questions in found:
+        others = [each.text for chat, _questions in found if chat is not messages for each in chat]
         with TemporaryDirectory() as cache:
             index = RecallIndex(Path(cache))
             index.follow("chat", "", SCOPE, ListTranscript.of(messages))
-            for name, value in _measures(index, messages, questions):
+            for name, value in _measures(index, messages, questions, others):
                 figures[name].append(value)
     return figures
 

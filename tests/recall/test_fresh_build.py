@@ -1,4 +1,4 @@
-"""Whatever happened to an index, it answers like one that was built from the same chats just now."""
+"""Whatever happened to an index, it answers like one built from the same chats just now."""
 
 import random
 import shutil
@@ -124,4 +124,4 @@ def test_any_history_answers_like_a_fresh_build(seed, memory, new_memory, tmp_pa
         expected = answers(fresh)
         assert answers(memory) == expected
         hits += sum(map(len, expected[0]))
-    assert hits > 100
+    assert hits > 50

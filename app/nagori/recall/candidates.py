@@ -18,7 +18,11 @@ DAYS_TO_TELL = 7
 """People tell of an event for about this long after it."""
 
 
-def date_nearness(days: Ints, reading: Reading) -> Floats:
+def _by_named(speakers: Ints, reading: Reading) -> Mask:
+    return np.isin(speakers, reading.speakers, kind="sort")
+
+
+def _date_nearness(days: Ints, reading: Reading) -> Floats:
     """One within a date of the query, fading to zero over the days after."""
     nearness = np.zeros(len(days))
     for first, last in reading.days:
@@ -47,7 +51,7 @@ def _seeds(reading: Reading, matches: Matches, rows: Rows, count: int) -> Ints:
     matched = np.flatnonzero(matches.scores > 0)
     scores = matches.scores[matched]
     if reading.speakers:
-        scores = scores * (1 + 0.5 * np.isin(rows["speaker"][matched], reading.speakers))
+        scores = scores * (1 + 0.5 * _by_named(rows["speaker"][matched], reading))
     seeds = [_best(matched, scores, rows, count)]
     days = rows["day"][: len(matches.length)]
     for first, last in reading.days:
@@ -73,7 +77,7 @@ def _surroundings(entries: Ints, reach: int, layout: Layout, matches: Matches, r
 
 
 class Candidates:
-    """Arrays with a row for each candidate, or for each entry in sight of one."""
+    """`entries` and `rows` are the candidates'. Other arrays cover all entries in their sight."""
 
     def __init__(
         self, reading: Reading, matches: Matches, layout: Layout, rows: Rows, limit: int
@@ -86,15 +90,17 @@ class Candidates:
         in_sight, places = np.unique(around, return_inverse=True)
         self._places = places.reshape(around.shape)
         self.parts, matched = matches.by_term(in_sight)
-        """In sight: each term's part of the entry's score."""
+        """Each term's part of an entry's score."""
         self.scores: Floats = matches.scores[in_sight]
         seen = rows[in_sight]
+        self.by_named: Mask = _by_named(seen["speaker"], reading)
+        self.dated: Floats = _date_nearness(seen["day"], reading)
         self.asks: Mask = seen["traits"] & ASKS > 0
         adds_nothing = self.asks & (matched > 0) & (matched >= seen["length"] - 1.0)
         self.echoes: Mask = (seen["traits"] & BY_USER > 0) & (
             (seen["fingerprint"] == reading.fingerprint) | adds_nothing
         )
-        """In sight: the user's earlier copies of this query."""
+        """The user's earlier copies of this query."""
 
     def turn(self, offset: int) -> Ints:
         """For each candidate, where the message `offset` turns after it is among those in sight."""

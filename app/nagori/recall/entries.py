@@ -33,6 +33,10 @@ ROW = np.dtype(
 BY_USER, ASKS, TELLS_TIME = 1, 2, 4
 
 _QUESTION_END = re.compile(r"(?:\?|[吗嗎]|[でま]すか)\W*$")
+_UNMARKED_QUESTION = re.compile(
+    r"(?:what|who|when|where|why|how|which|(?:do|did|are|can|have) (?:you|i|we))\b[^.!]{0,200}"
+    r"|[^。!]{0,40}(?:什[么麼]|哪|[谁誰]|多少)[^。!,]{0,10}"
+)
 _TIME_PHRASES = (
     "yesterday tomorrow tonight today ago last next recently week weekend month year "
     "monday tuesday wednesday thursday friday saturday sunday "
@@ -52,7 +56,8 @@ def _time_terms() -> frozenset[str]:
 
 
 def asks(folded: str) -> bool:
-    return bool(_QUESTION_END.search(folded[-16:]))
+    """Whether a text ends in a question, or is one that was typed without the mark."""
+    return bool(_QUESTION_END.search(folded[-16:]) or _UNMARKED_QUESTION.fullmatch(folded))
 
 
 def entry_of(digest: int, message: Message) -> Entry:

@@ -3,8 +3,12 @@
 import warnings
 from collections.abc import Callable
 from functools import cache
+from io import BytesIO
 
 from nagori.store.shipped import shipped
+
+RAREST_WORD = 4
+"""Below this count, jieba's dictionary is mostly phrases (猫叫) that hide the words inside them."""
 
 
 def _lines(name: str) -> list[list[str]]:
@@ -50,7 +54,11 @@ def chinese_splitter() -> Callable[[str], list[str]]:
 
     # Left to initialise itself, it logs to stderr and trusts a file in the shared temp folder.
     tokenizer = jieba.Tokenizer()
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    with tokenizer.get_dict_file() as dictionary:
+        usual = BytesIO(
+            b"".join(line for line in dictionary if int(line.split()[1]) >= RAREST_WORD)
+        )
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(usual)
     tokenizer.initialized = True
-    # Its guesses at unknown words glue a noun to its neighbour (猫叫), which then matches nothing.
+    # Its guesses at unknown words would glue more nouns to their neighbours.
     return lambda run: list(tokenizer.cut(run, HMM=False))

@@ -51,9 +51,10 @@ _LABELLED = re.compile(
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _VERDICT = re.compile(
-    r"(?:in)?(?:correct|valid|secure)|(?:un)?(?:safe|known)|weak|strong|secret|private|simple|empty"
-    r"|blank|reset|lost|stolen|gone|forgotten|hidden|written|case-sensitive|necessary|optional"
-    r"|important|str|string|none|null|false|[a-z]+(?:ed|ing|ly)"
+    r"(?:in|un)?(?:correct|valid|secure|safe|known|changed|locked|encrypted|protected|necessary)"
+    r"|weak|strong|secret|private|simple|complicated|empty|blank|reset|lost|stolen|gone|hidden"
+    r"|written|saved|stored|hashed|required|expired|leaked|hacked|compromised|updated|accepted"
+    r"|rejected|missing|working|annoying|case-sensitive|optional|important|str|string|none|null"
 )
 _CLAUSE_END = re.compile(r"\s*(?:$|[^\sA-Za-z]|(?:and|but|so|if|btw|by|for)\b)|[ \t]*[\r\n]")
 _DIGITS = re.compile(r"\d{4}")
@@ -103,7 +104,7 @@ def _is_secret(value: str, found: re.Match[str]) -> bool:
 def _labelled(text: str) -> Iterator[Span]:
     for found in _LABELLED.finditer(text):
         group = "quoted" if found["quoted"] else "bare"
-        value = found["quoted"] or found["bare"].rstrip(".,;?)\"'")
+        value = found["quoted"] or found["bare"].rstrip(".,:;?)\"'")
         if _is_secret(value.rstrip("!"), found):
             yield found.start(group), found.start(group) + len(value)
 

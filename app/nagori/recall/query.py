@@ -1,19 +1,21 @@
 """What is asked of the index, and how it is understood: terms, words, speakers and dates."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nagori.domain.chat import Scope
 from nagori.recall.dates import Days, find_dates
 from nagori.recall.entries import asks
 from nagori.recall.lexicon import everyday_stems, stop_words
 from nagori.recall.masking import mask_secrets
+from nagori.recall.speakers import find_speakers
 from nagori.recall.words import (
-    LONGEST_TEXT,
     characters_of,
     fingerprint_of,
     fold,
@@ -37,15 +39,18 @@ EVERYDAY_WEIGHT = 0.5
 FRAGMENT_WEIGHT = 0.5
 """For a character of a longer word, and for a pair that straddles two words."""
 SIDE_WEIGHT = 0.2
-"""For the words of a speaker's name or a date, which mostly count as signals of their own."""
+"""For a speaker's name or a date, which mostly count as signals of their own."""
 
 _ASKS_WHEN = re.compile(
     r"\b(?:when|how long|(?:what|which) (?:day|date|month|year))\b"
     r"|什[么麼][时時]候|哪一?[天年]|多久|いつ(?!も)"
 )
-_CAPITALISED = re.compile(
-    r"(?<=[^\s.!?\"“*]) +([A-Z][^\W\d_A-Z]+)|(?<=[^\x00-\u2fff])([A-Z][a-z]+)"
-)
+_REQUEST = re.compile(r"\?|\b(?:remember|recall|remind me|tell me)\b|[记記]得|覚えて")
+_NAME = re.compile(r"(?:(?<=[^\s.!?\"“*:]) |(?<=[\u3040-\u9fff]))([A-Z][^\W\d_A-Z\u3000-\u9fff]+)")
+"""A capitalised word that does not open a sentence."""
+_SUBJECT = re.compile(r"(?:^|[.!?] )(\w+)(?:'s| (?:is|was|has|had|will|and|just|said|\w+ed))\b")
+_OWNERS = frozenset(("my", "our", "your"))
+_OWNED = re.compile(r"(?:[我你][们們]?[的家]|(?:私|僕|俺|うち|君|あなた)の)$")
 
 
 class Query(Struct, frozen=True):
@@ -64,8 +69,11 @@ class Word(Struct, frozen=True):
 
     terms: tuple[str, ...]
     everyday: bool
-    newest: bool
-    name: bool
+    named: bool
+    """It is a name, or the subject that a sentence opens with."""
+    owned: bool
+    """It is the noun of "my cat"."""
+    newest: bool = True
 
 
 @dataclass
@@ -74,9 +82,10 @@ class Reading:
 
     fingerprint: int
     days: list[Days]
+    speakers: list[int]
     asks: bool
+    """It puts a question or asks to be reminded."""
     asks_when: bool
-    speakers: list[int] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
     """By term, those of the newest message first."""
     words: dict[tuple[str, ...], Word] = field(default_factory=dict)
@@ -88,91 +97,96 @@ class Reading:
 
 def _clip(text: str, longest: int) -> str:
     """A long message, masked, by its two ends: that is where people say what they want."""
-    if len(text) > 2 * LONGEST_TEXT:
-        text = f"{text[:LONGEST_TEXT]} {text[-LONGEST_TEXT:]}"
-    text = mask_secrets(text)
-    return text if len(text) <= longest else f"{text[: longest // 2]} {text[-longest // 2 :]}"
+    if len(text) > longest:
+        text = f"{text[: longest // 2]} {text[-longest // 2 :]}"
+    return mask_secrets(text)
 
 
-def _cut_speakers(folded: str, speakers: Mapping[int, str]) -> tuple[list[int], list[str], str]:
-    """The speakers that a text names, the names that it uses, and the text without them."""
-    named, names = [], set()
-    for key, speaker in speakers.items():
-        for name in runs_of(fold(speaker)):
-            if name not in folded or len(name) < 2 or name in stop_words():
-                continue
-            if is_unspaced(name) or re.search(_whole(name), folded):
-                named.append(key)
-                names.add(name)
-    ordered = sorted(names, key=lambda name: (-len(name), name))
-    for name in ordered:
-        folded = re.sub(_whole(name), " ", folded)
-    return named, ordered, folded
-
-
-def _whole(name: str) -> str:
-    if is_unspaced(name):
-        return re.escape(name)
-    return rf"(?<![^\W\u3000-\u9fff]){re.escape(name)}(?:'s)?(?![^\W\u3000-\u9fff])"
-
-
-def _words(run: str, japanese: bool) -> Iterator[tuple[tuple[str, ...], bool]]:
-    """The terms of each word in a run, and whether it is an everyday one."""
-    if not is_unspaced(run):
-        if term := word_term(run):
-            yield (term,), term in everyday_stems() or (len(term) < 3 and term.isdigit())
-        return
-    for word in split_run(run, japanese):
-        if word not in stop_words() and (terms := pairs_of(word) or characters_of(word)):
-            # Two hiragana are more often the ending of a verb than a word.
-            ending = len(word) < 3 and bool(is_hiragana(word))
-            yield tuple(terms), ending or _is_everyday(word)
+def _fold(clipped: str) -> str:
+    # One character can fold to as many as eighteen.
+    return fold(clipped)[: 2 * len(clipped)]
 
 
 def _is_everyday(word: str) -> bool:
     """jieba knows phrases as words (太好了, 谢谢你), so one made of everyday parts is one too."""
+    if len(word) < 3:
+        # Two hiragana are more often the ending of a verb than a word.
+        return word in everyday_stems() or bool(is_hiragana(word))
     reached = {0}
     for stop in range(1, len(word) + 1):
         parts = (word[start:stop] for start in range(max(stop - 8, 0), stop) if start in reached)
         if any(part in everyday_stems() or part in stop_words() for part in parts):
             reached.add(stop)
-    return word in everyday_stems() or (len(word) > 2 and len(word) in reached)
+    return len(word) in reached
 
 
-def _fragments(run: str) -> list[str]:
+def _unspaced_words(run: str, japanese: bool, opening: bool) -> Iterator[Word]:
+    before = ""
+    for word in split_run(run, japanese):
+        if word not in stop_words() and (terms := pairs_of(word) or characters_of(word)):
+            subject = opening and not before and len(word) > 1
+            yield Word(tuple(terms), _is_everyday(word), subject, bool(_OWNED.search(before)))
+        before = before[-4:] + word
+
+
+def _words(folded: str, names: Collection[str] = ()) -> Iterator[Word]:
+    japanese = bool(has_kana(folded))
+    for previous, run in pairwise(["", *runs_of(folded)]):
+        if is_unspaced(run):
+            yield from _unspaced_words(run, japanese, opening=not previous)
+        elif term := word_term(run):
+            everyday = term in everyday_stems() or (len(term) < 3 and term.isdigit())
+            yield Word((term,), everyday, term in names, previous in _OWNERS)
+
+
+def _fragments(folded: str) -> Iterator[str]:
+    """Characters and pairs, which find a word however it was cut or inflected."""
     stops = stop_words()
-    pairs = [pair for pair in pairs_of(run) if pair not in stops and not stops.issuperset(pair)]
-    return [character for character in characters_of(run) if character not in stops] + pairs
+    for run in filter(is_unspaced, runs_of(folded)):
+        yield from (character for character in characters_of(run) if character not in stops)
+        yield from (
+            pair for pair in pairs_of(run) if pair not in stops and not stops.issuperset(pair)
+        )
 
 
-def _take(reading: Reading, folded: str, weight: float, names: frozenset[str]) -> None:
+def _take(reading: Reading, folded: str, words: list[Word], weight: float) -> None:
     # From the end backwards, so that a closing question survives the limit on terms.
-    runs, japanese = runs_of(folded)[::-1], bool(has_kana(folded))
-    for run in runs:
-        for terms, everyday in _words(run, japanese):
-            word = Word(terms, everyday, newest=weight == 1, name=terms[0] in names)
-            if weight > SIDE_WEIGHT and len(reading.weights) + len(terms) <= MOST_TERMS:
-                reading.words.setdefault(terms, word)
-            for term in terms:
-                reading.weigh(term, weight * (EVERYDAY_WEIGHT if everyday else 1))
-    for run in filter(is_unspaced, runs):
-        for term in _fragments(run):
-            reading.weigh(term, weight * FRAGMENT_WEIGHT)
+    for word in reversed(words):
+        for term in word.terms:
+            reading.weigh(term, weight * (EVERYDAY_WEIGHT if word.everyday else 1))
+        if all(term in reading.weights for term in word.terms):
+            reading.words.setdefault(word.terms, word)
+    for term in _fragments(folded):
+        reading.weigh(term, weight * FRAGMENT_WEIGHT)
+
+
+def _take_earlier(reading: Reading, earlier: Sequence[str], speakers: Mapping[int, str]) -> None:
+    # The more a question says of its own subject, the less it needs what came before.
+    topics = sum(not word.everyday for word in reading.words.values())
+    weight = EARLIER_WEIGHT / (1 + topics * reading.asks)
+    for text in reversed(earlier[-MOST_EARLIER:]):
+        _named, rest = find_speakers(_fold(_clip(text, LONGEST_EARLIER)), speakers)
+        _take(reading, rest, [replace(word, newest=False) for word in _words(rest)], weight)
+        weight *= EARLIER_FADE
 
 
 def read_query(query: Query, speakers: Mapping[int, str]) -> Reading:
+    """Understand a query, given the names of those who speak in its scope."""
     text = _clip(query.text, LONGEST_QUERY)
-    folded = fold(text)[: 2 * LONGEST_QUERY]
+    folded = _fold(text)
     days, rest = find_dates(folded, query.asked_at.date())
+    named, rest = find_speakers(rest, speakers)
     reading = Reading(
-        fingerprint_of(runs_of(folded)), days, asks(folded), bool(_ASKS_WHEN.search(folded))
+        fingerprint=fingerprint_of(runs_of(folded)),
+        days=days,
+        speakers=named,
+        asks=asks(folded) or bool(_REQUEST.search(folded)),
+        asks_when=bool(_ASKS_WHEN.search(folded)),
     )
-    reading.speakers, _names, rest = _cut_speakers(rest, speakers)
-    names = frozenset(word_term(fold("".join(found))) for found in _CAPITALISED.findall(text))
-    _take(reading, rest, 1, names)
-    if rest != folded:
-        _take(reading, folded, SIDE_WEIGHT, names)
-    for age, earlier in enumerate(reversed(query.earlier[-MOST_EARLIER:])):
-        rest = _cut_speakers(fold(_clip(earlier, LONGEST_EARLIER)), speakers)[2]
-        _take(reading, rest, EARLIER_WEIGHT * EARLIER_FADE**age, frozenset())
+    names = {word_term(fold(name)) for name in _NAME.findall(text) + _SUBJECT.findall(folded)}
+    _take(reading, rest, list(_words(rest, names)), 1)
+    for word in _words(folded) if rest != folded else ():
+        for term in word.terms:
+            reading.weigh(term, SIDE_WEIGHT)
+    _take_earlier(reading, query.earlier, speakers)
     return reading

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nagori.recall.candidates import REACH, Candidates, date_nearness
+from nagori.recall.candidates import REACH, Candidates
 from nagori.recall.entries import TELLS_TIME, Floats
 from nagori.recall.query import Reading
 
@@ -14,7 +14,7 @@ WEIGHTS = {
     "speaker": 0.5,
     "date": 1.0,
     "when": 0.5,
-    "substance": 0.5,
+    "substance": 1.0,
     "question": -0.1,
     "echo": -2.0,
 }
@@ -41,8 +41,8 @@ def signals(reading: Reading, candidates: Candidates) -> dict[str, Floats]:
         "exchange": _scaled(np.max(exchange, axis=0).sum(axis=1)),
         "passage": _scaled(np.max(passage, axis=0).sum(axis=1)),
         "answer": scores[before] / best * candidates.asks[before],
-        "speaker": np.isin(rows["speaker"], reading.speakers) * 1.0,
-        "date": date_nearness(rows["day"], reading),
+        "speaker": candidates.by_named[own] * 1.0,
+        "date": candidates.dated[own],
         "when": (rows["traits"] & TELLS_TIME > 0) * float(reading.asks_when),
         "substance": rows["length"] / (rows["length"] + 10.0),
         "question": candidates.asks[own] * 1.0,

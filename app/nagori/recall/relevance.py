@@ -1,38 +1,85 @@
-"""The cut-off: which candidates are worth a place in a prompt. Silence beats a weak match."""
+"""The cut-off: which candidates are worth a place in a prompt. Silence beats a weak match.
+
+Each word of the query has a value, about one when it is rare. A message is a strong match when
+the words that it has are worth enough of what the newest message is worth in all.
+"""
 
 import numpy as np
 
 from nagori.recall.candidates import Candidates
-from nagori.recall.entries import Mask
+from nagori.recall.entries import Floats, Ints, Mask
 from nagori.recall.matching import Matches
 from nagori.recall.query import Reading, Word
 
 FEW = 3
 """A word that no more messages have is rare, however small the corpus."""
 RARE_SHARE = 0.03
-ENOUGH = 1.0
+RARE_NAME_SHARE = 0.1
+"""A word in a larger share of messages cannot make a strong match alone."""
+
+EVERYDAY_VALUE = 0.25
+EARLIER_VALUE = 0.25
+OWNED_VALUE = 1.5
+NAMED_VALUE = 2.0
+
+
+def _enough(total: float) -> float:
+    """All of a query of one word, and an ever smaller share of a longer one."""
+    return max(0.7 * float(total**0.7), 0.5)
+
+
+def _value_if_rare(word: Word) -> float:
+    if not word.newest:
+        return 0 if word.everyday else EARLIER_VALUE
+    if word.everyday:
+        return EVERYDAY_VALUE
+    return NAMED_VALUE if word.named else OWNED_VALUE if word.owned else 1
+
+
+def _values(words: list[Word], holders: Ints, messages: int) -> Floats:
+    rarity = 1 - np.log(np.maximum(holders / FEW, 1)) / np.log(max(messages, 10 * FEW))
+    values: Floats = rarity * [_value_if_rare(word) for word in words]
+    return values
 
 
 def _has(words: list[Word], matches: Matches, candidates: Candidates) -> Mask:
     """Which of the words each entry in sight has."""
     columns = {term: at for at, term in enumerate(matches.terms)}
-    needs = np.zeros((len(columns), len(words)), np.float32)
+    holds = candidates.parts > 0
+    has = np.zeros((len(holds), len(words)), bool)
     for at, word in enumerate(words):
-        needs[[columns[term] for term in word.terms if term in columns], at] = 1
-    sizes = np.array([len(set(word.terms)) for word in words])
-    has: Mask = np.einsum("et,tw->ew", (candidates.parts > 0).astype(np.float32), needs) >= sizes
+        if all(term in columns for term in word.terms):
+            has[:, at] = holds[:, [columns[term] for term in word.terms]].all(axis=1)
     return has
 
 
-def strong(reading: Reading, matches: Matches, candidates: Candidates) -> Mask:
+def _strong_matches(reading: Reading, matches: Matches, candidates: Candidates) -> Mask:
+    """For the entries in sight. The newest message has a word that is not an everyday one."""
     words = list(reading.words.values())
-    own = candidates.turn(0)
-    topical = np.array([word.newest and not word.everyday for word in words], bool)
-    has = _has(words, matches, candidates)
+    newest = np.array([word.newest for word in words])
+    topical = newest & [not word.everyday for word in words]
     holders = np.array([min(matches.holders[term] for term in word.terms) for word in words])
-    rare = holders <= max(FEW, RARE_SHARE * matches.count)
-    found = has[:, topical].sum(axis=1)
-    sure = (found >= 2) | (has[:, topical & rare].any(axis=1) & (3 * found >= topical.sum()))
-    beside = sure[candidates.turn(-1)] | sure[candidates.turn(1)]
-    result: Mask = (sure[own] | beside) & ~candidates.echoes[own]
+    shares = np.array(
+        [RARE_NAME_SHARE if word.named or word.owned else RARE_SHARE for word in words]
+    )
+    rare = holders <= np.maximum(FEW, shares * matches.count)
+    has, values = _has(words, matches, candidates), _values(words, holders, matches.count)
+    # Whom and when a question asks about are each as good as a rare word.
+    cues = (candidates.by_named + candidates.dated) * reading.asks
+    several = has[:, newest].sum(axis=1) + (cues > 0) >= 2
+    specific = has[:, topical & rare].any(axis=1) | (several & has[:, topical].any(axis=1))
+    passes: Mask = specific & ((has * values).sum(axis=1) + cues >= _enough(values[newest].sum()))
+    return passes
+
+
+def strong(reading: Reading, matches: Matches, candidates: Candidates) -> Mask:
+    """Whether each candidate is a strong match, or stands right beside one."""
+    own = candidates.turn(0)
+    if any(word.newest and not word.everyday for word in reading.words.values()):
+        matching = _strong_matches(reading, matches, candidates)
+        passes = matching[own] | matching[candidates.turn(-1)] | matching[candidates.turn(1)]
+    else:
+        # With no subject it is small talk, unless it asks what was said on some day.
+        passes = (candidates.dated[own] == 1) & reading.asks
+    result: Mask = passes & ~candidates.echoes[own]
     return result

@@ -14,6 +14,7 @@ from nagori.recall.matching import Matches
 from nagori.recall.query import Reading
 from nagori.recall.ranking import score, signals
 from nagori.recall.relevance import strong
+from nagori.recall.words import is_unspaced
 
 
 class Hit(Struct, frozen=True):
@@ -54,7 +55,9 @@ def find_hits(
         "speaker": values["speaker"] > 0,
         "date": values["date"] > 0,
     }
+    # A name or a date that the text itself has is a match too, but a fragment of a word is not.
     in_words = {term for word in reading.words for term in word}
+    in_words.update(term for term in matches.terms if not is_unspaced(term))
 
     def hit(at: int) -> Hit:
         entry = candidates.entries[at]

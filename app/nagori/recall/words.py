@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from hashlib import blake2b
+from itertools import accumulate, groupby, pairwise
 
 from nagori.recall.lexicon import chinese_splitter, everyday_stems, stem, stop_words
 
@@ -110,12 +111,16 @@ def _matched_in_run(run: str, terms: frozenset[str], japanese: bool) -> Iterator
     for at, pair in enumerate(pairs_of(folded)):
         if pair in terms:
             covered |= {at, at + 1}
-    start = 0
-    for word in split_run(run, japanese) if covered else ():
-        stop = start + len(fold(word))
-        if not covered.isdisjoint(range(start, stop)) and word not in stop_words():
-            yield word
-        start = stop
+    words = split_run(run, japanese) if covered else []
+    edges = pairwise(accumulate((len(fold(word)) for word in words), initial=0))
+    matched = [
+        word if word not in stop_words() and not covered.isdisjoint(range(*edge)) else ""
+        for word, edge in zip(words, edges, strict=True)
+    ]
+    # A name that the dictionary lacks comes in single characters.
+    for single, group in groupby(matched, key=lambda word: len(word) == 1):
+        found = list(filter(None, group))
+        yield from ["".join(found)] if single else found
 
 
 def matched_words(text: str, terms: frozenset[str]) -> tuple[str, ...]:

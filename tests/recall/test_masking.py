@@ -1,0 +1,84 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nagori.recall.masking import MASK, mask_secrets
+
+FILLER = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0iL2oR4"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "secret"),
+    [
+        ("My password is {}.", "hunter2"),
+        ("my password is {}", "swordfish"),
+        ("my password is {}", "sunflowerseed"),
+        ("The password for my bank account is {}, okay?", "Tr0ub4dor&3"),
+        ("The wifi password's {} if you need it", "Sunny#Day!"),
+        ("I changed my password to {} today", "k1ttyCat"),
+        ('The passphrase is "{}".', "correct horse battery"),
+        ("PASSWORD: {}\nuser: noor", "letmein"),
+        ("DB_PASSWORD={}", "s3cr3t"),
+        ('{{"password": "{}"}}', "opensesame"),
+        ("My PIN is {}.", "0420"),
+        ("我的密码是{}，别告诉别人", "abc123"),
+        ("银行卡密码{}", "886622"),
+        ("我的密码是{}", "woaini"),
+        ("我把密碼改成了{}。", "Qwer!234"),
+        ("密码：{}", "ａｂｃ１２３"),
+        ("密码是“{}”", "芝麻开门"),
+        ("パスワードは{}です", "neko2024"),
+        ("パスワードは「{}」です", "さくらもち"),
+        ("暗証番号は{}だよ", "1234"),
+        ("APIキーは{}です", FILLER),
+        ("api_key = '{}'", FILLER),
+        ("use {} for now", f"sk-ant-api03-{FILLER}"),
+        ("用这个{}吧", f"sk-{FILLER}"),
+        ("{}", f"AIza{FILLER}"),
+        ("({})", f"ghp_{FILLER}"),
+        ("Authorization: Bearer {}", FILLER),
+        ("postgres://noor:{}@db.example/app", "pa55"),
+        ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END", f"{FILLER}\n{FILLER}=="),
+        ("My card is {}.", "4111 1111 1111 1111"),
+        ("{} 12/29", "5555-5555-5555-4444"),
+        ("Amex {}", "3782 822463 10005"),
+        ("卡号{}谢谢", "6200000000000005"),
+        ("カードは{}です", "３５３０１１１３３３３０００００"),
+    ],
+)
+def test_a_secret_is_masked_and_nothing_else(sentence, secret):
+    assert mask_secrets(sentence.format(secret)) == sentence.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I forgot my password again.",
+        "My password is too weak.",
+        "The password is incorrect.",
+        "The password was changed.",
+        "The password is stored in a vault.",
+        "Passwords are annoying; the password manager helps.",
+        "Send the password to Ana.",
+        "My password is 12 characters long.",
+        "What's the password? Nobody knows.",
+        "def login(password: str):",
+        "password = input('Password?')",
+        "The secret is butter. The key is patience. A token of thanks.",
+        "The pin is loose, and my passport is 2 years old.",
+        "我忘记密码了，密码是什么来着？",
+        "パスワードは忘れました。クッキーは100円です。",
+        "Order 4111 1111 1111 1112 shipped at 1735689600000.",
+        "Call +86 138 0013 8000 or see ISBN 978-0-306-40615-7.",
+        "risk-assessment-for-the-2025-project and sk-learn-compatible-estimator",
+        "https://example.com:8080/a@b",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert mask_secrets(text) == text
+
+
+@given(st.lists(st.sampled_from(["password", " is ", ":", "hunter2", "密码", "4111", " ", "\n"])))
+def test_masking_twice_changes_nothing_more(pieces):
+    masked = mask_secrets("".join(pieces))
+    assert mask_secrets(masked) == masked
