@@ -10,6 +10,8 @@ settings.load_profile("quick")
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Tests must never write to the keyring of whoever runs them.
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+# Nor may they knock at the ports of that person's own model servers.
+os.environ["NAGORI_LOCAL_SERVERS"] = ""
 
 
 @pytest.fixture(scope="session")

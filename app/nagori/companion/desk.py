@@ -25,8 +25,8 @@ class Layout(Struct):
     geometry: bytes = b""
     widths: dict[str, int] = {}
     """Of the side panels, by name."""
-    collapsed: set[str] = set()
-    """The names of the panels and sections that are folded away."""
+    open: dict[str, bool] = {}
+    """Whether each panel and section is unfolded, by name."""
     character: str = ""
     chats: dict[str, str] = {}
     """The chat last open, by character."""

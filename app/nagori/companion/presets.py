@@ -19,7 +19,7 @@ _SIZE = re.compile(r"(?<![a-z\d.])e?(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
 
 @cache
 def presets() -> dict[str, Preset]:
-    paths = sorted(shipped("presets").glob("*.json"), key=lambda path: path.stem == COMPACT)
+    paths = sorted(shipped("presets").glob("*.json"), key=lambda it: (it.stem == COMPACT, it.stem))
     return {path.stem: read_preset(path.stem, read_json(path, dict[str, Any])) for path in paths}
 
 

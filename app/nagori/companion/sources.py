@@ -9,6 +9,7 @@ import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
 from nagori.companion.events import Events
@@ -70,6 +71,11 @@ class Sources:
 
     def named(self, name: str) -> Source | None:
         return next((source for source in self.all if source.name == name), None)
+
+    def free_name(self, name: str) -> str:
+        """`name`, with a number after it if it is taken."""
+        numbered = (f"{name} {number}" for number in count(2))
+        return next(each for each in chain([name], numbered) if not self.named(each))
 
     @property
     def built_in(self) -> Source:
@@ -179,11 +185,13 @@ class Sources:
         return time.monotonic() - began
 
     async def find_local(self) -> list[Source]:
-        """The model servers that are running on this computer, at their usual ports."""
-        client = await self._model_client()
+        """The servers at the addresses in `NAGORI_LOCAL_SERVERS`, or else at the usual ports."""
         from nagori.providers.discovery import find_local_servers
 
-        return await find_local_servers(client)
+        listed, candidates = os.environ.get("NAGORI_LOCAL_SERVERS"), None
+        if listed is not None:
+            candidates = [Source(name=url, protocol="openai", url=url) for url in listed.split()]
+        return await find_local_servers(await self._model_client(), candidates)
 
     async def close(self) -> None:
         await self._built_in.stop()

@@ -42,7 +42,7 @@ _messages = msgspec.json.Decoder(Message)
 
 
 def _digest(message: Message) -> int:
-    content = f"{message.id}\0{message.hidden}\0{message.speaker}\0{message.text}"
+    content = f"{message.id} {message.hidden} {message.role} {message.speaker}\0{message.text}"
     return int.from_bytes(blake2b(content.encode(), digest_size=8).digest(), signed=True)
 
 

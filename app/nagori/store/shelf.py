@@ -78,6 +78,10 @@ class Shelf:
         shown = [summary for summary in self.summaries.values() if not summary.archived]
         return sorted(shown, key=lambda summary: summary.last_at, reverse=True)
 
+    def first_heard(self) -> datetime | None:
+        """When the first chat that the user wrote in began."""
+        return min((it.first_at for it in self.summaries.values() if it.title), default=None)
+
     def note(self, chat: Chat) -> None:
         self.summaries[chat.id] = ChatSummary.of(chat)
 

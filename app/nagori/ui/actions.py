@@ -1,0 +1,160 @@
+"""Every command of the window, declared once. Menus, shortcuts and the palette read these."""
+
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from nagori.domain.i18n import N_, _
+from nagori.store.chat import Chat
+from nagori.ui import library_intents as library
+from nagori.ui.chat import intents
+from nagori.ui.dialogs.character import edit_character
+from nagori.ui.dialogs.palette import open_palette
+from nagori.ui.dialogs.persona import edit_persona
+from nagori.ui.dialogs.settings import edit_settings
+from nagori.ui.dialogs.sources import edit_sources
+from nagori.ui.navigator import Navigator
+from nagori.ui.options import THEME
+from nagori.widgets.buttons import MenuItem
+from nagori.widgets.theme import theme
+
+Run = Callable[[Navigator], object]
+
+
+def _always(navigator: Navigator) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    title: str
+    run: Run
+    """May return a coroutine, which is then run in the background."""
+    shortcut: str = ""
+    icon: str = ""
+    menu: str = ""
+    enabled: Callable[[Navigator], bool] = _always
+
+    def start(self, navigator: Navigator) -> None:
+        if self.enabled(navigator) and isinstance(work := self.run(navigator), Coroutine):
+            navigator.run(work)
+
+    def item(self, navigator: Navigator) -> MenuItem:
+        run = partial(self.start, navigator)
+        return MenuItem(_(self.title), run, self.icon, self.shortcut, self.enabled(navigator))
+
+
+def _on_chat(intent: Callable[[Navigator, Chat], object]) -> Run:
+    return lambda navigator: None if navigator.chat is None else intent(navigator, navigator.chat)
+
+
+def _is_replying(navigator: Navigator) -> bool:
+    return navigator.chat is not None and navigator.chat.id in navigator.companion.replies.live
+
+
+def _has_messages(navigator: Navigator) -> bool:
+    return navigator.page == "chat" and bool(navigator.chat)
+
+
+def _can_undo(navigator: Navigator) -> bool:
+    return bool(navigator.undos)
+
+
+def _undo(navigator: Navigator) -> None:
+    navigator.undo(navigator.undos[-1])
+
+
+def _find(navigator: Navigator) -> None:
+    navigator.show_page("chat")
+    navigator.find_wanted.emit()
+
+
+def _attach(navigator: Navigator) -> None:
+    navigator.show_page("chat")
+    navigator.attach_wanted.emit()
+
+
+async def _step_chat(step: int, navigator: Navigator) -> None:
+    if navigator.shelf and (chat := navigator.chat) is not None:
+        ids = [summary.id for summary in navigator.shelf.listed()]
+        if chat.id in ids:
+            await navigator.open_chat(chat.character, ids[(ids.index(chat.id) + step) % len(ids)])
+
+
+def _edit_character(navigator: Navigator) -> object:
+    return navigator.character and edit_character(navigator, navigator.character.id)
+
+
+def _switch_theme(navigator: Navigator) -> None:
+    navigator.companion.preferences.set(THEME, "light" if theme().dark else "dark")
+
+
+def _open_home(navigator: Navigator) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(navigator.companion.home.root))
+
+
+def _palette(navigator: Navigator) -> object:
+    items = [action.item(navigator) for action in ACTIONS.values() if action.id != "palette"]
+    return open_palette(navigator, [item for item in items if item.enabled])
+
+
+def _settings(navigator: Navigator) -> object:
+    bound = [action for action in ACTIONS.values() if action.shortcut]
+    return edit_settings(navigator, lambda: [action.item(navigator) for action in bound])
+
+
+def _swipe(step: int) -> Run:
+    return _on_chat(lambda navigator, chat: intents.swipe_last(navigator, chat, step))
+
+
+# fmt: off
+ACTIONS = {action.id: action for action in (
+    Action("palette", N_("Search everything"), _palette, "Ctrl+K", "search"),
+    Action("new-chat", N_("New chat"), Navigator.new_chat, "Ctrl+N", "chat", "app"),
+    Action("new-character", N_("New character"), edit_character, "", "plus", "add"),
+    Action("import", N_("Import cards or chats…"), library.choose_imports, "Ctrl+O", "import",
+           "add"),
+    Action("new-persona", N_("New persona"), edit_persona, "", "person"),
+    Action("find", N_("Find in this chat"), _find, "Ctrl+F", "search", "chat"),
+    Action("rename-chat", N_("Rename chat"), _on_chat(library.rename_chat), "", "edit", "chat"),
+    Action("export-chat", N_("Export chat"), _on_chat(library.export_chat), "", "export", "chat"),
+    Action("edit-character", N_("Edit character"), _edit_character, "", "person", "chat"),
+    Action("delete-chat", N_("Delete chat"), _on_chat(library.delete_chat), "", "trash", "chat"),
+    Action("attach", N_("Attach pictures or text files"), _attach, "Ctrl+Shift+A", "file"),
+    Action("regenerate", N_("Regenerate"), _on_chat(intents.regenerate), "Ctrl+R", "regenerate",
+           enabled=_has_messages),
+    Action("continue", N_("Continue"), _on_chat(intents.go_on), "Ctrl+Shift+R", "continue",
+           enabled=_has_messages),
+    Action("stop", N_("Stop"), _on_chat(intents.stop), "Ctrl+.", "stop", enabled=_is_replying),
+    Action("swipe-back", N_("Previous alternative"), _swipe(-1), "Alt+Left", "left",
+           enabled=_has_messages),
+    Action("swipe-on", N_("Next alternative"), _swipe(1), "Alt+Right", "right",
+           enabled=_has_messages),
+    Action("undo", N_("Undo the last deletion"), _undo, "Ctrl+Alt+Z", "left", "app", _can_undo),
+    Action("next-chat", N_("Next chat"), partial(_step_chat, 1), "Alt+Down", "down"),
+    Action("previous-chat", N_("Previous chat"), partial(_step_chat, -1), "Alt+Up", "up"),
+    Action("chat-tab", N_("Go to Chat"), lambda it: it.show_page("chat"), "Ctrl+1", "chat"),
+    Action("memory-tab", N_("Go to Memory"), lambda it: it.show_page("memory"), "Ctrl+2", "spark"),
+    Action("left-panel", N_("Show or hide the left panel"),
+           lambda it: it.panel_toggled.emit("left"), "Ctrl+B", "panel-left"),
+    Action("right-panel", N_("Show or hide the right panel"),
+           lambda it: it.panel_toggled.emit("right"), "Ctrl+Shift+B", "panel-right"),
+    Action("theme", N_("Switch between dark and light"), _switch_theme, "", "eye"),
+    Action("sources", N_("Sources…"), edit_sources, "", "plug", "app"),
+    Action("settings", N_("Settings"), _settings, "Ctrl+,", "sliders", "app"),
+    Action("home", N_("Open the data folder"), _open_home, "", "file", "app"),
+    Action("quit", N_("Quit"), lambda it: it.window.close(), "Ctrl+Q", "close", "app"),
+)}
+# fmt: on
+
+
+def menu_items(navigator: Navigator, *menus: str) -> list[MenuItem | None]:
+    """The items of these menus, with a separator between one menu's and the next's."""
+    items: list[MenuItem | None] = []
+    for menu in menus:
+        items += [None, *(it.item(navigator) for it in ACTIONS.values() if it.menu == menu)]
+    return items[1:]

@@ -1,0 +1,55 @@
+"""Running the window on the qasync loop, from start to exit."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager
+
+import qasync
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from nagori.companion.companion import Companion
+from nagori.companion.jobs import explained
+from nagori.domain.errors import NagoriError
+from nagori.store.home import Home
+from nagori.ui.window import Window
+
+Hosting = Callable[[Companion, Callable[[], None]], AbstractAsyncContextManager[None]]
+
+SWITCH_SECONDS = 0.0005
+"""Each call from Qt into Python waits this long for a busy thread; the default makes it crawl."""
+
+
+def run_window(home: Home, hosting: Hosting) -> int:
+    """Show the window until it is closed. Meanwhile `hosting` takes other processes' commands."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app = QApplication(["nagori"])
+    app.setStyle("Fusion")
+    # Saving goes on after the window closes, which a loop that has quit could not run.
+    app.setQuitOnLastWindowClosed(False)
+    try:
+        with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
+            runner.run(_show(app, home, hosting))
+    except NagoriError as error:
+        # Started from an icon, the app has no terminal to say this in.
+        QMessageBox.critical(None, "Nagori", str(error))
+        raise
+    return 0
+
+
+async def _show(app: QApplication, home: Home, hosting: Hosting) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(8))
+    companion = Companion(home)
+    window = Window(app, companion)
+    sys.excepthook = lambda _kind, error, _trace: companion.events.fault(explained(error))
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_how: window.close())
+    window.show()
+    try:
+        async with hosting(companion, window.come_forward):
+            window.navigator.run(window.start())
+            await window.closed.wait()
+    finally:
+        await companion.close()

@@ -1,0 +1,76 @@
+"""Taking files and pictures in as attachments, and showing them."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QImage
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from nagori.companion.companion import Companion
+from nagori.domain.chat import Attachment
+from nagori.domain.i18n import _
+from nagori.memory.excerpt import excerpt
+from nagori.widgets.avatar import Preview
+from nagori.widgets.buttons import Button
+from nagori.widgets.icons import icon
+from nagori.widgets.labels import tip
+from nagori.widgets.layouts import frame
+from nagori.widgets.pictures import encoded, is_picture, read_picture
+
+MOST_ATTACHMENTS = 12
+ACROSS = 3
+NAME_CHARACTERS = 20
+
+_SAFE_TO_OPEN = {".png", ".jpeg", ".txt"}
+
+
+async def attach(companion: Companion, character: str, given: Path | QImage) -> Attachment:
+    if isinstance(given, QImage):
+        name, picture = _("Pasted picture"), given
+    elif await asyncio.to_thread(is_picture, given):
+        name, picture = given.name, await asyncio.to_thread(read_picture, given)
+    else:
+        return await companion.attachments.add_text(character, given)
+    image = await asyncio.to_thread(encoded, picture)
+    return await companion.attachments.add_image(character, name, image)
+
+
+def _chip(attachment: Attachment, icon_name: str, run: Callable[[], object]) -> Button:
+    chip = Button(excerpt(attachment.name, (), NAME_CHARACTERS), run, "chip")
+    chip.setIcon(icon(icon_name))
+    chip.setToolTip(tip(attachment.name))
+    return chip
+
+
+def _grid(tiles: Sequence[QWidget], *, from_right: bool) -> QWidget:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    for at, tile in enumerate(tiles):
+        grid.addWidget(tile, at // ACROSS, at % ACROSS + 1)
+    grid.setColumnStretch(0 if from_right else ACROSS + 1, 1)
+    return frame(grid)
+
+
+def removable(attachments: Sequence[Attachment], remove: Callable[[Attachment], None]) -> QWidget:
+    chips = [_chip(each, "close", partial(remove, each)) for each in attachments]
+    for chip, attachment in zip(chips, attachments, strict=True):
+        chip.setAccessibleName(_("Remove {name}").format(name=attachment.name))
+    return _grid(chips, from_right=False)
+
+
+def gallery(companion: Companion, character: str, attachments: Sequence[Attachment]) -> QWidget:
+    def tile(attachment: Attachment) -> QWidget:
+        path = companion.attachments.path(character, attachment)
+        if attachment.is_image:
+            return Preview(path, attachment.name)
+        return _chip(attachment, "file", partial(_open, path))
+
+    return _grid(list(map(tile, attachments)), from_right=True)
+
+
+def _open(path: Path) -> None:
+    if path.suffix in _SAFE_TO_OPEN:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(path))

@@ -1,0 +1,197 @@
+"""The card in which the next message is written. Its content is the chat's draft."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QImage, QKeyEvent, QTextCursor
+from PySide6.QtWidgets import QFrame
+
+from nagori.companion.desk import Draft
+from nagori.companion.events import CharactersChanged, ReplyChanged, SettingChanged
+from nagori.domain.chat import Attachment
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.store.chat import Chat
+from nagori.ui.chat import intents
+from nagori.ui.chat.attachments import MOST_ATTACHMENTS, attach, removable
+from nagori.ui.navigator import Navigator
+from nagori.ui.options import SEND_KEY, TEXT_SIZE
+from nagori.widgets.buttons import ENTER_KEYS, IconButton
+from nagori.widgets.dialogs import ask_files
+from nagori.widgets.inputs import TextBox
+from nagori.widgets.labels import ShortLabel
+from nagori.widgets.layouts import Slot, column, row
+from nagori.widgets.theme import sized
+
+
+def local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+
+
+class MessageBox(TextBox):
+    """A box in which the send key submits, and any other Enter adds a line."""
+
+    submitted = Signal()
+    given = Signal(list)
+    """Files or a picture were pasted or dropped."""
+    left_upward = Signal()
+    paged = Signal(int)
+
+    def __init__(self, navigator: Navigator, name: str, lines: tuple[int, int]) -> None:
+        super().__init__(name, lines=lines)
+        self._preferences = navigator.companion.preferences
+        self.setProperty("kind", "bare")
+        self.setFont(sized(self.font(), self._preferences.get(TEXT_SIZE)))
+
+    def fill(self, text: str) -> None:
+        self.setPlainText(text)
+        self.moveCursor(QTextCursor.MoveOperation.End)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, held = event.key(), event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        plain_sends = not held and self._preferences.get(SEND_KEY) == "enter"
+        if key in ENTER_KEYS and (plain_sends or held == Qt.KeyboardModifier.ControlModifier):
+            self.submitted.emit()
+        elif key in ENTER_KEYS:
+            self.insertPlainText("\n")
+            self.ensureCursorVisible()
+        elif key == Qt.Key.Key_Up and not held and self.document().isEmpty():
+            self.left_upward.emit()
+        elif key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.paged.emit(-1 if key == Qt.Key.Key_PageUp else 1)
+        else:
+            super().keyPressEvent(event)
+
+    def canInsertFromMimeData(self, data: QMimeData) -> bool:
+        return data.hasImage() or data.hasUrls() or data.hasText()
+
+    def insertFromMimeData(self, data: QMimeData) -> None:
+        if files := local_files(data):
+            self.given.emit(files)
+        # A spreadsheet offers its cells as a picture too, but the text is what was meant.
+        elif data.hasImage() and not data.text().strip():
+            self.given.emit([QImage(data.imageData())])
+        else:
+            super().insertFromMimeData(data)
+
+
+class Composer(QFrame):
+    sent = Signal()
+
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__()
+        self._navigator, self._companion = navigator, navigator.companion
+        self._sending = False
+        self._shown: tuple[Attachment, ...] = ()
+        self.setProperty("kind", "raised")
+        self.box = MessageBox(navigator, _("Message"), (1, 10))
+        self.box.submitted.connect(self.send)
+        self.box.given.connect(self.attach)
+        self.box.textChanged.connect(self._keep_text)
+        self._chips = Slot()
+        self._keys = ShortLabel(kind="caption")
+        self.button = IconButton("arrow-up", _("Send"), self._send_or_stop, "send")
+        add = IconButton("plus", _("Attach pictures or text files"), self._choose_files)
+        tools = row(add, self._keys, self.button, grow=self._keys)
+        self.setLayout(column(self._chips, self.box, tools, margins=(10, 10, 12, 10)))
+        self.setFocusProxy(self.box)
+        navigator.opened.connect(self._show_draft)
+        navigator.attach_wanted.connect(self._choose_files)
+        navigator.redraw_on(self, self._redraw, ReplyChanged, SettingChanged, CharactersChanged)
+        self._show_draft()
+
+    def _is_replying(self) -> bool:
+        chat = self._navigator.chat
+        return chat is not None and chat.id in self._companion.replies.live
+
+    def _redraw(self) -> None:
+        character = self._navigator.character
+        self.box.setPlaceholderText(
+            _("Message {name}").format(name=character.name) if character else ""
+        )
+        if self._companion.preferences.get(SEND_KEY) == "enter":
+            keys = _("Enter sends, Shift+Enter adds a line")
+        else:
+            keys = _("Ctrl+Enter sends, Enter adds a line")
+        self._keys.setText(_("Esc stops the reply") if self._is_replying() else keys)
+        self.button.become(
+            *(("stop", _("Stop")) if self._is_replying() else ("arrow-up", _("Send")))
+        )
+
+    def _show_draft(self) -> None:
+        chat = self._navigator.chat
+        draft = self._companion.desk.draft(chat.id) if chat is not None else Draft()
+        if draft.text != self.box.text:
+            self.box.fill(draft.text)
+        if draft.attachments != self._shown:
+            self._shown = draft.attachments
+            self._chips.hold(removable(self._shown, self._detach) if self._shown else None)
+
+    def _change_draft(self, chat: Chat | None, **changes: object) -> None:
+        if chat is not None:
+            desk = self._companion.desk
+            desk.keep_draft(chat.id, replace(desk.draft(chat.id), **changes))
+
+    def _keep_text(self) -> None:
+        self._change_draft(self._navigator.chat, text=self.box.text)
+
+    def _detach(self, attachment: Attachment) -> None:
+        rest = tuple(each for each in self._shown if each != attachment)
+        self._change_draft(self._navigator.chat, attachments=rest)
+        self._show_draft()
+
+    def _choose_files(self) -> None:
+        async def choose() -> None:
+            self.attach(await ask_files(self, _("Attach pictures or text files"), many=True))
+
+        self._navigator.run(choose(), self)
+
+    def attach(self, given: Sequence[Path | QImage]) -> None:
+        if (chat := self._navigator.chat) is not None:
+            self._navigator.run(self._attach(chat, given), self)
+
+    async def _attach(self, chat: Chat, given: Sequence[Path | QImage]) -> None:
+        if len(given) + len(self._shown) > MOST_ATTACHMENTS:
+            message = _("A message can have at most {count} attachments.")
+            raise NagoriError(message.format(count=MOST_ATTACHMENTS))
+        for each in given:
+            try:
+                added = await attach(self._companion, chat.character, each)
+            except NagoriError as error:
+                self._companion.events.fault(error)
+                continue
+            held = self._companion.desk.draft(chat.id).attachments
+            self._change_draft(chat, attachments=tuple(dict.fromkeys((*held, added))))
+            self._show_draft()
+
+    def _send_or_stop(self) -> None:
+        if (chat := self._navigator.chat) is not None and self._is_replying():
+            self._navigator.run(intents.stop(self._navigator, chat))
+        else:
+            self.send()
+
+    def send(self) -> None:
+        chat = self._navigator.chat
+        if chat is None or self._sending or self._is_replying():
+            return
+        draft = self._companion.desk.draft(chat.id)
+        if (draft.text.strip() or draft.attachments) and self._navigator.has_source():
+            self._sending = True
+            self._companion.desk.keep_draft(chat.id, Draft())
+            self._show_draft()
+            self._navigator.run(self._send(chat, draft))
+
+    async def _send(self, chat: Chat, draft: Draft) -> None:
+        try:
+            await self._companion.chats.say(chat, draft.text.rstrip(), draft.attachments)
+        except BaseException:
+            typed_since = self._companion.desk.draft(chat.id).text
+            self._companion.desk.keep_draft(chat.id, replace(draft, text=draft.text + typed_since))
+            self._show_draft()
+            raise
+        finally:
+            self._sending = False
+        self._companion.replies.answer(chat)
+        self.sent.emit()

@@ -1,0 +1,151 @@
+"""What a message shows: the user's in a bubble, a reply under its speaker's name."""
+
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QWidget
+
+from nagori.domain.chat import Message, Recollection
+from nagori.domain.i18n import N_, _, ngettext
+from nagori.store.chat import Chat
+from nagori.ui.chat.attachments import gallery
+from nagori.ui.dates import time_of
+from nagori.ui.navigator import Navigator
+from nagori.ui.options import TEXT_SIZE
+from nagori.ui.quotes import quotes_card
+from nagori.widgets.avatar import AVATAR, Avatar, Face
+from nagori.widgets.buttons import Button
+from nagori.widgets.folds import Fold
+from nagori.widgets.labels import ShortLabel, label, tip
+from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
+from nagori.widgets.prose import Markdown, Prose, plain_html
+
+INDENT = AVATAR + 8
+BUBBLE = 560
+BUBBLE_PADDING = 14
+FIRST_CHARACTERS = 20_000
+"""More than this would stall scrolling, so the rest waits for a click."""
+
+_ENDINGS = {
+    "length": N_("Cut off at the reply length."),
+    "stopped": N_("Stopped."),
+    "interrupted": N_("Interrupted."),
+    "refused": N_("The service refused to answer this."),
+}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """Everything that decides how a row looks."""
+
+    message: Message
+    text: str
+    alternatives: tuple[str, ...]
+    is_last: bool
+    is_live: bool = False
+    status: str = ""
+
+
+def _footnote(shown: Shown) -> str:
+    message = shown.message
+    if shown.is_live:
+        return shown.status
+    if message.hidden:
+        return _("Hidden from the model.")
+    if message.ending in _ENDINGS:
+        return _(_ENDINGS[message.ending])
+    return "" if shown.text.strip() or message.attachments else _("The reply was empty.")
+
+
+class Body(QWidget):
+    def __init__(self, navigator: Navigator, shown: Shown) -> None:
+        super().__init__()
+        self._shown = shown
+        self._whole = shown.is_live
+        self.markdown = Markdown(navigator.companion.preferences.get(TEXT_SIZE))
+        self._more = Slot()
+        self._note = label(kind="caption", wrap=True)
+        self.words = frame(column(self.markdown, self._more, self._note, gap=4))
+
+    def show_message(self, shown: Shown) -> None:
+        self._shown = shown
+        is_cut = not self._whole and len(shown.text) > FIRST_CHARACTERS
+        self.markdown.show_text(shown.text[:FIRST_CHARACTERS] if is_cut else shown.text)
+        self.markdown.setVisible(bool(shown.text.strip()))
+        self._more.hold(Button(_("Show all"), self._show_all, "link") if is_cut else None)
+        self._note.setText(_footnote(shown))
+        self._note.setVisible(bool(self._note.text()))
+
+    def _show_all(self) -> None:
+        self._whole = True
+        self.show_message(self._shown)
+
+
+class UserBody(Body):
+    def __init__(self, navigator: Navigator, chat: Chat, shown: Shown) -> None:
+        super().__init__(navigator, shown)
+        self._bubble = frame(
+            column(self.words, margins=(BUBBLE_PADDING, 8, BUBBLE_PADDING, 9)), "bubble"
+        )
+        line = row(48, STRETCH, self._bubble, gap=0)
+        line.setStretch(2, 10_000)
+        files = shown.message.attachments
+        above = [gallery(navigator.companion, chat.character, files)] if files else []
+        self.setLayout(column(*above, line))
+
+    def show_message(self, shown: Shown) -> None:
+        super().show_message(shown)
+        note = self._note.fontMetrics().horizontalAdvance(self._note.text())
+        width = max(self.markdown.natural_width(BUBBLE), note)
+        self._bubble.setMaximumWidth(width + 2 * BUBBLE_PADDING)
+        self._bubble.setVisible(bool(width))
+
+
+class ReplyBody(Body):
+    def __init__(self, navigator: Navigator, chat: Chat, shown: Shown) -> None:
+        super().__init__(navigator, shown)
+        self._navigator, self._character = navigator, navigator.companion.characters[chat.character]
+        self.memories = Fold("spark", self._memories_card)
+        self.reasoning = Fold("thought", lambda: Prose(self._reasoning_html(), 13))
+        speaker = shown.message.speaker
+        portrait = self._character.portrait if speaker == self._character.name else None
+        self._time = label(time_of(shown.message.at), "caption")
+        name = ShortLabel(speaker, "strong")
+        header = row(Avatar(Face(speaker, portrait)), name, self._time, STRETCH)
+        inner = column(self.memories, self.reasoning, self.words, gap=6, margins=(INDENT, 0, 0, 0))
+        self.setLayout(column(header, inner, gap=4))
+
+    def _memories_card(self) -> QWidget:
+        recollection = self._shown.message.recollection
+        lines = recollection.lines if recollection else ()
+        return quotes_card(self._navigator, self._character.id, lines)
+
+    def _reasoning_html(self) -> str:
+        return plain_html(self._shown.message.reasoning.strip(), css_class="muted")
+
+    def show_message(self, shown: Shown) -> None:
+        super().show_message(shown)
+        message = shown.message
+        self._time.setToolTip(tip(_origin(message)))
+        self.memories.setVisible(message.recollection is not None)
+        if message.recollection:
+            self.memories.set_title(_recalled(message.recollection))
+        self.reasoning.setVisible(bool(message.reasoning.strip()))
+        is_thinking = shown.is_live and not message.text
+        self.reasoning.set_title(_("Thinking…") if is_thinking else _("Reasoning"))
+        if isinstance(self.reasoning.inside.content, Prose):
+            self.reasoning.inside.content.show_html(self._reasoning_html())
+
+
+def _recalled(recollection: Recollection) -> str:
+    count = len(recollection.lines)
+    text = ngettext(
+        "Recalled {count} memory · {ms} ms", "Recalled {count} memories · {ms} ms", count
+    )
+    return text.format(count=count, ms=max(1, round(recollection.ms)))
+
+
+def _origin(message: Message) -> str:
+    if not message.usage:
+        return message.model
+    text = _("{model} · {input} tokens in, {output} out")
+    return text.format(model=message.model, input=message.usage.input, output=message.usage.output)

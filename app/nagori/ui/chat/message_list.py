@@ -1,0 +1,139 @@
+"""The scrolling messages of one chat."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QPushButton
+
+from nagori.companion.events import ChatChanged, JobsChanged, ReplyChanged
+from nagori.domain.i18n import _
+from nagori.store.chat import Chat
+from nagori.ui.chat.message_body import ReplyBody
+from nagori.ui.chat.message_row import MessageRow
+from nagori.ui.chat.rows import ChatRows
+from nagori.ui.navigator import Navigator
+from nagori.widgets.buttons import IconButton
+from nagori.widgets.virtual_list import VirtualList
+
+FRAME_MILLISECONDS = 33
+
+
+class MessageList(VirtualList):
+    left_downward = Signal()
+
+    def __init__(self, navigator: Navigator, chat: Chat) -> None:
+        self.rows = ChatRows(navigator, chat, self._adopt)
+        super().__init__(self.rows)
+        self._marked = ""
+        self._focused = -1
+        self.setAccessibleName(_("Messages"))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._next_frame = QTimer(self, singleShot=True, interval=FRAME_MILLISECONDS)
+        self._next_frame.timeout.connect(self.redraw)
+        self._to_end = IconButton("arrow-down", _("Go to the latest message"), self.to_end, "send")
+        self._to_end.setParent(self)
+        self._to_end.hide()
+        self.following_changed.connect(self._to_end.setHidden)
+        navigator.listen(self, ChatChanged, lambda it: it.chat == chat.id and self._redraw_soon())
+        navigator.listen(self, ReplyChanged, lambda it: it.chat == chat.id and self._redraw_soon())
+        navigator.listen(self, JobsChanged, lambda it: self.rows.live and self._redraw_soon())
+
+    def _adopt(self, row: MessageRow) -> None:
+        row.body.markdown.mark(self._marked)
+        row.editing_ended.connect(self.left_downward)
+        if isinstance(row.body, ReplyBody):
+            # A fold should open below its title, not push that title up and away.
+            row.body.memories.button.toggled.connect(self._keep_place)
+            row.body.reasoning.button.toggled.connect(self._keep_place)
+
+    def _keep_place(self) -> None:
+        if not self.rows.live:
+            self.hold()
+
+    def _redraw_soon(self) -> bool:
+        if not self._next_frame.isActive():
+            self._next_frame.start()
+        return True
+
+    def redraw(self) -> None:
+        began = time.perf_counter()
+        self.arrange()
+        for index, row in self.message_rows().items():
+            row.show_message(self.rows.shown(index))
+        self.arrange()
+        if self.hasFocus() and self._focused >= 0:
+            self.focus_row(self._focused)
+        # A long reply is slow to draw, so it is drawn less often and typing stays smooth.
+        spent = round(1000 * (time.perf_counter() - began))
+        self._next_frame.setInterval(min(500, max(FRAME_MILLISECONDS, 4 * spent)))
+
+    def arrange(self) -> None:
+        super().arrange()
+        self._to_end.raise_()
+
+    def message_rows(self) -> dict[int, MessageRow]:
+        return {at: row for at, row in self.in_sight.items() if isinstance(row, MessageRow)}
+
+    def jump(self, message_id: str) -> None:
+        position = self.rows.chat.position(message_id)
+        if position is not None:
+            self.to_row(position, self.height() // 4)
+            if row := self.message_rows().get(position):
+                row.flash()
+
+    def mark(self, wanted: str) -> None:
+        self._marked = wanted
+        for row in self.message_rows().values():
+            row.body.markdown.mark(wanted)
+
+    def page(self, direction: int) -> None:
+        self.scroll_by(direction * self.height() * 7 // 8)
+
+    def focus_row(self, index: int) -> None:
+        self._focused = min(max(0, index), self.rows.count() - 1)
+        if self._focused >= 0:
+            self.reveal(self._focused)
+        if row := self.in_sight.get(self._focused):
+            row.setFocus()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() == Qt.FocusReason.TabFocusReason:
+            self.focus_row(max(self.in_sight, default=0))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab goes through the focused row's own buttons, which come and go, then to the box."""
+        row, focus = self.in_sight.get(self._focused), self.window().focusWidget()
+        if not forward or row is None or focus is None or not row.isAncestorOf(focus):
+            return super().focusNextPrevChild(forward)
+        buttons = [it for it in row.findChildren(QPushButton) if it.isVisible() and it.isEnabled()]
+        later = buttons[buttons.index(focus) + 1 :] if focus in buttons else buttons
+        if later:
+            later[0].setFocus(Qt.FocusReason.TabFocusReason)
+        else:
+            self.left_downward.emit()
+        return True
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        keys, last = Qt.Key, self.rows.count() - 1
+        moves = {keys.Key_Up: self._focused - 1, keys.Key_Down: self._focused + 1}
+        moves |= {keys.Key_Home: 0, keys.Key_End: last}
+        key = Qt.Key(event.key())
+        if any(row.is_editing for row in self.message_rows().values()):
+            event.ignore()
+        elif key in moves and moves[key] <= last:
+            self.focus_row(moves[key])
+        elif key == keys.Key_Down:
+            self.to_end()
+            self.left_downward.emit()
+        elif key in (keys.Key_PageUp, keys.Key_PageDown):
+            self._focused = -1
+            self.page(-1 if key == keys.Key_PageUp else 1)
+            self.focus_row(min(self.in_sight, default=0) + 1)
+        else:
+            event.ignore()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._to_end.adjustSize()
+        self._to_end.move((self.width() - self._to_end.width()) // 2, self.height() - 40)

@@ -1,0 +1,155 @@
+"""One message in the list: its body, its tools, and its editor while it is being edited."""
+
+from PySide6.QtCore import QEvent, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from nagori.domain.i18n import _
+from nagori.store.chat import Chat
+from nagori.ui.chat.composer import MessageBox
+from nagori.ui.chat.message_body import ReplyBody, Shown, UserBody
+from nagori.ui.chat.message_tools import MessageTools
+from nagori.ui.navigator import Navigator
+from nagori.widgets.buttons import Button, open_menu
+from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
+from nagori.widgets.theme import theme
+
+TOOLS_HEIGHT = 26
+FLASH_MILLISECONDS = 1800
+SPOKEN_CHARACTERS = 2000
+
+
+class MessageRow(QWidget):
+    editing_ended = Signal()
+
+    def __init__(self, navigator: Navigator, chat: Chat, shown: Shown) -> None:
+        super().__init__()
+        self._navigator, self._chat = navigator, chat
+        self._is_flashing = False
+        self.shown = shown
+        self.body = (UserBody if shown.message.role == "user" else ReplyBody)(
+            navigator, chat, shown
+        )
+        self._editor, self._tools = Slot(), Slot()
+        # The tools' room is always kept, so that rows do not jump as the pointer passes.
+        room = frame(column(self._tools))
+        room.setFixedHeight(TOOLS_HEIGHT)
+        self.setLayout(column(self.body, self._editor, room, gap=2, margins=(8, 4, 8, 0)))
+        self._draw()
+
+    @property
+    def is_editing(self) -> bool:
+        return self._editor.content is not None
+
+    @property
+    def tools(self) -> MessageTools:
+        return MessageTools(self._navigator, self._chat, self.shown, self.edit)
+
+    def show_message(self, shown: Shown) -> None:
+        if shown != self.shown:
+            self.shown = shown
+            self._draw()
+
+    def _draw(self) -> None:
+        self.body.show_message(self.shown)
+        self.setAccessibleName(
+            f"{self.shown.message.speaker}: {self.shown.text[:SPOKEN_CHARACTERS]}"
+        )
+        self._tools.hold(None)
+        self._show_tools()
+
+    def _show_tools(self) -> None:
+        has_focus = self.hasFocus() or self.isAncestorOf(
+            self.window().focusWidget() or self.window()
+        )
+        wanted = self.shown.is_last or self.underMouse() or (has_focus and self.isVisible())
+        wanted = wanted and not self.shown.is_live and not self.is_editing
+        if wanted != (self._tools.content is not None):
+            self._tools.hold(self.tools.bar() if wanted else None)
+
+    def edit(self) -> None:
+        if self.is_editing:
+            return
+        box = MessageBox(self._navigator, _("Edit message"), (2, 16))
+        box.fill(self.shown.message.text)
+
+        def save() -> None:
+            self._navigator.run(self._save(box.text))
+
+        box.submitted.connect(save)
+        buttons = row(
+            STRETCH, Button(_("Cancel"), self._end_edit), Button(_("Save"), save, "primary")
+        )
+        self._editor.hold(frame(column(box, buttons, margins=10), "raised"))
+        (self.body if isinstance(self.body, UserBody) else self.body.words).hide()
+        self._show_tools()
+        box.setFocus()
+
+    async def _save(self, text: str) -> None:
+        await self._navigator.companion.chats.edit(self._chat, self.shown.message.id, text)
+        if isValid(self):
+            self._end_edit()
+
+    def _end_edit(self) -> None:
+        self.editing_ended.emit()
+        self._editor.hold(None)
+        self.body.show()
+        self.body.words.show()
+        self._show_tools()
+
+    def flash(self) -> None:
+        self._set_flashing(True)
+        QTimer.singleShot(FLASH_MILLISECONDS, self, lambda: self._set_flashing(False))
+
+    def _set_flashing(self, is_flashing: bool) -> None:
+        self._is_flashing = is_flashing
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Enter, QEvent.Type.Leave):
+            self._show_tools()
+        return super().event(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._show_tools()
+        self.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._show_tools()
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, pressed = Qt.Key(event.key()), QKeySequence(event.keyCombination())
+        if self.is_editing and key == Qt.Key.Key_Escape:
+            self._end_edit()
+        elif self.is_editing or self.shown.is_live or not self.hasFocus():
+            event.ignore()
+        elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self.tools.swipe(-1 if key == Qt.Key.Key_Left else 1)
+        elif bound := [it for it in self.tools.items() if QKeySequence(it.shortcut) == pressed]:
+            bound[0].run()
+        else:
+            event.ignore()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not self.shown.is_live:
+            open_menu(self, self.tools.items(), event.globalPos())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._is_flashing or self.hasFocus():
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(theme().accent if self.hasFocus() else "transparent"))
+                painter.setBrush(
+                    QColor(theme().accent_wash if self._is_flashing else "transparent")
+                )
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)

@@ -1,0 +1,87 @@
+"""The things that can be done to a message, declared once for its buttons, menu and keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from nagori.domain.i18n import _
+from nagori.store.chat import Chat
+from nagori.ui.chat import intents
+from nagori.ui.chat.message_body import INDENT, Shown
+from nagori.ui.dates import time_of
+from nagori.ui.dialogs.sent import show_sent
+from nagori.ui.navigator import Navigator
+from nagori.widgets.buttons import IconButton, MenuItem, open_menu
+from nagori.widgets.labels import label
+from nagori.widgets.layouts import STRETCH, Item, frame, row
+from nagori.widgets.prose import CopyButton
+
+
+@dataclass(frozen=True)
+class MessageTools:
+    navigator: Navigator
+    chat: Chat
+    shown: Shown
+    edit: Callable[[], None]
+
+    def items(self) -> list[MenuItem]:
+        navigator, chat, message = self.navigator, self.chat, self.shown.message
+        run, about = navigator.run, (navigator, chat, message.id)
+        is_reply, is_last = message.role == "assistant", self.shown.is_last
+        again = _("Regenerate") if is_reply else _("Get a reply")
+        offered = [
+            (
+                is_reply or is_last,
+                again,
+                "regenerate",
+                "R",
+                lambda: run(intents.regenerate(*about)),
+            ),
+            (is_reply and is_last, _("Continue"), "continue", "", self._go_on),
+            (True, _("Copy"), "copy", "Ctrl+C", self._copy),
+            (True, _("Edit"), "edit", "F2", self.edit),
+            (True, _("Branch from here"), "branch", "B", lambda: run(intents.branch(*about))),
+            (bool(message.model), _("What was sent"), "eye", "", lambda: run(show_sent(*about))),
+            (True, _("Delete"), "trash", "Del", lambda: run(intents.delete(*about))),
+        ]
+        return [MenuItem(title, do, icon, key) for on, title, icon, key, do in offered if on]
+
+    def _go_on(self) -> None:
+        self.navigator.run(intents.go_on(self.navigator, self.chat))
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.shown.text)
+
+    def swipe(self, step: int) -> None:
+        self.navigator.run(intents.swipe(self.navigator, self.chat, self.shown.message.id, step))
+
+    def bar(self) -> QWidget:
+        items = self.items()
+        buttons = [self._button(item) for item in items if item.icon in _ON_THE_BAR]
+        more: IconButton = IconButton("more", _("More"), lambda: open_menu(more, items))
+        if self.shown.message.role == "user":
+            when = label(time_of(self.shown.message.at), "caption")
+            return frame(row(STRETCH, when, 4, *self._swipes(), *buttons, more, gap=4))
+        return frame(row(INDENT - 5, *self._swipes(), *buttons, more, STRETCH, gap=4))
+
+    def _button(self, item: MenuItem) -> IconButton:
+        if item.icon != "copy":
+            return IconButton(item.icon, item.title, item.run)
+        button = CopyButton(item.title)
+        button.content = self.shown.text
+        return button
+
+    def _swipes(self) -> list[Item]:
+        alternatives = self.shown.alternatives
+        if len(alternatives) < 2:
+            return []
+        at = alternatives.index(self.shown.message.id)
+        back = IconButton("left", _("Previous alternative"), lambda: self.swipe(-1))
+        back.setEnabled(at > 0)
+        forward = IconButton("right", _("Next alternative"), lambda: self.swipe(1))
+        return [row(back, label(f"{at + 1} / {len(alternatives)}", "caption"), forward, gap=0)]
+
+
+_ON_THE_BAR = ("regenerate", "continue", "copy", "edit")

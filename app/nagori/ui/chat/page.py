@@ -1,0 +1,104 @@
+"""The Chat tab: the messages, with the find bar over them and the composer under them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from nagori.companion.events import CharactersChanged, ChatChanged, ReplyChanged
+from nagori.domain.i18n import _
+from nagori.store.chat import Chat
+from nagori.ui.chat import intents
+from nagori.ui.chat.composer import Composer
+from nagori.ui.chat.find_bar import FindBar
+from nagori.ui.chat.message_list import MessageList
+from nagori.ui.library_intents import remove_chat
+from nagori.ui.navigator import Navigator
+from nagori.widgets.buttons import Button
+from nagori.widgets.labels import empty_state, label
+from nagori.widgets.layouts import Slot, centred, column, frame, row
+
+
+class ChatPage(QWidget):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__()
+        self._navigator = navigator
+        self._state: object = None
+        self.messages: MessageList | None = None
+        self._middle, self._banner = Slot(), Slot()
+        self.find_bar = FindBar(navigator)
+        self.composer = Composer(navigator)
+        middle = frame(column(self._middle))
+        below = frame(column(self._banner, self.composer))
+        parts = (centred(self.find_bar), middle, centred(below, margins=(24, 0, 24, 20)))
+        self.setLayout(column(*parts, gap=0, grow=middle))
+        self.find_bar.hide()
+        self.setFocusProxy(self.composer)
+        self._wire()
+        navigator.redraw_on(self, self._redraw, ChatChanged, ReplyChanged, CharactersChanged)
+
+    def _wire(self) -> None:
+        self._navigator.opened.connect(self._opened)
+        self._navigator.jumped.connect(self._jump)
+        self._navigator.find_wanted.connect(self.find_bar.bring_out)
+        self.find_bar.closed.connect(self.composer.setFocus)
+        self.composer.box.left_upward.connect(self._enter_messages)
+
+    def _opened(self) -> None:
+        self.find_bar.put_away()
+        self._redraw()
+        self.composer.setFocus()
+
+    def _redraw(self) -> None:
+        chat, character = self._navigator.chat, self._navigator.character
+        if chat is None or character is None:
+            self._middle.hold(empty_state("chat", _("Opening…"), ""))
+            return
+        is_empty = not len(chat) and chat.id not in self._navigator.companion.replies.live
+        state = (chat, character, is_empty, chat.info.archived)
+        if state != self._state:
+            self._state = state
+            self._show(chat, character.name, is_empty=is_empty)
+
+    def _show(self, chat: Chat, name: str, *, is_empty: bool) -> None:
+        self._banner.hold(self._deleted_banner(chat) if chat.info.archived else None)
+        if is_empty:
+            self.messages = None
+            sentence = _("{name} will remember it in every later chat.").format(name=name)
+            self._middle.hold(empty_state("chat", _("Say something"), sentence))
+        else:
+            self.messages = MessageList(self._navigator, chat)
+            self.find_bar.wanted_changed.connect(self.messages.mark)
+            self.composer.sent.connect(self.messages.to_end)
+            self.composer.box.paged.connect(self.messages.page)
+            self.messages.left_downward.connect(self.composer.setFocus)
+            self._middle.hold(self.messages)
+            QWidget.setTabOrder(self.find_bar.box, self.messages)
+
+    def _deleted_banner(self, chat: Chat) -> QWidget:
+        navigator, chats = self._navigator, self._navigator.companion.chats
+        words = label(_("This chat was deleted, but it is still remembered."), "muted", wrap=True)
+        restore = Button(_("Restore"), lambda: navigator.run(chats.set_archived(chat, False)))
+        forget = Button(
+            _("Forget it"),
+            lambda: navigator.run(remove_chat(navigator, chat, keep_memory=False)),
+            "danger",
+        )
+        return frame(row(words, restore, forget, margins=(12, 8, 8, 8), grow=words), "card")
+
+    def _jump(self, message_id: str) -> None:
+        if self.messages and (layout := self.layout()):
+            # A list that was only just made has no size until the layout has run.
+            layout.activate()
+            self.messages.jump(message_id)
+
+    def _enter_messages(self) -> None:
+        if self.messages:
+            self.messages.focus_row(self.messages.rows.count() - 1)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        chat = self._navigator.chat
+        if event.key() == Qt.Key.Key_Escape and chat is not None:
+            self._navigator.run(intents.stop(self._navigator, chat))
+            self.composer.setFocus()
+        else:
+            event.ignore()

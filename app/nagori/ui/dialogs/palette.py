@@ -1,0 +1,97 @@
+"""The command palette: actions, characters, chats and memory, behind one box."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog
+
+from nagori.domain.i18n import _
+from nagori.ui.dates import brief
+from nagori.ui.navigator import Navigator, Work
+from nagori.widgets.avatar import Face
+from nagori.widgets.buttons import ENTER_KEYS, MenuItem, key_name
+from nagori.widgets.dialogs import answer_of
+from nagori.widgets.inputs import line_edit
+from nagori.widgets.layouts import STRETCH, column, frame
+from nagori.widgets.row_list import Row, RowList
+
+SIZE = (560, 420)
+_MEMORY = "memory"
+
+Entry = tuple[Row, Callable[[], object]]
+
+
+class Palette(QDialog):
+    def __init__(self, navigator: Navigator, rows: Sequence[Row]) -> None:
+        super().__init__(navigator.window, Qt.WindowType.Dialog | Qt.WindowType.FramelessWindowHint)
+        self.choice = ""
+        self._rows = rows
+        self.setWindowTitle(_("Search everything"))
+        hint = _("Search commands, characters, chats and memory")
+        self.box = line_edit(_("Search everything"), "", hint, "search")
+        self.box.textChanged.connect(self._filter)
+        self.list = RowList(_("Results"))
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.list.picked.connect(self._choose)
+        self.setLayout(column(frame(column(self.box, self.list, STRETCH, margins=8), "raised")))
+        self.resize(*SIZE)
+        window = navigator.window.geometry()
+        self.move(window.center().x() - self.width() // 2, window.top() + 96)
+        self._filter("")
+
+    def _filter(self, text: str) -> None:
+        words = text.casefold().split()
+        rows = [row for row in self._rows if all(word in row.text.casefold() for word in words)]
+        rows.sort(key=lambda row: not row.text.casefold().startswith(text.casefold()))
+        if words:
+            rows.append(
+                Row(_MEMORY, _("Search memory for “{text}”").format(text=text), icon="spark")
+            )
+        self.list.show_rows(rows, rows[0].id)
+
+    def _choose(self, row_id: str) -> None:
+        self.choice = row_id
+        self.accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        ids = [row.id for row in self.list.rows]
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            step = -1 if event.key() == Qt.Key.Key_Up else 1
+            self.list.mark(ids[(ids.index(self.list.marked) + step) % len(ids)])
+        elif event.key() in ENTER_KEYS:
+            self._choose(self.list.marked)
+        else:
+            super().keyPressEvent(event)
+
+
+def _entries(navigator: Navigator, actions: Sequence[MenuItem]) -> list[Entry]:
+    def running(work: Callable[..., Work], *arguments: str) -> Callable[[], object]:
+        return lambda: navigator.run(work(*arguments))
+
+    entries: list[Entry] = [
+        (Row(f"action {at}", item.title, key_name(item.shortcut), item.icon), item.run)
+        for at, item in enumerate(actions)
+    ]
+    for it in navigator.companion.characters.all:
+        row = Row(f"character {it.id}", it.name, face=Face(it.name, it.portrait))
+        entries.append((row, running(navigator.open_character, it.id)))
+    for chat in navigator.shelf.listed() if navigator.shelf else ():
+        row = Row(f"chat {chat.id}", chat.title or _("New chat"), brief(chat.last_at), "chat")
+        entries.append((row, running(navigator.open_chat, chat.scope.character, chat.id)))
+    return entries
+
+
+def _search_memory(navigator: Navigator, text: str) -> None:
+    navigator.show_page("memory")
+    navigator.memory_wanted.emit(text)
+
+
+async def open_palette(navigator: Navigator, actions: Sequence[MenuItem]) -> None:
+    entries = _entries(navigator, actions)
+    palette = Palette(navigator, [row for row, _run in entries])
+    if await answer_of(palette):
+        runs = {row.id: run for row, run in entries}
+        runs[_MEMORY] = partial(_search_memory, navigator, palette.box.text())
+        runs[palette.choice]()

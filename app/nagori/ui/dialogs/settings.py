@@ -1,0 +1,56 @@
+"""The settings page, derived from the records of the settings and the actions."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QLayout, QWidget
+
+from nagori.companion.options import LANGUAGE
+from nagori.domain.i18n import _
+from nagori.domain.settings import AnySetting
+from nagori.ui.controls import control_for
+from nagori.ui.navigator import Navigator
+from nagori.ui.options import SEND_KEY, TEXT_SIZE, THEME
+from nagori.widgets.buttons import Button, MenuItem, key_name
+from nagori.widgets.dialogs import Dialog, answer_of
+from nagori.widgets.labels import label
+from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled, scrolling
+
+
+def _card(title: str, lines: Sequence[QWidget | QLayout]) -> QLayout:
+    return column(label(title, "caption"), ruled(lines, "surface"), gap=6)
+
+
+class SettingsDialog(Dialog):
+    def __init__(self, navigator: Navigator, shortcuts: Callable[[], Sequence[MenuItem]]) -> None:
+        super().__init__(navigator.window, _("Settings"), 560)
+        self._navigator, self._shortcuts = navigator, shortcuts
+        self._body = Slot()
+        self._close = Button(_("Close"), self.accept, "primary")
+        self.lay_out(self._body, STRETCH, self._close)
+        self.resize(560, 640)
+        navigator.dressed.connect(self._fill)
+        self._fill()
+
+    def _fill(self) -> None:
+        self.setWindowTitle(_("Settings"))
+        self._close.setText(_("Close"))
+        general = (LANGUAGE, THEME, SEND_KEY, TEXT_SIZE)
+        cards = [_card(_("General"), list(map(self._line, general)))]
+        for feature in self._navigator.companion.features:
+            lines = [self._line(feature.switch), *(self._line(it) for it in feature.settings)]
+            cards.append(_card(_(feature.title), lines))
+        cards.append(_card(_("Keyboard"), list(map(_shortcut_line, self._shortcuts()))))
+        self._body.hold(scrolling(column(*cards, STRETCH, gap=20, margins=(0, 0, 4, 0))))
+
+    def _line(self, setting: AnySetting) -> QWidget:
+        below = [label(_(setting.help), "caption", wrap=True)] if setting.help else []
+        control = control_for(self._navigator, setting)
+        return frame(column(control, *below, gap=2, margins=(14, 8)))
+
+
+def _shortcut_line(item: MenuItem) -> QLayout:
+    return row(label(item.title), STRETCH, label(key_name(item.shortcut), "muted"), margins=(14, 8))
+
+
+async def edit_settings(navigator: Navigator, shortcuts: Callable[[], Sequence[MenuItem]]) -> None:
+    await answer_of(SettingsDialog(navigator, shortcuts))

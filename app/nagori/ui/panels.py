@@ -1,0 +1,65 @@
+"""The three panels side by side, with their widths and folds remembered."""
+
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from nagori.ui.centre import Centre
+from nagori.ui.left_panel import LeftPanel
+from nagori.ui.navigator import Navigator
+from nagori.ui.right_panel import RightPanel
+from nagori.ui.status_bar import StatusBar
+from nagori.widgets.layouts import column, frame
+
+_WIDTHS = {"left": 248, "right": 288}
+_NARROWEST = {"left": 190, "right": 230}
+_CENTRE_NARROWEST = 400
+
+
+class Panels(QWidget):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__()
+        self._desk = navigator.companion.desk
+        self.left, self.centre = LeftPanel(navigator), Centre(navigator)
+        self.right, self.status = RightPanel(navigator), StatusBar(navigator)
+        self._sides = {"left": self.left, "right": self.right}
+        self.splitter = QSplitter(handleWidth=8)
+        for part in (self.left, frame(column(self.centre, margins=(0, 8, 0, 0))), self.right):
+            self.splitter.addWidget(part)
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setCollapsible(1, False)
+        self.centre.setMinimumWidth(_CENTRE_NARROWEST)
+        for name, side in self._sides.items():
+            side.setMinimumWidth(_NARROWEST[name])
+        self.setLayout(column(self.splitter, self.status, gap=0, grow=self.splitter))
+        self.splitter.splitterMoved.connect(self._remember)
+        navigator.panel_toggled.connect(self._toggle)
+        self._restore()
+
+    def _restore(self) -> None:
+        layout = self._desk.layout
+        left, right = (
+            layout.widths.get(name, usual) * layout.open.get(name, True)
+            for name, usual in _WIDTHS.items()
+        )
+        rest = self.splitter.width() - left - right - 2 * self.splitter.handleWidth()
+        self.splitter.setSizes([left, max(_CENTRE_NARROWEST, rest), right])
+        self._follow_folds()
+
+    def _remember(self) -> None:
+        layout = self._desk.layout
+        for name, width in zip(self._sides, self.splitter.sizes()[::2], strict=True):
+            layout.open[name] = width > 0
+            if width:
+                layout.widths[name] = width
+        self._desk.keep_layout()
+        self._follow_folds()
+
+    def _follow_folds(self) -> None:
+        # A folded panel has no width, but Tab would still go through it.
+        for name, side in self._sides.items():
+            side.setEnabled(self._desk.layout.open.get(name, True))
+
+    def _toggle(self, name: str) -> None:
+        layout = self._desk.layout
+        layout.open[name] = not layout.open.get(name, True)
+        self._desk.keep_layout()
+        self._restore()

@@ -1,0 +1,89 @@
+"""The right panel: the model, how it writes, and the features."""
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QWidget
+
+from nagori.companion import options
+from nagori.companion.events import SettingChanged, SourcesChanged
+from nagori.domain.i18n import _
+from nagori.domain.model import BUILT_IN, Source
+from nagori.domain.settings import AnySetting
+from nagori.ui.context_meter import ContextMeter
+from nagori.ui.controls import control_for
+from nagori.ui.dialogs.sources import edit_sources
+from nagori.ui.model_picker import BuiltInModels, ServiceModels, name_of
+from nagori.ui.navigator import Navigator
+from nagori.ui.sections import section
+from nagori.widgets.buttons import IconButton
+from nagori.widgets.inputs import Combo
+from nagori.widgets.layouts import STRETCH, column, frame, scrolling
+
+_EVERYDAY = (options.TEMPERATURE, options.REPLY_TOKENS, options.EFFORT)
+_SAMPLERS = (
+    options.TOP_P,
+    options.TOP_K,
+    options.MIN_P,
+    options.FREQUENCY_PENALTY,
+    options.PRESENCE_PENALTY,
+)
+
+
+class RightPanel(QWidget):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__()
+        self._navigator, self._sources = navigator, navigator.companion.sources
+        self._shown: object = None
+        self.source = Combo(_("Source"))
+        self.source.setPlaceholderText(_("No source chosen"))
+        self.source.chosen.connect(self._choose_source)
+        self.built_in = BuiltInModels(navigator)
+        self.model = ServiceModels(navigator, lambda: (self._sources.for_replies, None))
+        self.model.committed.connect(self._choose_model)
+        self.setLayout(
+            column(scrolling(column(*self._sections(), STRETCH, gap=16, margins=(4, 16, 12, 8))))
+        )
+        navigator.redraw_on(self, self._redraw, SourcesChanged, SettingChanged)
+
+    def _sections(self) -> list[QWidget]:
+        navigator = self._navigator
+        manage = IconButton("plug", _("Sources…"), lambda: navigator.run(edit_sources(navigator)))
+        model = frame(column(self.source, self.built_in, self.model, margins=(0, 2, 0, 0)))
+        replies = self._controls(*_EVERYDAY)
+        meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
+        samplers = self._controls(*_SAMPLERS)
+        features = self._controls(*(feature.switch for feature in navigator.companion.features))
+        return [
+            section(navigator, "model", _("Model"), model, manage),
+            meter,
+            section(navigator, "replies", _("Replies"), replies),
+            section(navigator, "samplers", _("More samplers"), samplers, starts_open=False),
+            section(navigator, "features", _("Features"), features),
+        ]
+
+    def _controls(self, *settings: AnySetting) -> QWidget:
+        controls = [control_for(self._navigator, setting) for setting in settings]
+        return frame(column(*controls, margins=(8, 2, 6, 0)))
+
+    def _offered(self) -> dict[str, Source]:
+        return {source.name: source for source in (self._sources.built_in, *self._sources.all)}
+
+    def _redraw(self) -> None:
+        chosen = self._offered().get(self._navigator.companion.preferences.get(options.SOURCE))
+        if (chosen, self._offered()) == self._shown:
+            return
+        self._shown = (chosen, self._offered())
+        names = {name: name_of(source) for name, source in self._offered().items()}
+        self.source.offer(names, chosen.name if chosen else "")
+        self.built_in.setVisible(bool(chosen and chosen.protocol == BUILT_IN))
+        self.model.setVisible(bool(chosen and chosen.protocol != BUILT_IN))
+        self.model.setEditText(chosen.model if chosen else "")
+
+    def _choose_source(self, name: str) -> None:
+        self._sources.choose(self._offered()[name])
+
+    def _choose_model(self, model: str) -> None:
+        source = self._sources.for_replies
+        if model and model != source.model and source.protocol != BUILT_IN:
+            # A larger context costs more, so only the user raises it.
+            context = min(source.context, self.model.contexts.get(model, source.context))
+            self._sources.update(replace(source, model=model, context=context))

@@ -1,0 +1,55 @@
+"""The quiet line at the bottom: what is going on, and how well the prompt cache works."""
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from nagori.companion.events import ChatChanged, JobsChanged, ReplyChanged
+from nagori.domain.i18n import _
+from nagori.ui.navigator import Navigator
+from nagori.widgets.buttons import Button
+from nagori.widgets.labels import ShortLabel, label
+from nagori.widgets.layouts import STRETCH, row
+
+_STEPS = 1000
+"""A download's bytes would overflow the bar's own integers."""
+
+
+class StatusBar(QWidget):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__()
+        self._navigator, self._jobs = navigator, navigator.companion.jobs
+        self.state, self.cache = ShortLabel(kind="caption"), label(kind="caption")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(160)
+        self._bar.setAccessibleName(_("Progress"))
+        self.cancel = Button(_("Cancel"), self._cancel, "link")
+        parts = (self._bar, self.cancel, self.state, STRETCH, self.cache)
+        self.setLayout(row(*parts, gap=12, margins=(20, 0)))
+        self.setFixedHeight(28)
+        navigator.redraw_on(self, self._show_state, JobsChanged, ReplyChanged)
+        navigator.redraw_on(self, self._show_cache, ChatChanged)
+
+    def _show_state(self) -> None:
+        running, chat = self._jobs.running, self._navigator.chat
+        self._bar.setVisible(bool(running))
+        self.cancel.setVisible(bool(running))
+        if running:
+            progress = running[-1].progress
+            self._bar.setRange(0, _STEPS if progress.total else 0)
+            self._bar.setValue(_STEPS * progress.done // max(1, progress.total))
+            self.state.setText(progress.spelled())
+        else:
+            is_replying = chat is not None and chat.id in self._navigator.companion.replies.live
+            self.state.setText(_("Replying…") if is_replying else "")
+
+    def _show_cache(self) -> None:
+        chat = self._navigator.chat
+        usage = chat[len(chat) - 1].usage if chat and chat.path.exists() else None
+        share = f"{usage.cache_read / usage.input:.0%}" if usage and usage.input else "0%"
+        self.cache.setText(_("Prompt cache {share}").format(share=share) * (share != "0%"))
+
+    def _cancel(self) -> None:
+        """Cancel the work that is shown, for everyone who waits on it."""
+        shown = [job.progress.label for job in self._jobs.running[-1:]]
+        for job in self._jobs.running:
+            if job.progress.label in shown:
+                job.task.cancel()

@@ -1,0 +1,126 @@
+"""The main window: holds the panels, takes dropped files, and owns the shortcuts."""
+
+import asyncio
+from functools import partial
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QSize, Qt, QTimer, QTranslator
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDropEvent,
+    QKeySequence,
+    QShortcut,
+)
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from nagori.companion.companion import Companion
+from nagori.companion.events import SettingChanged
+from nagori.companion.options import AUTOMATIC, LANGUAGE, SOURCE
+from nagori.domain.i18n import _
+from nagori.ui.actions import ACTIONS
+from nagori.ui.chat.composer import local_files
+from nagori.ui.library_intents import import_files
+from nagori.ui.navigator import Navigator
+from nagori.ui.options import TEXT_SIZE, THEME
+from nagori.ui.panels import Panels
+from nagori.widgets.icons import app_icon
+from nagori.widgets.ime import ImeGuard
+from nagori.widgets.labels import label
+from nagori.widgets.layouts import column, frame
+from nagori.widgets.theme import apply_theme
+
+_FIRST_SIZE = QSize(1440, 900)
+_LOOKS = {THEME.key, LANGUAGE.key, TEXT_SIZE.key}
+
+
+class Window(QMainWindow):
+    panels: Panels
+
+    def __init__(self, app: QApplication, companion: Companion) -> None:
+        super().__init__()
+        self.closed = asyncio.Event()
+        self.navigator = navigator = Navigator(companion, self)
+        self._app, self._companion = app, companion
+        self._qt_words = QTranslator(self)
+        self._drop_words = label(kind="title")
+        self._drop_hint = frame(column(self._drop_words, margins=(32, 20)), "drop")
+        self._drop_hint.setParent(self)
+        self._drop_hint.hide()
+        ImeGuard(app, self)
+        self.setWindowTitle("Nagori")
+        self.setAcceptDrops(True)
+        for action in filter(lambda action: action.shortcut, ACTIONS.values()):
+            QShortcut(QKeySequence(action.shortcut), self, partial(action.start, navigator))
+        self._redress = QTimer(self, singleShot=True, interval=50)
+        self._redress.timeout.connect(self._dress)
+        app.styleHints().colorSchemeChanged.connect(self._redress_soon)
+        navigator.listen(self, SettingChanged, lambda it: it.key in _LOOKS and self._redress_soon())
+        navigator.opened.connect(self._show_title)
+        if not companion.preferences.get(SOURCE):
+            navigator.page = "welcome"
+        self._dress()
+        self.setWindowIcon(app_icon())
+        if not self.restoreGeometry(companion.desk.layout.geometry):
+            self.resize((self.screen().availableSize() * 0.92).boundedTo(_FIRST_SIZE))
+
+    async def start(self) -> None:
+        await self._companion.open()
+        await self.navigator.resume()
+
+    def _redress_soon(self) -> bool:
+        self._redress.start()
+        return True
+
+    def _dress(self) -> None:
+        """Apply the language and theme by making the panels anew; they hold no state to lose."""
+        language = self._companion.speak(QLocale.system().uiLanguages()[0])
+        QLocale.setDefault(QLocale(language))
+        self._app.removeTranslator(self._qt_words)
+        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if self._qt_words.load(f"qtbase_{language}", folder):
+            self._app.installTranslator(self._qt_words)
+        apply_theme(self._app, self._theme_name(), language)
+        self.panels = Panels(self.navigator)
+        self.setCentralWidget(self.panels)
+        self.panels.lower()
+        self.panels.centre.show_page()
+        self.navigator.dressed.emit()
+
+    def _theme_name(self) -> str:
+        if (chosen := self._companion.preferences.get(THEME)) != AUTOMATIC:
+            return chosen
+        return "light" if self._app.styleHints().colorScheme() == Qt.ColorScheme.Light else "dark"
+
+    def _show_title(self) -> None:
+        if character := self.navigator.character:
+            self.setWindowTitle(f"{character.name} · Nagori")
+
+    def come_forward(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.raise_()
+        self.activateWindow()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if local_files(event.mimeData()):
+            event.acceptProposedAction()
+            self._drop_words.setText(_("Drop here to import, or on the message box to attach"))
+            self._drop_hint.adjustSize()
+            self._drop_hint.move(self.rect().center() - self._drop_hint.rect().center())
+            self._drop_hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            self._drop_hint.show()
+            self._drop_hint.raise_()
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._drop_hint.hide()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._drop_hint.hide()
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.navigator.run(import_files(self.navigator, local_files(event.mimeData())))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._companion.desk.layout.geometry = bytes(self.saveGeometry().data())
+        self._companion.desk.keep_layout()
+        self.closed.set()

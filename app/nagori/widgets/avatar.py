@@ -1,0 +1,89 @@
+"""Round portraits, and the rounded previews of attached pictures."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPaintEvent, QTransform
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from nagori.widgets.pictures import thumbnail
+from nagori.widgets.theme import sized, theme
+
+AVATAR = 24
+
+
+@dataclass(frozen=True)
+class Face:
+    name: str
+    portrait: Path | None = None
+
+
+def _picture_for(widget: QWidget, path: Path, place: QRectF) -> QImage | None:
+    def repaint() -> None:
+        if isValid(widget):
+            widget.update()
+
+    return thumbnail(path, round(2 * place.width() * widget.devicePixelRatio()), repaint)
+
+
+def _covering(picture: QImage, place: QRectF) -> QBrush:
+    """A brush that fills `place`. A tall picture keeps its top, where a portrait has its face."""
+    scale = max(place.width() / picture.width(), place.height() / picture.height())
+    left = place.center().x() - picture.width() * scale / 2
+    top = place.top() - (picture.height() * scale - place.height()) / 5
+    brush = QBrush(picture)
+    brush.setTransform(QTransform(scale, 0, 0, scale, left, top))
+    return brush
+
+
+def paint_face(painter: QPainter, widget: QWidget, place: QRectF, face: Face) -> None:
+    tokens = theme()
+    picture = face.portrait and _picture_for(widget, face.portrait, place)
+    tint = tokens.avatars[zlib.crc32(face.name.encode()) % len(tokens.avatars)]
+    painter.save()
+    hints = QPainter.RenderHint
+    painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(_covering(picture, place) if picture else QBrush(QColor(tint)))
+    painter.drawEllipse(place)
+    if not picture:
+        painter.setPen(QColor(tokens.on_avatar))
+        painter.setFont(sized(widget.font(), round(place.height() / 2), strong=True))
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, face.name.strip()[:1].upper())
+    painter.restore()
+
+
+class Avatar(QWidget):
+    def __init__(self, face: Face, size: int = AVATAR) -> None:
+        super().__init__()
+        self._face = face
+        self.setFixedSize(size, size)
+
+    def show_face(self, face: Face) -> None:
+        self._face = face
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_face(painter, self, QRectF(self.rect()), self._face)
+
+
+class Preview(QWidget):
+    def __init__(self, path: Path, name: str) -> None:
+        super().__init__()
+        self._path = path
+        self.setAccessibleName(name)
+        self.setFixedSize(160, 112)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        place = QRectF(self.rect())
+        picture = _picture_for(self, self._path, place)
+        with QPainter(self) as painter:
+            hints = QPainter.RenderHint
+            painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(_covering(picture, place) if picture else QColor(theme().raised))
+            painter.drawRoundedRect(place, 8, 8)

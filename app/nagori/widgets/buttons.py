@@ -1,0 +1,104 @@
+"""Buttons, switches and the menus that buttons open."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
+
+from nagori.widgets.icons import icon
+from nagori.widgets.labels import tip
+from nagori.widgets.theme import theme
+
+Run = Callable[[], object]
+
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+def literal(text: str) -> str:
+    """Text for a button or a menu, where a lone `&` would mark a mnemonic."""
+    return text.replace("&", "&&")
+
+
+def key_name(shortcut: str) -> str:
+    return QKeySequence(shortcut).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+class Button(QPushButton):
+    def __init__(self, text: str, run: Run | None = None, kind: str = "") -> None:
+        super().__init__(literal(text))
+        self.setProperty("kind", kind)
+        self.setAutoDefault(False)
+        # A click leaves the focus where the user was typing.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        if run:
+            self.clicked.connect(lambda: run())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER_KEYS:
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
+class IconButton(Button):
+    def __init__(self, icon_name: str, name: str, run: Run, kind: str = "icon") -> None:
+        super().__init__("", run, kind)
+        self.become(icon_name, name)
+
+    def become(self, icon_name: str, name: str) -> None:
+        self.setIcon(icon(icon_name, theme().on_accent if self.property("kind") == "send" else ""))
+        self.setAccessibleName(name)
+        self.setToolTip(tip(name))
+
+
+class Switch(QCheckBox):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFixedSize(36, 24)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def hitButton(self, point: QPoint) -> bool:
+        return self.rect().contains(point)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tokens, on = theme(), self.isChecked()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(tokens.text), 1.5) if self.hasFocus() else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(tokens.accent if on else tokens.track))
+            painter.drawRoundedRect(QRectF(3, 3, 31, 18), 9, 9)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(tokens.knob))
+            painter.drawEllipse(QRectF(18 if on else 5, 5, 14, 14))
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    title: str
+    run: Run
+    icon: str = ""
+    shortcut: str = ""
+    enabled: bool = True
+
+
+def open_menu(owner: QWidget, items: Sequence[MenuItem | None], at: QPoint | None = None) -> QMenu:
+    """Pop a menu up at a screen point, or under `owner`. `None` is a separator."""
+    menu = QMenu(owner.window())
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for item in items:
+        if item is None:
+            menu.addSeparator()
+            continue
+        keys = f"\t{key_name(item.shortcut)}" if item.shortcut else ""
+        action = menu.addAction(literal(item.title) + keys)
+        if item.icon:
+            action.setIcon(icon(item.icon))
+        action.setEnabled(item.enabled)
+        action.triggered.connect(lambda _checked=False, run=item.run: run())
+    menu.popup(at or owner.mapToGlobal(owner.rect().bottomLeft()))
+    return menu

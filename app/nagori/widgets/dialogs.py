@@ -1,0 +1,118 @@
+"""Dialogs that are awaited. `exec` would stall every other task, streaming replies included."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QDialog, QFileDialog, QLayout, QWidget
+
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.widgets.buttons import Button
+from nagori.widgets.inputs import line_edit
+from nagori.widgets.labels import label
+from nagori.widgets.layouts import STRETCH, Item, column, row
+
+
+async def answer_of(dialog: QDialog) -> int:
+    """Open a dialog, and wait for it to finish. It is deleted once the caller next waits."""
+    finished: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+
+    def finish(code: int) -> None:
+        if not finished.done():
+            finished.set_result(code)
+
+    dialog.finished.connect(finish)
+    dialog.open()
+    try:
+        return await finished
+    finally:
+        dialog.hide()
+        dialog.deleteLater()
+
+
+def field(title: str, control: QWidget | QLayout, hint: str = "") -> QBoxLayout:
+    """A form's control under its title."""
+    below = [label(hint, "caption", wrap=True)] if hint else []
+    return column(label(title, "caption"), control, *below, gap=4)
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, width: int = 440) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle(title)
+        self.setMinimumWidth(width)
+        self._fault = label(kind="fault", wrap=True)
+        self._fault.hide()
+
+    def lay_out(self, body: QWidget | QLayout, *buttons: Item) -> None:
+        """The title, the body and the buttons. Enter presses the primary one."""
+        heading = label(self.windowTitle(), "title", wrap=True)
+        self.windowTitleChanged.connect(heading.setText)
+        parts = (heading, body, self._fault, row(*buttons))
+        self.setLayout(column(*parts, gap=16, margins=24, grow=body))
+        for button in buttons:
+            if isinstance(button, Button) and button.property("kind") == "primary":
+                button.setDefault(True)
+
+    def cancel_button(self) -> Button:
+        return Button(_("Cancel"), self.reject)
+
+    def show_fault(self, text: str) -> None:
+        self._fault.setText(text)
+        self._fault.setVisible(bool(text))
+
+    async def finish_with(self, work: Callable[[], Awaitable[object]]) -> None:
+        """Close if `work` succeeds. If it fails, say why and keep what was typed."""
+        self.setEnabled(False)
+        try:
+            await work()
+        except NagoriError as error:
+            self.show_fault(str(error))
+        else:
+            self.accept()
+        finally:
+            self.setEnabled(True)
+
+
+async def ask_text(parent: QWidget, title: str, text: str) -> str | None:
+    dialog, box = Dialog(parent, title), line_edit(title, text)
+    dialog.lay_out(
+        box, STRETCH, dialog.cancel_button(), Button(_("Save"), dialog.accept, "primary")
+    )
+    box.selectAll()
+    box.setFocus()
+    return box.text() if await answer_of(dialog) else None
+
+
+async def ask_choice(
+    parent: QWidget, title: str, question: str, choices: Sequence[tuple[str, str]]
+) -> int | None:
+    """The index of the chosen title and kind of button, or `None` if the user backed out."""
+    dialog = Dialog(parent, title, 480)
+
+    def choosing(code: int) -> Callable[[], None]:
+        return lambda: dialog.done(code)
+
+    buttons = [Button(text, choosing(at), kind) for at, (text, kind) in enumerate(choices, 1)]
+    dialog.lay_out(label(question, "muted", wrap=True), STRETCH, dialog.cancel_button(), *buttons)
+    buttons[-1].setFocus(Qt.FocusReason.OtherFocusReason)
+    code = await answer_of(dialog)
+    return code - 1 if code else None
+
+
+async def ask_files(parent: QWidget, title: str, kinds: str = "", *, many: bool) -> list[Path]:
+    dialog = QFileDialog(parent.window(), title)
+    dialog.setNameFilters([*filter(None, [kinds]), _("All files") + " (*)"])
+    modes = QFileDialog.FileMode
+    dialog.setFileMode(modes.ExistingFiles if many else modes.ExistingFile)
+    return list(map(Path, dialog.selectedFiles())) if await answer_of(dialog) else []
+
+
+async def ask_save_path(parent: QWidget, title: str, name: str) -> Path | None:
+    dialog = QFileDialog(parent.window(), title)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    return Path(dialog.selectedFiles()[0]) if await answer_of(dialog) else None

@@ -1,0 +1,63 @@
+"""Things that fold away: a panel's sections, and the muted lines above a reply."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRect, QSize, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from nagori.widgets.buttons import Button, literal
+from nagori.widgets.icons import icon
+from nagori.widgets.labels import icon_label
+from nagori.widgets.layouts import STRETCH, Slot, column, row
+
+_CHEVRON = 14
+
+
+class FoldButton(Button):
+    def __init__(self, text: str, kind: str) -> None:
+        super().__init__(text, kind=kind)
+        self.setCheckable(True)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(_CHEVRON + 6, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        plain = self.property("kind") == "section" and self.isChecked() and not self.underMouse()
+        if not plain:
+            place = QRect(self.width() - _CHEVRON - 1, 0, _CHEVRON, self.height())
+            with QPainter(self) as painter:
+                icon("down" if self.isChecked() else "right", size=_CHEVRON).paint(painter, place)
+
+
+class Section(QWidget):
+    toggled = Signal(bool)
+
+    def __init__(self, title: str, body: QWidget, *, is_open: bool, tool: QWidget | None) -> None:
+        super().__init__()
+        header = FoldButton(title, "section")
+        header.setChecked(is_open)
+        header.toggled.connect(body.setVisible)
+        header.toggled.connect(self.toggled)
+        top = row(header, STRETCH, tool or 0, margins=(7, 0, 3, 0))
+        self.setLayout(column(top, body, gap=2))
+        body.setVisible(is_open)
+
+
+class Fold(QWidget):
+    """One line that opens on a click. What is inside is made only then."""
+
+    def __init__(self, icon_name: str, make: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._make = make
+        self.button = FoldButton("", "quiet")
+        self.button.toggled.connect(self._toggled)
+        self.inside = Slot()
+        self.setLayout(column(row(icon_label(icon_name), self.button, STRETCH), self.inside, gap=4))
+
+    def set_title(self, title: str) -> None:
+        self.button.setText(literal(title))
+
+    def _toggled(self, is_open: bool) -> None:
+        self.inside.hold(self._make() if is_open else None)

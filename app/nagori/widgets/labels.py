@@ -1,0 +1,66 @@
+"""Labels. Their text is always plain, so that nothing a user or a model wrote acts as markup."""
+
+import html
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from nagori.widgets.icons import ICON, icon
+from nagori.widgets.layouts import STRETCH, column, frame, row
+
+
+def label(text: str = "", kind: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setProperty("kind", kind)
+    if wrap:
+        made.setWordWrap(True)
+        made.setMinimumWidth(1)
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def icon_label(name: str, colour: str = "", size: int = ICON) -> QLabel:
+    made = QLabel()
+    made.setPixmap(icon(name, colour, size).pixmap(QSize(size, size), made.devicePixelRatio()))
+    made.setFixedSize(size, size)
+    return made
+
+
+def tip(text: str) -> str:
+    """`text` as a tool tip, which Qt would otherwise read as HTML if it looked like it."""
+    style = "" if len(text) > 60 else ' style="white-space: pre"'
+    return f"<p{style}>{html.escape(text)}</p>" if text else ""
+
+
+class ShortLabel(QLabel):
+    """One line that ends in an ellipsis where there is no room."""
+
+    def __init__(self, text: str = "", kind: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setProperty("kind", kind)
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # A pixel of slack, since the size hint rounds a fractional width down.
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().color(self.foregroundRole()))
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+
+
+def empty_state(
+    icon_name: str, title: str, sentence: str, button: QWidget | None = None
+) -> QWidget:
+    heading, text = label(title, "title", wrap=True), label(sentence, "muted", wrap=True)
+    for each in (heading, text):
+        each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    picture = row(STRETCH, icon_label(icon_name, size=32), STRETCH)
+    action = row(STRETCH, button or 0, STRETCH)
+    return frame(column(STRETCH, picture, heading, text, 4, action, STRETCH, margins=24))

@@ -1,0 +1,116 @@
+"""Rows, columns and frames, written as nested calls."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLayout,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nagori.widgets.theme import COLUMN
+
+STRETCH = None
+
+Item = QWidget | QLayout | int | None
+"""A number is a gap in pixels."""
+
+Margins = int | tuple[int, int] | tuple[int, int, int, int]
+"""One for all sides; across and down; or left, top, right and bottom."""
+
+
+def row(*items: Item, gap: int = 8, margins: Margins = 0, grow: Item = None) -> QBoxLayout:
+    return _fill(QHBoxLayout(), items, gap, margins, grow)
+
+
+def column(*items: Item, gap: int = 8, margins: Margins = 0, grow: Item = None) -> QBoxLayout:
+    return _fill(QVBoxLayout(), items, gap, margins, grow)
+
+
+def _fill(
+    layout: QBoxLayout, items: Iterable[Item], gap: int, margins: Margins, grow: Item
+) -> QBoxLayout:
+    layout.setSpacing(gap)
+    layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else (margins * 2)[:4]))
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, int):
+            layout.addSpacing(item)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, int(item is grow))
+        else:
+            layout.addWidget(item, int(item is grow))
+    return layout
+
+
+def frame(layout: QLayout, kind: str = "") -> QFrame:
+    """A widget that holds `layout`, drawn as the style sheet draws this kind of frame."""
+    box = QFrame()
+    box.setProperty("kind", kind)
+    box.setLayout(layout)
+    return box
+
+
+def rule() -> QFrame:
+    line = QFrame()
+    line.setProperty("kind", "rule")
+    return line
+
+
+def ruled(parts: Iterable[QWidget | QLayout], kind: str = "card") -> QFrame:
+    """A card with a hairline between its parts."""
+    items = [item for part in parts for item in (rule(), part)][1:]
+    return frame(column(*items, gap=0), kind)
+
+
+def centred(widget: QWidget, width: int = COLUMN, margins: Margins = (24, 0)) -> QBoxLayout:
+    widget.setMaximumWidth(width)
+    layout = row(STRETCH, widget, STRETCH, gap=0, margins=margins)
+    layout.setStretch(1, 10_000)
+    return layout
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(frame(layout))
+    return area
+
+
+def discard(widget: QWidget) -> None:
+    """Remove a widget. It is deleted later, since it may be the one whose signal is running."""
+    widget.hide()
+    widget.deleteLater()
+
+
+class Slot(QWidget):
+    """Holds one replaceable widget, and takes no room while it is empty."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.content: QWidget | None = None
+        self._layout = column()
+        self.setLayout(self._layout)
+        self.hide()
+
+    def hold(self, content: QWidget | None) -> None:
+        if self.content:
+            self._layout.removeWidget(self.content)
+            discard(self.content)
+        self.content = content
+        if content:
+            self._layout.addWidget(content)
+            content.show()
+        # Showing a widget that has no parent yet would open it as a window.
+        if self.parentWidget() or not content:
+            self.setVisible(content is not None)
+        else:
+            self.setAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide, False)

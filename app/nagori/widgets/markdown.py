@@ -1,0 +1,122 @@
+"""Markdown as blocks of the HTML that Qt can draw. Raw HTML stays text, and nothing is loaded."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from html import escape
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from nagori.domain.i18n import _
+from nagori.widgets.theme import MONOSPACE, Theme, theme
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+COPY_SCHEME = "nagori-copy"
+HIGHLIGHT_CHARACTERS = 20_000
+"""Longer code is shown plain, since colouring it would stall the window."""
+
+
+@dataclass(frozen=True)
+class Block:
+    html: str
+    code: str | None = None
+    language: str = ""
+
+
+def blocks_of(text: str) -> list[Block]:
+    """Prose, parted by the code blocks that stand at its top level."""
+    parser = _parser()
+    blocks: list[Block] = []
+    for is_code, tokens in groupby(parser.parse(text), key=_is_top_code):
+        if is_code:
+            blocks += map(_code_block, tokens)
+        else:
+            blocks.append(Block(parser.renderer.render(list(tokens), parser.options, {})))
+    return blocks
+
+
+def _is_top_code(token: Token) -> bool:
+    return token.type == "fence" and token.level == 0
+
+
+def _code_block(token: Token) -> Block:
+    code, language = token.content.removesuffix("\n"), token.info.strip().partition(" ")[0]
+    return Block(f"<pre>{_highlighted(code, language, theme().code_style)}</pre>", code, language)
+
+
+@lru_cache(maxsize=64)
+def _highlighted(code: str, language: str, style: str) -> str:
+    from pygments import highlight
+    from pygments.formatters.html import HtmlFormatter
+
+    lexer = _lexer(language.lower()) if len(code) <= HIGHLIGHT_CHARACTERS else None
+    if lexer is None:
+        return escape(code)
+    formatter = HtmlFormatter(style=style, noclasses=True, nowrap=True)
+    return str(highlight(code, lexer, formatter)).removesuffix("\n")
+
+
+@lru_cache(maxsize=64)
+def _lexer(language: str) -> Any:
+    from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+    # Asking for an unknown name would search every installed package for plugins.
+    known = any(language in aliases for _name, aliases, *_rest in get_all_lexers(plugins=False))
+    return get_lexer_by_name(language, stripnl=False) if known else None
+
+
+def _nested_code(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
+    """Code inside a list or a quote cannot be a widget, so its copy button is a link."""
+    block = _code_block(tokens[at])
+    link = f'<a href="{COPY_SCHEME}:{quote(block.code or "")}">{escape(_("Copy"))}</a>'
+    head = f'<p class="tools" align="right">{link}</p>'
+    return f'<table width="100%"><tr><td class="code">{head}{block.html}</td></tr></table>'
+
+
+def _image_as_link(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
+    address = str(tokens[at].attrGet("src"))
+    return f'<a href="{escape(address)}">{escape(tokens[at].content or address)}</a>'
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+    from mdit_py_cjk_friendly import cjk_friendly
+
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).use(cjk_friendly)
+    # People indent prose, and part it with a line of dashes, without meaning code or a heading.
+    parser.enable(["table", "strikethrough"]).disable(["code", "lheading", "reference"])
+    parser.validateLink = lambda url: url.lower().startswith(("http:", "https:", "mailto:"))  # type: ignore[method-assign]
+    parser.add_render_rule("fence", _nested_code)
+    parser.add_render_rule("image", _image_as_link)
+    return parser
+
+
+@cache
+def prose_style(tokens: Theme, size: int) -> str:
+    line = f"line-height: {round(size * 22 / 14)}px"
+    return f"""
+        p {{ margin: 0 0 8px 0; {line}; }}
+        li {{ {line}; }}
+        ul, ol {{ margin: 0 0 8px 0; }}
+        h1, h2, h3, h4, h5, h6 {{ font-size: large; font-weight: 600; margin: 8px 0 4px 0; }}
+        h3, h4, h5, h6 {{ font-size: medium; }}
+        strong, th {{ font-weight: 600; }}
+        em, blockquote, .muted {{ color: {tokens.muted}; }}
+        blockquote {{ margin: 0 0 0 16px; }}
+        a {{ color: {tokens.accent}; text-decoration: none; }}
+        code, pre {{ font-family: {MONOSPACE}; font-size: {size - 1}px; }}
+        code {{ background-color: {tokens.selected}; }}
+        pre {{ margin: 0; white-space: pre-wrap; line-height: {size + 6}px; }}
+        table {{ border-collapse: collapse; margin-bottom: 8px; }}
+        th, td {{ border: 1px solid {tokens.line}; padding: 6px 10px; text-align: left; }}
+        td.code {{ background-color: {tokens.code}; }}
+        .tools {{ font-size: 12px; margin: 0; }}
+        .match {{ background-color: {tokens.accent_wash}; }}
+    """

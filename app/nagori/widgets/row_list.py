@@ -1,0 +1,187 @@
+"""A list of one-line rows that stays quick with thousands of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QListView,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from nagori.widgets.avatar import AVATAR, Face, paint_face
+from nagori.widgets.buttons import ENTER_KEYS
+from nagori.widgets.icons import ICON, icon
+from nagori.widgets.labels import tip
+from nagori.widgets.theme import CAPTION, ROW, sized, theme
+
+Index = QModelIndex | QPersistentModelIndex
+
+_TOP = QModelIndex()
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    text: str
+    trailing: str = ""
+    icon: str = ""
+    face: Face | None = None
+    lit: bool = False
+    """Draw the trailing text in the accent colour."""
+
+
+class _Model(QAbstractListModel):
+    rows: Sequence[Row] = ()
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        text = self.rows[index.row()].text
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(text)
+        return text if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: "RowList") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(1, ROW)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        row = self._view.rows[index.row()]
+        painter.save()
+        self._paint_ground(painter, option, row)
+        place = option.rect.adjusted(8, 0, -8, 0)
+        self._paint_lead(painter, place, row)
+        self._paint_text(painter, place, row)
+        painter.restore()
+
+    def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, row: Row) -> None:
+        tokens, state = theme(), QStyle.StateFlag
+        wash = tokens.hover if option.state & state.State_MouseOver else "transparent"
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setBrush(QColor(tokens.selected if row.id == self._view.marked else wash))
+        focused = option.state & state.State_HasFocus
+        painter.setPen(QColor(tokens.accent if focused else "transparent"))
+        painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+
+    def _paint_lead(self, painter: QPainter, place: QRect, row: Row) -> None:
+        size = AVATAR if row.face else ICON
+        lead = QRect(place.left(), place.top() + (ROW - size) // 2, size, size)
+        if row.face:
+            paint_face(painter, self._view.viewport(), QRectF(lead), row.face)
+        elif row.icon:
+            icon(row.icon).paint(painter, lead)
+        if row.face or row.icon:
+            place.setLeft(lead.right() + 9)
+
+    def _paint_text(self, painter: QPainter, place: QRect, row: Row) -> None:
+        middle = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+        if row.trailing:
+            painter.setFont(sized(self._view.font(), CAPTION))
+            painter.setPen(QColor(theme().accent if row.lit else theme().muted))
+            painter.drawText(place, middle | Qt.AlignmentFlag.AlignRight, row.trailing)
+            place.adjust(0, 0, -painter.fontMetrics().horizontalAdvance(row.trailing) - 8, 0)
+        painter.setFont(self._view.font())
+        painter.setPen(QColor(theme().text))
+        text = painter.fontMetrics().elidedText(
+            row.text, Qt.TextElideMode.ElideRight, place.width()
+        )
+        painter.drawText(place, middle, text)
+
+
+class RowList(QListView):
+    """Arrow keys move a focus ring; a click, Enter or Space picks. Its owner sets `marked`."""
+
+    picked = Signal(str)
+    menu_wanted = Signal(str, QPoint)
+    rename_wanted = Signal(str)
+    delete_wanted = Signal(str)
+
+    def __init__(self, name: str, most_rows: int = 1000) -> None:
+        super().__init__()
+        self.marked = ""
+        self._most_rows = most_rows
+        self._model = _Model(self)
+        self.setAccessibleName(name)
+        self.setModel(self._model)
+        self.setItemDelegate(_Delegate(self))
+        self.setUniformItemSizes(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.clicked.connect(self._clicked)
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        return self._model.rows
+
+    def show_rows(self, rows: Sequence[Row], marked: str) -> None:
+        focused, scrolled = self._id_at(self.currentIndex()), self.verticalScrollBar().value()
+        if rows != self.rows:
+            self._model.beginResetModel()
+            self._model.rows = rows
+            self._model.endResetModel()
+            self.updateGeometry()
+            self._focus_row(focused)
+            self.verticalScrollBar().setValue(scrolled)
+        if marked != self.marked:
+            self.mark(marked)
+
+    def mark(self, row_id: str) -> None:
+        self.marked = row_id
+        self._focus_row(row_id)
+        self.viewport().update()
+
+    def _focus_row(self, row_id: str | None) -> None:
+        at = next((at for at, row in enumerate(self.rows) if row.id == row_id), -1)
+        self.setCurrentIndex(self._model.index(at))
+
+    def _id_at(self, index: QModelIndex) -> str | None:
+        return self.rows[index.row()].id if index.isValid() else None
+
+    def _clicked(self, index: QModelIndex) -> None:
+        self.picked.emit(self._id_at(index))
+
+    def sizeHint(self) -> QSize:
+        return QSize(120, ROW * min(len(self.rows), self._most_rows))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, ROW * min(len(self.rows), 3))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row_id, key = self._id_at(self.currentIndex()), Qt.Key(event.key())
+        signals = {Qt.Key.Key_F2: self.rename_wanted, Qt.Key.Key_Delete: self.delete_wanted}
+        signals |= dict.fromkeys((*ENTER_KEYS, Qt.Key.Key_Space), self.picked)
+        if row_id is not None and key in signals:
+            signals[key].emit(row_id)
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        row_id = self._id_at(self.indexAt(event.pos()) if by_mouse else self.currentIndex())
+        if row_id is not None:
+            self.menu_wanted.emit(row_id, event.globalPos())

@@ -1,0 +1,100 @@
+"""Design tokens, read from `themes/`, and their application to Qt."""
+
+from functools import cache
+from string import Template
+
+import msgspec
+from msgspec import Struct
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
+
+from nagori.store.files import read_json
+from nagori.store.shipped import shipped
+
+BODY, CAPTION = 14, 12
+ROW = 32
+COLUMN = 720
+
+_LATIN = ["Inter", "Segoe UI Variable Text", "Segoe UI", "Helvetica Neue", "Noto Sans"]
+# One character has different shapes in each, so the user's own language must come first.
+_HAN = {
+    "zh_CN": ["Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC"],
+    "zh_TW": ["Microsoft JhengHei UI", "PingFang TC", "Noto Sans CJK TC"],
+    "ja": ["Yu Gothic UI", "Hiragino Sans", "Noto Sans CJK JP"],
+}
+MONOSPACE = "'Cascadia Mono', Consolas, Menlo, 'DejaVu Sans Mono', monospace"
+
+
+class Theme(Struct, frozen=True):
+    """Colours are `#rrggbb` or `#aarrggbb`."""
+
+    name: str
+    dark: bool
+    chrome: str
+    surface: str
+    raised: str
+    line: str
+    hover: str
+    selected: str
+    track: str
+    text: str
+    muted: str
+    accent: str
+    accent_hover: str
+    accent_wash: str
+    on_accent: str
+    knob: str
+    danger: str
+    good: str
+    second: str
+    code: str
+    code_style: str
+    """The name of a Pygments style."""
+    avatars: tuple[str, ...]
+    on_avatar: str
+
+
+@cache
+def themes() -> dict[str, Theme]:
+    return {path.stem: read_json(path, Theme) for path in sorted(shipped("themes").glob("*.json"))}
+
+
+_current = "dark"
+
+
+def theme() -> Theme:
+    return themes()[_current]
+
+
+def apply_theme(app: QApplication, name: str, language: str) -> None:
+    """Widgets take their icons and text colours when made, so make them after this."""
+    global _current
+    _current = name
+    font = QFont([*_LATIN, *_HAN.get(language, _HAN["zh_CN"]), "sans-serif"])
+    font.setPixelSize(BODY)
+    app.setFont(font)
+    app.setPalette(_palette(theme()))
+    sheet = Template(shipped("themes", "style.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet(sheet.substitute(msgspec.structs.asdict(theme())))
+
+
+def _palette(tokens: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(tokens.raised), QColor(tokens.chrome))
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), tokens.text),
+        ((role.Base, role.AlternateBase), tokens.surface),
+        ((role.PlaceholderText,), tokens.muted),
+        ((role.Highlight, role.Link, role.Accent), tokens.accent),
+        ((role.HighlightedText,), tokens.on_accent),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    return palette
+
+
+def sized(font: QFont, pixels: int, *, strong: bool = False) -> QFont:
+    copy = QFont(font)
+    copy.setPixelSize(pixels)
+    copy.setWeight(QFont.Weight.DemiBold if strong else QFont.Weight.Normal)
+    return copy
