@@ -165,6 +165,8 @@ def install_python_packages(pins: Sequence[Path]) -> None:
     forget_python_stamps()
     # The build backend is among the pins, so a moved folder is mended without the network.
     pip_install("--quiet", "--no-build-isolation", "--editable", ROOT)
+    # pip compiles the others, but not an editable package, whose first start would be slow.
+    call(PYTHON, "-m", "compileall", "-q", ROOT / "app")
     UNFINISHED.unlink()
 
 

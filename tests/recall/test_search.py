@@ -112,6 +112,12 @@ def test_an_answer_is_found_through_its_question(memory):
     assert not hits["Lunch was soup."].strong
 
 
+def test_bringing_up_someone_recalls_what_is_known_of_them(memory):
+    memory.apart(SESAME, CAT, "The ferry leaves at noon.")
+    hits = memory.search("Ana is coming on Saturday for a long dinner. What should I cook?")
+    assert [memory.text_of(hit) for hit in hits if hit.strong] == [SESAME]
+
+
 def test_a_neighbour_of_a_weak_match_is_weak(memory):
     memory.follow("chat", "I painted the cellar door.", memory.reply("Vermilion suits it."))
     hits = memory.search("Explain how a revolving door saves energy")

@@ -68,7 +68,10 @@ def _strong_matches(reading: Reading, matches: Matches, candidates: Candidates) 
     cues = (candidates.by_named + candidates.dated) * reading.asks
     several = has[:, newest].sum(axis=1) + (cues > 0) >= 2
     specific = has[:, topical & rare].any(axis=1) | (several & has[:, topical].any(axis=1))
-    passes: Mask = specific & ((has * values).sum(axis=1) + cues >= _enough(values[newest].sum()))
+    enough = (has * values).sum(axis=1) + cues >= _enough(values[newest].sum())
+    # Bringing up Ana should bring to mind the little that is known of her, whatever else is said.
+    subjects = topical & rare & [word.named for word in words]
+    passes: Mask = (specific & enough) | has[:, subjects].any(axis=1)
     return passes
 
 

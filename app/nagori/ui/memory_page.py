@@ -76,6 +76,8 @@ class MemoryPage(QWidget):
         lines = [
             replace(it.line, text=excerpt(it.line.text, it.line.matched, EXCERPT_CHARACTERS))
             for it in found
+            # A neighbour helps the model, but here the link to the chat shows it better.
+            if it.line.matched or "date" in it.line.cues
         ]
         nothing = (_("Nothing comes to mind"), _("Try the words that were used at the time."))
         card = quotes_card(self._navigator, scope.character, lines) if lines else None

@@ -11,6 +11,7 @@ from nagori.companion.chats import Undo
 from nagori.companion.companion import Companion
 from nagori.companion.events import CharactersChanged, Notice
 from nagori.companion.options import SOURCE
+from nagori.domain.chat import now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.people import Character
@@ -143,7 +144,7 @@ class Navigator(QObject):
             return
         self.character = self.companion.characters[chat.character]
         if shelf is not self.shelf:
-            self.run(self.companion.library.archive(chat.character))
+            self.run(self._warm_up(chat))
         self.shelf, self.chat = shelf, chat
         layout = self.companion.desk.layout
         layout.character, layout.chats[chat.character] = chat.character, chat.id
@@ -156,6 +157,11 @@ class Navigator(QObject):
                 count,
             )
             self.toasts.add(message.format(count=count, file=chat.path), is_fault=True)
+
+    async def _warm_up(self, chat: Chat) -> None:
+        """Search once, so that the first reply waits for neither the index nor a dictionary."""
+        archive = await self.companion.library.archive(chat.character)
+        await archive.search([chat.info.title + _("Memory")], chat.info.scope, now(), limit=1)
 
     def offer_undo(self, text: str, undo: Undo) -> None:
         self.undos.append(undo)

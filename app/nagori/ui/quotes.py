@@ -1,5 +1,6 @@
 """Recalled messages as the user sees them: the words, who and when, why, and the way there."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtWidgets import QLayout, QWidget
@@ -13,6 +14,8 @@ from nagori.widgets.buttons import Button
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import column, row, ruled
 from nagori.widgets.prose import Prose, plain_html
+
+_EMPHASIS = re.compile(r"(\*{1,2})(\S[^*]*?)\1")
 
 
 def quotes_card(navigator: Navigator, character: str, lines: Sequence[Recalled]) -> QWidget:
@@ -31,5 +34,5 @@ def _quote(navigator: Navigator, character: str, line: Recalled) -> QLayout:
         "link",
     )
     link.setAccessibleDescription(line.text)
-    words = Prose(plain_html(line.text, line.matched))
-    return column(words, row(caption, link, grow=caption), gap=0, margins=(12, 6, 10, 8))
+    words = Prose(plain_html(_EMPHASIS.sub(r"\2", line.text), line.matched))
+    return column(words, row(caption, link, grow=caption), gap=2, margins=(12, 5, 10, 8))

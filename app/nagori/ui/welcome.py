@@ -61,7 +61,9 @@ class Welcome(QWidget):
         logo = label()
         logo.setPixmap(app_icon().pixmap(56))
         title = label(_("Welcome to Nagori"), "hero")
-        sentence = _("Choose who does the thinking. Your chats and memories stay on this computer.")
+        sentence = _(
+            "Choose who does the thinking. Your chats and memories are saved on this computer."
+        )
         lines = (logo, title, label(sentence, "muted", wrap=True))
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)

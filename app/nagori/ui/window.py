@@ -24,6 +24,7 @@ from nagori.ui.library_intents import import_files
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import TEXT_SIZE, THEME
 from nagori.ui.panels import Panels
+from nagori.widgets.garbage import collect_on_this_thread
 from nagori.widgets.icons import app_icon
 from nagori.widgets.ime import ImeGuard
 from nagori.widgets.labels import label
@@ -48,6 +49,7 @@ class Window(QMainWindow):
         self._drop_hint.setParent(self)
         self._drop_hint.hide()
         ImeGuard(app, self)
+        collect_on_this_thread(self)
         self.setWindowTitle("Nagori")
         self.setAcceptDrops(True)
         for action in filter(lambda action: action.shortcut, ACTIONS.values()):

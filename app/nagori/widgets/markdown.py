@@ -75,8 +75,8 @@ def _nested_code(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) ->
     """Code inside a list or a quote cannot be a widget, so its copy button is a link."""
     block = _code_block(tokens[at])
     link = f'<a href="{COPY_SCHEME}:{quote(block.code or "")}">{escape(_("Copy"))}</a>'
-    head = f'<p class="tools" align="right">{link}</p>'
-    return f'<table width="100%"><tr><td class="code">{head}{block.html}</td></tr></table>'
+    cells = f'<td class="code" width="100%">{block.html}</td><td class="code tools">{link}</td>'
+    return f'<table width="100%"><tr>{cells}</tr></table>'
 
 
 def _image_as_link(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
@@ -109,14 +109,14 @@ def prose_style(tokens: Theme, size: int) -> str:
         h3, h4, h5, h6 {{ font-size: medium; }}
         strong, th {{ font-weight: 600; }}
         em, blockquote, .muted {{ color: {tokens.muted}; }}
-        blockquote {{ margin: 0 0 0 16px; }}
+        blockquote {{ margin: 0 0 8px 16px; }}
         a {{ color: {tokens.accent}; text-decoration: none; }}
         code, pre {{ font-family: {MONOSPACE}; font-size: {size - 1}px; }}
         code {{ background-color: {tokens.selected}; }}
         pre {{ margin: 0; white-space: pre-wrap; line-height: {size + 6}px; }}
-        table {{ border-collapse: collapse; margin-bottom: 8px; }}
+        table {{ border-collapse: collapse; margin-top: 8px; margin-bottom: 8px; }}
         th, td {{ border: 1px solid {tokens.line}; padding: 6px 10px; text-align: left; }}
-        td.code {{ background-color: {tokens.code}; }}
-        .tools {{ font-size: 12px; margin: 0; }}
+        td.code {{ background-color: {tokens.code}; border: none; }}
+        .tools {{ font-size: 12px; white-space: nowrap; }}
         .match {{ background-color: {tokens.accent_wash}; }}
     """

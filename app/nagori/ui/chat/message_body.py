@@ -84,7 +84,7 @@ class UserBody(Body):
     def __init__(self, navigator: Navigator, chat: Chat, shown: Shown) -> None:
         super().__init__(navigator, shown)
         self._bubble = frame(
-            column(self.words, margins=(BUBBLE_PADDING, 8, BUBBLE_PADDING, 9)), "bubble"
+            column(self.words, margins=(BUBBLE_PADDING, 6, BUBBLE_PADDING - 4, 11)), "bubble"
         )
         line = row(48, STRETCH, self._bubble, gap=0)
         line.setStretch(2, 10_000)
@@ -96,7 +96,7 @@ class UserBody(Body):
         super().show_message(shown)
         note = self._note.fontMetrics().horizontalAdvance(self._note.text())
         width = max(self.markdown.natural_width(BUBBLE), note)
-        self._bubble.setMaximumWidth(width + 2 * BUBBLE_PADDING)
+        self._bubble.setMaximumWidth(width + 2 * BUBBLE_PADDING - 4)
         self._bubble.setVisible(bool(width))
 
 

@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton
 
 from nagori.companion.events import ChatChanged, JobsChanged, ReplyChanged
@@ -57,6 +57,8 @@ class MessageList(VirtualList):
         return True
 
     def redraw(self) -> None:
+        if not self.isVisible():
+            return
         began = time.perf_counter()
         self.arrange()
         for index, row in self.message_rows().items():
@@ -132,6 +134,9 @@ class MessageList(VirtualList):
             self.focus_row(min(self.in_sight, default=0) + 1)
         else:
             event.ignore()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._redraw_soon()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

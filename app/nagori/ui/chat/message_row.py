@@ -43,7 +43,7 @@ class MessageRow(QWidget):
         # The tools' room is always kept, so that rows do not jump as the pointer passes.
         room = frame(column(self._tools))
         room.setFixedHeight(TOOLS_HEIGHT)
-        self.setLayout(column(self.body, self._editor, room, gap=2, margins=(8, 4, 8, 0)))
+        self.setLayout(column(self.body, self._editor, room, gap=4, margins=(8, 4, 8, 0)))
         self._draw()
 
     @property

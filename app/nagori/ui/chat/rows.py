@@ -76,7 +76,7 @@ class ChatRows:
         close = IconButton("close", _("Close"), lambda: self._replies.dismiss_failure(self.chat.id))
         head = row(label(_("The reply failed"), "fault"), STRETCH, close)
         cause = Prose(plain_html(str(failed.error)))
-        card = frame(column(head, cause, row(again, sources, STRETCH), margins=12), "fault")
+        card = frame(column(head, cause, row(again, sources, STRETCH), margins=12), "alert")
         holder = frame(column(card, margins=(INDENT + 8, 4, 8, 8)))
         holder.setAccessibleName(str(failed.error))
         return holder

@@ -34,11 +34,12 @@ class SettingsDialog(Dialog):
     def _fill(self) -> None:
         self.setWindowTitle(_("Settings"))
         self._close.setText(_("Close"))
-        general = (LANGUAGE, THEME, SEND_KEY, TEXT_SIZE)
+        general: tuple[AnySetting, ...] = (LANGUAGE, THEME, SEND_KEY, TEXT_SIZE)
         cards = [_card(_("General"), list(map(self._line, general)))]
+        own: list[AnySetting] = []
         for feature in self._navigator.companion.features:
-            lines = [self._line(feature.switch), *(self._line(it) for it in feature.settings)]
-            cards.append(_card(_(feature.title), lines))
+            own += [feature.switch, *feature.settings]
+        cards.append(_card(_("Features"), list(map(self._line, own))))
         cards.append(_card(_("Keyboard"), list(map(_shortcut_line, self._shortcuts()))))
         self._body.hold(scrolling(column(*cards, STRETCH, gap=20, margins=(0, 0, 4, 0))))
 

@@ -1,0 +1,192 @@
+"""Uses the real window as a person would: by what things are called, with keys and clicks."""
+
+import asyncio
+import json
+import time
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QLabel,
+    QMenu,
+    QTextEdit,
+    QWidget,
+)
+
+from nagori.companion.companion import Companion
+from nagori.ui.chat.message_row import MessageRow
+from nagori.ui.window import Window
+
+
+async def until(condition, seconds=10):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        await asyncio.sleep(0.01)
+    return value
+
+
+async def settle():
+    await asyncio.sleep(0.08)
+
+
+def write_log(path, texts, character="Hotaru"):
+    """A SillyTavern log in which the user and the character take turns."""
+    lines = [{"user_name": "Noor", "character_name": character}]
+    for at, text in enumerate(texts):
+        name, sent = (character if at % 2 else "Noor"), 1_749_470_400_000 + 60_000 * at
+        lines.append({"name": name, "is_user": not at % 2, "send_date": sent, "mes": text})
+    path.write_text("\n".join(map(json.dumps, lines)), encoding="utf-8")
+    return path
+
+
+class Driver:
+    def __init__(self, home):
+        self.home = home
+        self.window = None
+
+    async def start(self):
+        self.companion = Companion(self.home)
+        self.window = Window(QApplication.instance(), self.companion)
+        self.navigator = self.window.navigator
+        self.window.resize(1280, 760)
+        self.window.show()
+        self.window.activateWindow()
+        await self.window.start()
+        await until(self.window.isActiveWindow)
+        await settle()
+        return self
+
+    async def close(self):
+        if self.window:
+            self.window.close()
+            await self.companion.close()
+            self.window.deleteLater()
+            self.window = None
+            await settle()
+
+    async def restart(self):
+        await self.close()
+        await self.start()
+
+    @property
+    def panels(self):
+        return self.window.panels
+
+    @property
+    def page(self):
+        return self.panels.centre.pages[self.navigator.page]
+
+    @property
+    def box(self):
+        return self.page.composer.box
+
+    @property
+    def rows(self):
+        rows = [row for row in self.page.findChildren(MessageRow) if row.isVisible()]
+        return sorted(rows, key=QWidget.y)
+
+    @property
+    def texts(self):
+        return [row.shown.text for row in self.rows]
+
+    @property
+    def dialog(self):
+        shown = [it for it in self.window.findChildren(QDialog) if it.isVisible()]
+        return shown[-1] if shown else None
+
+    def seen(self, within=None):
+        """All the text that is on show."""
+        widgets = [it for it in (within or self.window).findChildren(QWidget) if it.isVisible()]
+        plain = [it.text() for it in widgets if isinstance(it, QLabel | QAbstractButton)]
+        return "\n".join(plain + [it.toPlainText() for it in widgets if isinstance(it, QTextEdit)])
+
+    async def sees(self, text, seconds=10):
+        await until(lambda: text in self.seen(), seconds)
+
+    def named(self, name, kind=QAbstractButton, within=None):
+        def is_it(widget):
+            text = widget.text() if isinstance(widget, QAbstractButton) else ""
+            return widget.isVisible() and name in (widget.accessibleName(), text)
+
+        found = list(filter(is_it, (within or self.dialog or self.window).findChildren(kind)))
+        return found[-1] if found else None
+
+    async def click(self, name, within=None):
+        button = await until(lambda: self.named(name, within=within))
+        QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+        await settle()
+
+    async def pick(self, row_list, text):
+        await until(lambda: text in [row.text for row in row_list.rows])
+        index = row_list.model().index([row.text for row in row_list.rows].index(text))
+        at = row_list.visualRect(index).center()
+        QTest.mouseClick(row_list.viewport(), Qt.MouseButton.LeftButton, pos=at)
+        await settle()
+
+    async def choose(self, combo, text):
+        combo.setCurrentIndex(combo.findText(text))
+        combo.activated.emit(combo.currentIndex())
+        await settle()
+
+    async def menu(self, title):
+        menu = await until(QApplication.activePopupWidget)
+        assert isinstance(menu, QMenu)
+        [action] = [it for it in menu.actions() if it.text().partition("\t")[0] == title]
+        QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+        await settle()
+
+    async def choose_file(self, path):
+        dialog = await until(lambda: self.dialog)
+        dialog.findChild(QWidget, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        await settle()
+
+    async def focus(self):
+        top = self.dialog or self.window
+        if not top.isActiveWindow():
+            top.activateWindow()
+            await until(top.isActiveWindow)
+        return QApplication.focusWidget() or top
+
+    async def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(await self.focus(), QKeySequence(key))
+            await settle()
+
+    async def type(self, text):
+        QTest.keyClicks(await self.focus(), text)
+
+    async def send(self, text):
+        await self.type(text)
+        await self.press("Return")
+
+    async def say(self, text, seconds=10):
+        """Send a message, and wait for the reply to end."""
+        chat, before = self.navigator.chat, len(self.navigator.chat)
+        await self.send(text)
+        await until(lambda: len(chat) > before)
+        await self.replied(seconds)
+
+    async def replied(self, seconds=10):
+        await until(lambda: self.navigator.chat.id not in self.companion.replies.live, seconds)
+        await settle()
+
+    async def wheel(self, notches):
+        at, none = QPointF(20, 20), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+        turn = (QPoint(), QPoint(0, 120 * notches), *none, Qt.ScrollPhase.NoScrollPhase, False)
+        QApplication.sendEvent(self.page.messages, QWheelEvent(at, at, *turn))
+        await settle()
+
+    async def drop(self, *paths, on=None):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        held = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+        how = (Qt.DropAction.CopyAction, data, *held)
+        QApplication.sendEvent(on or self.window, QDragEnterEvent(QPointF(5, 5), *how))
+        QApplication.sendEvent(on or self.window, QDropEvent(QPointF(5, 5), *how))
+        await settle()

@@ -1,0 +1,58 @@
+import asyncio
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import qasync
+from PySide6.QtCore import QLocale
+from PySide6.QtWidgets import QApplication
+
+from nagori.companion.companion import Companion
+from nagori.domain.model import Source
+from nagori.store.catalogues import speak
+from nagori.store.home import Home
+from tests.support.driver import Driver
+from tests.support.scripted import ScriptedModel
+
+
+def qt_loop():
+    app = QApplication.instance() or QApplication([])
+    app.setQuitOnLastWindowClosed(False)
+    app.setStyle("Fusion")
+    loop = qasync.QEventLoop(app)
+    loop.set_default_executor(ThreadPoolExecutor(8))
+    return loop
+
+
+def pytest_asyncio_loop_factories(config, item):
+    is_here = "ui" in item.path.parts[-3:]
+    return {"qt": qt_loop} if is_here else {"asyncio": asyncio.new_event_loop}
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+async def fresh(tmp_path, caplog, monkeypatch):
+    """A window that is not started yet, over an empty home."""
+    monkeypatch.setattr(QLocale, "system", lambda: QLocale("en_GB"))
+    driver = Driver(Home(tmp_path / "home"))
+    yield driver
+    await driver.close()
+    speak("en")
+    errors = [it for it in caplog.get_records("call") if it.levelno >= logging.ERROR]
+    assert not errors, "\n".join(map(logging.Formatter().format, errors))
+
+
+@pytest.fixture
+async def app(fresh, model):
+    """The open window, with the default character and a scripted source."""
+    companion = Companion(fresh.home)
+    companion.sources.choose(
+        Source(name="Test", protocol="openai", url=model.url, model="scripted")
+    )
+    await companion.close()
+    return await fresh.start()
