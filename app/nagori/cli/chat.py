@@ -17,13 +17,13 @@ async def talk(companion: Companion, flags: Namespace, console: Console) -> None
     if flags.regenerate and not flags.chat:
         raise NagoriError(_("--regenerate needs --chat, to know which reply to make again."))
     chat = await _chat_for(companion, flags)
-    if flags.regenerate and chat:
+    if flags.regenerate and chat is not None:
         await _show(companion, companion.replies.regenerate(chat), flags, console)
         return
     while text := await _next_message(flags, console):
-        chat = chat or await _new_chat(companion, flags, console)
-        await companion.chats.say(chat, text)
-        await _show(companion, companion.replies.answer(chat), flags, console)
+        if chat is None:
+            chat = await _new_chat(companion, flags, console)
+        await _show(companion, await companion.replies.send(chat, text), flags, console)
         if flags.message is not None:
             return
 
@@ -41,7 +41,7 @@ async def _next_message(flags: Namespace, console: Console) -> str:
 
 async def _chat_for(companion: Companion, flags: Namespace) -> Chat | None:
     named = companion.characters.named(flags.character) if flags.character else None
-    if not flags.chat:
+    if flags.chat is None:
         return None
     chat = await companion.library.find(flags.chat)
     other_universe = flags.universe not in (None, chat.info.scope.universe)
@@ -68,7 +68,8 @@ async def _show(companion: Companion, reply: Reply, flags: Namespace, console: C
         if reply.status and reply.status != status:
             console.err(status := reply.status)
         if not flags.json:
-            shown = companion.replies.shown(reply.message, streaming=reply.message.ending is None)
+            streaming = companion.replies.live.get(reply.chat.id) is reply
+            shown = companion.replies.shown(reply.message, streaming=streaming)
             console.out(shown[printed:])
             printed = max(printed, len(shown))
 
@@ -77,8 +78,13 @@ async def _show(companion: Companion, reply: Reply, flags: Namespace, console: C
         message = await reply.result()
     finally:
         unfollow()
+        # Nobody is left to read it if the command was interrupted.
+        if companion.replies.live.get(reply.chat.id) is reply:
+            await companion.replies.stop(reply.chat.id)
         if printed:
             console.out("\n")
+    if message.ending in (None, "stopped"):
+        raise NagoriError(_("The reply was stopped."))
     if flags.json:
         turn = {"chat": reply.chat.id, "reply": companion.replies.shown(message)}
         console.out(json.dumps(turn, ensure_ascii=False) + "\n")

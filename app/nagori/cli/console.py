@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -50,7 +51,13 @@ class Terminal:
             sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict")
 
     def out(self, text: str) -> None:
-        print(text, end="", flush=True)
+        try:
+            print(text, end="", flush=True)
+        except OSError as error:
+            # Or the text that is still buffered would fail again, with a traceback, at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            message = _("Could not write the output: {cause}.")
+            raise NagoriError(message.format(cause=error.strerror)) from None
 
     def err(self, text: str) -> None:
         print(text, file=sys.stderr, flush=True)

@@ -73,6 +73,7 @@ class _Guest:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._sender = ThreadPoolExecutor(1)
+        self._lines: asyncio.Queue[str] = asyncio.Queue()
 
     def tell(self, *message: object) -> None:
         self._sender.submit(_send, self._connection, *message)
@@ -88,10 +89,14 @@ class _Guest:
 
     async def read_line(self) -> str:
         self.tell("read")
+        return await self._lines.get()
+
+    async def attend(self, command: asyncio.Task[int]) -> None:
+        """Take the guest's input, and cancel its command if it hangs up."""
         with suppress(EOFError, OSError):
-            [line] = await self.hear()
-            return str(line)
-        return ""
+            while True:
+                self._lines.put_nowait(*await self.hear())
+        command.cancel()
 
     def leave(self) -> None:
         self._sender.submit(self._connection.close)
@@ -99,14 +104,25 @@ class _Guest:
 
 
 async def _serve(companion: Companion, guest: _Guest, show: Callable[[], None] | None) -> None:
-    arguments, folder = await guest.hear()
-    guest.tell("welcome")
-    flags = parser(Path(folder)).parse_args(arguments)
+    try:
+        arguments, folder = await guest.hear()
+        guest.tell("welcome")
+        flags = parser(Path(folder)).parse_args(arguments)
+    except (EOFError, OSError):
+        return
+    except SystemExit:
+        # The guest has parsed these already, so it must be another version.
+        guest.err(_("The Nagori that is running does not know this command. Close it first."))
+        guest.tell("exit", 2)
+        return
     if flags.run:
         stop_news = relay_news(companion, guest)
+        command = asyncio.create_task(run_command(companion, flags, guest))
+        attending = asyncio.create_task(guest.attend(command))
         try:
-            guest.tell("exit", await run_command(companion, flags, guest))
+            guest.tell("exit", await command)
         finally:
+            attending.cancel()
             stop_news()
     elif show:
         show()
@@ -147,8 +163,7 @@ async def hosting(
     threading.Thread(target=listen, daemon=True).start()
     try:
         yield
-        leaving.set()
-        if visits and show is None:
+        while visits and show is None:
             await asyncio.wait(visits)
     finally:
         leaving.set()

@@ -19,29 +19,30 @@ from nagori.store.files import read_json
 
 class Question(Struct):
     question: str
-    asked_at: str | None = None
+    asked_at: str | float | None = None
 
     @property
     def dialogue(self) -> list[str]:
-        return [line for line in self.question.split("\n") if line.strip()] or [""]
+        return [line for line in self.question.splitlines() if line.strip()] or [""]
 
     @property
     def time(self) -> datetime:
-        from dateutil.parser import parse
+        from nagori.formats.dates import read_date
 
-        try:
-            return parse(self.asked_at).astimezone() if self.asked_at else now()
-        except (ValueError, OverflowError):
-            raise NagoriError(_("{text} is not a date.").format(text=self.asked_at)) from None
+        if time := read_date(self.asked_at) if self.asked_at else now():
+            return time
+        message = _("“{text}” is not a clear date. Write the year first, as in 2024-07-12 13:30.")
+        raise NagoriError(message.format(text=self.asked_at))
 
 
 async def recall(companion: Companion, flags: Namespace, console: Console) -> None:
     character = companion.characters.named(flags.character)
     asked = read_json(flags.queries, list[Question]) if flags.queries else [Question(flags.query)]
+    times = [question.time for question in asked]
     archive = await companion.library.archive(character.id)
     scope = Scope(character.id, flags.universe)
-    for question in asked:
-        asked_at, began = question.time, time.perf_counter()
+    for question, asked_at in zip(asked, times, strict=True):
+        began = time.perf_counter()
         found = await archive.search(question.dialogue, scope, asked_at, limit=flags.k)
         ms = round(1000 * (time.perf_counter() - began), 2)
         if flags.json:

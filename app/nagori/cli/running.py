@@ -8,6 +8,8 @@ from nagori.cli.console import Console
 from nagori.companion.companion import Companion
 from nagori.companion.events import JobsChanged, Notice
 from nagori.companion.jobs import explained
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 
 PROGRESS_SECONDS = 2.0
 
@@ -34,12 +36,18 @@ def relay_news(companion: Companion, console: Console) -> Callable[[], None]:
     return stop
 
 
+def _require_text(flags: Namespace) -> None:
+    try:
+        "".join(value for value in vars(flags).values() if isinstance(value, str)).encode()
+    except UnicodeEncodeError:
+        raise NagoriError(_("The input is not UTF-8 text.")) from None
+
+
 async def run_command(companion: Companion, flags: Namespace, console: Console) -> int:
     try:
+        _require_text(flags)
         await flags.run(companion, flags, console)
         await companion.flush()
-    except BrokenPipeError:
-        return 1
     except Exception as error:
         console.err(str(explained(error)))
         return 1

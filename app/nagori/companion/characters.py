@@ -1,6 +1,7 @@
 """The characters of a home."""
 
 import asyncio
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,10 @@ class Characters:
         return sorted(self._by_id.values(), key=lambda each: (each.name.casefold(), each.id))
 
     def __getitem__(self, character_id: str) -> Character:
-        return self._by_id[character_id]
+        if character := self.get(character_id):
+            return character
+        message = _("The card in {folder} is missing or damaged.")
+        raise NagoriError(message.format(folder=self._home.characters / character_id))
 
     def get(self, character_id: str) -> Character | None:
         return self._by_id.get(character_id)
@@ -44,7 +48,7 @@ class Characters:
     def find(self, name: str) -> Character | None:
         """The character with this id or name. Letter case matters only to tell two apart."""
         wanted = name.strip()
-        alike = [each for each in self.all if each.name.casefold() == wanted.casefold()]
+        alike = [each for each in self.all if each.name.strip().casefold() == wanted.casefold()]
         matches = [each for each in alike if each.name == wanted] or alike
         if len(matches) > 1:
             message = _("Several characters are called {name}. Use one of their ids: {ids}.")
@@ -59,17 +63,18 @@ class Characters:
 
     async def default(self) -> Character:
         """The character that ships with Nagori, made the first time she is needed."""
-        if DEFAULT_ID in self._by_id:
-            return self[DEFAULT_ID]
+        # A card that is there yet was not loaded is damaged, and must not be written over.
+        for id in chain([DEFAULT_ID], (f"{DEFAULT_ID}-{number}" for number in count(2))):
+            if id in self._by_id:
+                return self[id]
+            if not (self._home.characters / id / "card.json").exists():
+                break
         greeting = _(
             "*A small light comes on by the window.* Hello, I'm Hotaru. I keep the things people "
             "tell me, the way others keep pressed flowers. How has your day been?"
         )
         card = read_json(shipped("resources", "default_character.json"), Card)
-        card = msgspec.structs.replace(card, first_mes=greeting)
-        # A folder that is there yet was not loaded is damaged, and must not be written over.
-        taken = (self._home.characters / DEFAULT_ID / "card.json").exists()
-        return await self.save(card, new_id() if taken else DEFAULT_ID)
+        return await self.save(msgspec.structs.replace(card, first_mes=greeting), id)
 
     async def save(
         self, card: Card, character_id: str = "", portrait: bytes | None = None

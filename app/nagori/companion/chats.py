@@ -66,6 +66,7 @@ class Chats:
 
     async def branch(self, chat: Chat, message_id: str) -> Chat:
         """A new chat that shares this one's messages up to the one given."""
+        await chat.refresh()
         title = _("{title} (branch)").format(title=chat.info.title or _("New chat"))
         info = replace(chat.info, created=now(), title=title, branched_from=chat.id, archived=False)
         shared = islice(chat.swipes(), position_of(chat, message_id) + 1)
@@ -76,23 +77,24 @@ class Chats:
         _check(text, attachments)
         message = Message(
             id=new_id(),
-            parent=chat.tip,
             role="user",
             speaker=self._personas.current.name,
             at=now(),
             text=text,
             attachments=tuple(attachments),
         )
-        await self.put(chat, message)
+        await chat.add(message)
+        await self._changed(chat)
         if not chat.info.title:
             await self.rename(chat, title_from(message))
-        return message
+        return chat.find(message.id) or message
 
     async def put(self, chat: Chat, message: Message) -> None:
         await chat.put(message)
         await self._changed(chat)
 
     async def edit(self, chat: Chat, message_id: str, text: str) -> None:
+        await chat.refresh()
         message = chat[position_of(chat, message_id)]
         _check(text, message.attachments)
         if text != message.text:
@@ -168,6 +170,7 @@ def _check(text: str, attachments: Sequence[Attachment]) -> None:
 
 async def find_text(chat: Chat, wanted: str) -> list[str]:
     """The ids of the kept messages that hold `wanted`, in any letter case, oldest first."""
+    await chat.refresh()
     transcript, needle = chat.transcript(), wanted.casefold()
 
     def scan(report: Report) -> list[str]:

@@ -5,7 +5,7 @@ import asyncio
 from nagori.companion.events import Events
 from nagori.companion.jobs import Jobs
 from nagori.domain.errors import NagoriError
-from nagori.domain.i18n import _
+from nagori.domain.i18n import _, ngettext
 from nagori.memory.archive import Archive
 from nagori.store.chat import Chat
 from nagori.store.home import Home
@@ -49,11 +49,22 @@ class Library:
         return await (await self.shelf(character)).open(chat_id)
 
     async def find(self, chat_id: str) -> Chat:
-        """A chat of any character."""
+        """A chat of any character. The user is told if some of its lines are damaged."""
         for path in self._home.characters.glob("*/chats/*.jsonl"):
             if path.stem == chat_id:
-                return await self.open(path.parent.parent.name, chat_id)
+                chat = await self.open(path.parent.parent.name, chat_id)
+                self._tell_of_damage(chat)
+                return chat
         raise NagoriError(_("There is no chat with the id {id}.").format(id=chat_id))
+
+    def _tell_of_damage(self, chat: Chat) -> None:
+        if count := chat.damaged_lines:
+            message = ngettext(
+                "{count} line of {file} could not be read. It is skipped, and left in place.",
+                "{count} lines of {file} could not be read. They are skipped, and left in place.",
+                count,
+            )
+            self._events.fault(NagoriError(message.format(count=count, file=chat.path)))
 
     async def put_away(self, character: str) -> None:
         """Save a character's caches and let go of their files."""

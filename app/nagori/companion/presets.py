@@ -14,7 +14,7 @@ EVERYDAY = "companion"
 COMPACT = "compact"
 SMALL_BILLIONS = 4
 
-_SIZE = re.compile(r"(?<![a-z\d.])e?(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
+_SIZE = re.compile(r"(?<![a-z\d.])(?:e|\d+x)?(\d+(?:\.\d+)?)([bm])(?![a-z\d])")
 
 
 @cache

@@ -1,10 +1,12 @@
 """Steps two to four of a turn: collect the pieces, rebuild the prompt, and record it."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+
+import msgspec
 
 from nagori.companion.attachments import Attachments
 from nagori.companion.characters import Characters
@@ -71,7 +73,7 @@ class Prompter:
     async def plan(self, turn: Turn, source: Source, context: int, prefill: str = "") -> Plan:
         pieces: list[Piece] = []
         for feature in self.enabled:
-            pieces += await self._collect(feature, feature.pieces(turn))
+            pieces += await self._collect(feature, partial(feature.pieces, turn))
         return await asyncio.to_thread(
             plan_prompt,
             preset=preset_for(self.preferences.get(PRESET), source),
@@ -89,7 +91,7 @@ class Prompter:
         for feature in self.enabled:
             used = sum(estimate_tokens(note.text) + 8 for note in notes)
             room = Room(plan.note_tokens - used - 8, plan.first_visible)
-            notes += await self._collect(feature, feature.notes(turn, room))
+            notes += await self._collect(feature, partial(feature.notes, turn, room))
         return finish_prompt(plan, notes, compact=turn.compact)
 
     async def preview(self, chat: Chat, source: Source) -> Prompt:
@@ -98,9 +100,12 @@ class Prompter:
         plan = await self.plan(turn, source, source.context)
         return finish_prompt(plan, (), compact=turn.compact)
 
-    async def _collect(self, feature: Feature, hook: Awaitable[Sequence[Piece]]) -> Sequence[Piece]:
+    async def _collect(
+        self, feature: Feature, hook: Callable[[], Awaitable[Sequence[Piece]]]
+    ) -> Sequence[Piece]:
         try:
-            return await hook
+            # Checked here, where a wrong value can still be blamed on its feature.
+            return msgspec.convert(msgspec.to_builtins(await hook()), list[Piece])
         except Exception as error:
             self.events.fault(feature_fault(feature, error))
             return ()

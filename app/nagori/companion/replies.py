@@ -1,8 +1,9 @@
 """The turn that every face uses. Each chat makes one reply at a time, apart from the others."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -41,11 +42,19 @@ class Replies:
     """By chat."""
     failed: dict[str, Reply] = field(default_factory=dict)
     """By chat, until its next reply."""
+    _sending: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def shown(self, message: Message, *, streaming: bool = False) -> str:
         if message.role != "assistant":
             return message.text
         return without_tags(message.text, self.prompter.tags, streaming=streaming)
+
+    async def send(self, chat: Chat, text: str) -> Reply:
+        """Record a message and start its reply; or neither, if the chat is still replying."""
+        async with self._sending:
+            self._require_idle(chat)
+            await self.chats.say(chat, text)
+            return self.answer(chat)
 
     def answer(self, chat: Chat) -> Reply:
         """Start a reply to the end of the chat."""
@@ -91,9 +100,12 @@ class Replies:
             id=new_id(), parent=parent, role="assistant", speaker=name, at=now(), text=""
         )
 
-    def _start(self, chat: Chat, position: int, outline: Message) -> Reply:
+    def _require_idle(self, chat: Chat) -> None:
         if chat.id in self.live:
             raise NagoriError(_("This chat is still replying. Wait for it, or stop it."))
+
+    def _start(self, chat: Chat, position: int, outline: Message) -> Reply:
+        self._require_idle(chat)
         reply = self.live[chat.id] = Reply(chat, position, outline, self.events)
         self.failed.pop(chat.id, None)
         reply.task = self.jobs.spawn(self._run(reply, self.sources.for_replies))
@@ -127,6 +139,8 @@ class Replies:
     async def _make(self, reply: Reply, source: Source) -> Turn:
         connection = await self.sources.connect(source)
         source = replace(source, model=connection.source.model, context=connection.source.context)
+        await reply.chat.refresh()
+        reply.records = reply.chat.records
         turn = await self.prompter.turn(reply.chat, reply.position, source)
         refusal: PromptTooLongError | None = None
         for share in CONTEXT_SHARES:
@@ -137,7 +151,8 @@ class Replies:
             try:
                 await self._write(reply, connection, request, turn)
             except PromptTooLongError as error:
-                if reply.grown:
+                # A round that ended has run its tools, which must not be run twice.
+                if reply.grown or reply.message.ending:
                     raise
                 refusal = error
             else:
@@ -152,7 +167,7 @@ class Replies:
         prompt = await self.prompter.finish(turn, plan)
         model = Path(source.model).stem if source.model.endswith(".gguf") else source.model
         reply.update(model=model, recollection=turn.recollection)
-        await record_sent(self.home, reply.chat, reply.message.id, source, prompt)
+        await record_sent(self.home, reply, source, prompt)
         sampling = replace(sampling_from(self.prompter.preferences), max_tokens=prompt.reply_tokens)
         return Request(prompt.messages, sampling, prefill=prefill)
 
@@ -176,17 +191,14 @@ class Replies:
         message = reply.message
         for feature in self.prompter.enabled:
             for tag, body in find_tags(message.text, feature.tags):
-                await self._guarded(feature, feature.on_tag(turn, message, tag, body))
-            self.jobs.spawn(self._react(feature, turn, message))
+                await self._guarded(feature, partial(feature.on_tag, turn, message, tag, body))
+            self.jobs.spawn(self._guarded(feature, partial(feature.after_reply, turn, message)))
         if source := self.sources.for_memory:
             self.jobs.spawn(name_chat(reply.chat, self.chats, self.sources, source))
 
-    async def _react(self, feature: Feature, turn: Turn, message: Message) -> None:
-        await self._guarded(feature, feature.after_reply(turn, message))
-
-    async def _guarded(self, feature: Feature, hook: Awaitable[None]) -> None:
+    async def _guarded(self, feature: Feature, hook: Callable[[], Awaitable[None]]) -> None:
         try:
-            await hook
+            await hook()
         except Exception as error:
             self.events.fault(feature_fault(feature, error))
 

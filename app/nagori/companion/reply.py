@@ -39,6 +39,8 @@ class Reply:
     status: str = ""
     """Why it is waiting, if there is more to say than that it is."""
     grown: bool = False
+    records: int = 0
+    """`Chat.records` when the prompt's history was read."""
     task: "asyncio.Task[None] | None" = None
     error: NagoriError | None = None
     _partial: PartialReply | None = None
@@ -46,7 +48,8 @@ class Reply:
     async def result(self) -> Message:
         """Wait until the reply is on disk, and raise what went wrong with it."""
         assert self.task
-        await self.task
+        # Awaiting the task itself would hand it the caller's cancellation, which it swallows.
+        await asyncio.wait([self.task])
         if self.error:
             raise self.error
         return self.message
@@ -96,8 +99,11 @@ class Reply:
         if self._partial is None:
             self._partial = self.chat.begin_reply(self.message)
         self.grown, self.status = True, ""
-        self.update(text=self.message.text + text, reasoning=self.message.reasoning + reasoning)
-        self._partial.grow(text=text, reasoning=reasoning)
+        try:
+            # Saved before it is shown, so that a crash never takes back what the user has read.
+            self._partial.grow(text=text, reasoning=reasoning)
+        finally:
+            self.update(text=self.message.text + text, reasoning=self.message.reasoning + reasoning)
 
     def put_away(self, *, saved: bool) -> None:
         """Unless the reply reached the log, its partial file stays for the next start to find."""

@@ -38,6 +38,12 @@ if TYPE_CHECKING:
 CONTEXT_TOKENS = range(512, 10_000_001)
 
 
+def _is_variable(name: str) -> bool:
+    from nagori.recall.masking import mask_secrets
+
+    return name.isidentifier() and mask_secrets(name) == name
+
+
 @dataclass(frozen=True)
 class Connection:
     """A source that is ready to be asked."""
@@ -125,6 +131,8 @@ class Sources:
             raise NagoriError(
                 _("There is already a source called {name}.").format(name=source.name)
             )
+        if source.key_env and not _is_variable(source.key_env):
+            raise NagoriError(_("Give the name of the variable that holds the key, not the key."))
         if source.context not in CONTEXT_TOKENS:
             raise NagoriError(_("The context must be between 512 and 10,000,000 tokens."))
         if source.protocol != BUILT_IN:

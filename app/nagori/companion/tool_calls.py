@@ -24,6 +24,6 @@ async def _result(call: ToolCall, tools: Sequence[Tool], turn: Turn) -> str:
     except ValueError as error:
         return f"Error: the arguments are not a JSON object ({error})."
     try:
-        return await tool.run(turn, arguments)
+        return str(await tool.run(turn, arguments))
     except Exception as error:
         return f"Error: {explained(error)}"

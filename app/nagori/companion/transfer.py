@@ -60,12 +60,13 @@ class Transfer:
 
         if isinstance(found, CardFile):
             return await self._add_card(found)
-        name = to or found.character_name or otherwise
+        name = to.strip() or found.character_name or otherwise
         if not name:
             message = _("{file} does not name its character. Say which one with --character.")
             raise NagoriError(message.format(file=path.name))
         character = self.characters.find(name) or await self.characters.save(Card(name=name))
-        return await self._add_chat(found, character, title=path.stem)
+        title = path.stem.encode(errors="replace").decode()
+        return await self._add_chat(found, character, title)
 
     async def _add_card(self, card: "CardFile") -> Imported:
         character_id = id_from(json.dumps(card.document, sort_keys=True))
@@ -79,7 +80,9 @@ class Transfer:
     async def _add_chat(self, log: "ChatFile", character: Character, title: str) -> Imported:
         # A message's id covers everything before it, so the last ones stand for the whole log.
         last = [message.id for swipes in log.lines[-1:] for message in swipes.messages]
-        chat_id, warnings = id_from(character.id, *last), log.warnings
+        # Only to the minute, since some apps drop the seconds when they save a log again.
+        ended = [str(swipes.kept.at.timestamp() // 60) for swipes in log.lines[-1:]]
+        chat_id, warnings = id_from(character.id, *last, *ended), log.warnings
         shelf = await self.library.shelf(character.id)
         if chat_id in shelf.summaries:
             warnings = (_("This chat was imported before, so nothing was added."),)
@@ -110,5 +113,6 @@ class Transfer:
         )
 
     async def export_chat(self, chat: Chat, path: Path) -> None:
+        await chat.refresh()
         lines = self.chat_log(chat)
         await asyncio.to_thread(lambda: replace_file(path, ("\n".join(lines) + "\n").encode()))

@@ -3,14 +3,17 @@
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from nagori.domain.model import Ending, Usage
 
 MAIN_UNIVERSE = "main"
 OWNER = "owner"
+
+Zoned = Annotated[datetime, Meta(tz=True)]
+"""A time without a zone cannot be compared with the others, so it is refused when read."""
 
 
 def new_id() -> str:
@@ -71,7 +74,7 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     parent: str | None = None
     role: Literal["user", "assistant", "system"]
     speaker: str
-    at: datetime
+    at: Zoned
     text: str
     """As written, tags included."""
     revision: int = 0
@@ -103,7 +106,7 @@ class ChatInfo(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="chat"
 
     format: int
     scope: Scope
-    created: datetime
+    created: Zoned
     title: str = ""
     branched_from: str | None = None
     archived: bool = False

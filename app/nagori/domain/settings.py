@@ -21,7 +21,8 @@ class Setting(Generic[T]):
     def accepts(self, value: object) -> TypeGuard[T]:
         if self.bounds:
             kinds = (int, float) if isinstance(self.default, float) else (int,)
-            return isinstance(value, kinds) and self.bounds[0] <= value <= self.bounds[1]
+            low, high = self.bounds
+            return isinstance(value, kinds) and not isinstance(value, bool) and low <= value <= high
         return type(value) is type(self.default) and (not self.choices or value in self.choices)
 
 

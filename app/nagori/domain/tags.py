@@ -22,6 +22,10 @@ def without_tags(text: str, tags: Collection[str], *, streaming: bool = False) -
         return text
     shown = _blocks(tags).sub("", text)
     before, bracket, start = shown.rpartition("<")
-    if streaming and bracket and any(tag.lower().startswith(start.lower()) for tag in tags):
+    if (
+        streaming
+        and bracket
+        and any(tag.lower().startswith(start.rstrip().lower()) for tag in tags)
+    ):
         return before
     return shown

@@ -12,6 +12,7 @@ from nagori.domain.pieces import Piece
 from nagori.domain.settings import Setting
 from nagori.memory.archive import Archive
 from nagori.memory.excerpt import excerpt
+from nagori.prompt.clock import spell_date
 from nagori.prompt.tokens import estimate_tokens
 
 MOST_LINES = Setting(
@@ -70,8 +71,7 @@ def _shortened(line: Recalled) -> Recalled:
 
 
 def _quoted(line: Recalled) -> str:
-    day = line.at.date()
-    return f'- On {day.day} {day:%B %Y}, {line.speaker} said: "{line.text}"'
+    return f'- On {spell_date(line.at)}, {line.speaker} said: "{line.text}"'
 
 
 def _fitting(lines: Sequence[Recalled], tokens: int) -> tuple[Recalled, ...]:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from nagori.domain.features import Feature, Room, Turn
 from nagori.domain.i18n import N_
 from nagori.domain.pieces import Piece
+from nagori.prompt.clock import spell_date, spell_weekday
 
 WORTH_MENTIONING = timedelta(minutes=30)
 
@@ -25,7 +26,7 @@ class SystemInfo(Feature):
 
     async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:
         now = turn.now
-        text = f"It is {now:%A}, {now.day} {now:%B %Y}, {now:%H:%M}."
+        text = f"It is {spell_weekday(now)}, {spell_date(now)}, {now:%H:%M}."
         if turn.last_seen and (away := now - turn.last_seen) >= WORTH_MENTIONING:
             text += f" {turn.persona.name} last wrote to you {_spelled(away)} ago."
         return [Piece(text=text, origin=self.id, segment="below", order=10)]

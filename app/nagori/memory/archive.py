@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from nagori.domain.chat import Recalled, Scope, Transcript
+from nagori.domain.errors import NagoriError
 from nagori.domain.progress import Report, in_thread, unreported
 from nagori.store.chat import Chat
 from nagori.store.shelf import Shelf
@@ -24,6 +26,11 @@ T = TypeVar("T")
 
 SAVE_AFTER_SECONDS = 0.5
 """Indexing that took less is cheaper to repeat after a crash than to save each time."""
+
+SEARCH_TRIES = 3
+"""A chat that changes during a search spoils its hits, so the search is made again."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -60,13 +67,21 @@ class Archive:
                 self._stamps = await self._run(lambda: dict(self._index.stamps()))
             stamps, summaries = self._stamps, self._shelf.summaries
             for gone in stamps.keys() - summaries.keys():
-                del stamps[gone]
                 await self._drop(gone)
+                del stamps[gone]
             for changed in [id for id, chat in summaries.items() if chat.stamp != stamps.get(id)]:
-                if changed in summaries:
-                    stamps[changed] = await self._follow(await self._shelf.open(changed), report)
+                if (chat := await self._open(changed)) is not None:
+                    stamps[changed] = await self._follow(chat, report)
             if time.monotonic() - began > SAVE_AFTER_SECONDS:
                 await self._run(self._index.save)
+
+    async def _open(self, chat_id: str) -> Chat | None:
+        """One log that is gone or unreadable must not cost the memory of all the others."""
+        try:
+            return await self._shelf.open(chat_id)
+        except NagoriError as error:
+            log.warning("%s", error)
+            return None
 
     async def _drop(self, chat_id: str) -> None:
         await self._run(lambda: self._index.drop(chat_id))
@@ -87,7 +102,6 @@ class Archive:
         report: Report = unreported,
     ) -> list[Found]:
         """The best messages for the end of `dialogue`, leaving out the `visible` end of a chat."""
-        await self.catch_up(report)
 
         def ask() -> list[Hit]:
             from nagori.recall.index import Query
@@ -95,15 +109,19 @@ class Archive:
             query = Query(dialogue[-1], scope, asked_at, tuple(dialogue[:-1]), visible)
             return self._index.search(query, limit)
 
-        hits = await self._run(ask)
-        transcripts = await self._transcripts({hit.chat for hit in hits})
-        current = [(hit, transcripts[hit.chat]) for hit in hits if hit.chat in transcripts]
+        for _try in range(SEARCH_TRIES):
+            await self.catch_up(report)
+            stamps = dict(self._stamps or {})
+            hits = await self._run(ask)
+            transcripts = await self._transcripts({hit.chat for hit in hits}, stamps)
+            current = [(hit, transcripts[hit.chat]) for hit in hits if hit.chat in transcripts]
+            if len(current) == len(hits):
+                break
         return await self._run(lambda: [_quote(hit, transcript) for hit, transcript in current])
 
-    async def _transcripts(self, chat_ids: set[str]) -> dict[str, Transcript]:
-        """Those of the chats that still stand as the index knows them, so positions are true."""
-        chats = [await self._shelf.open(id) for id in chat_ids if id in self._shelf.summaries]
-        stamps = self._stamps or {}
+    async def _transcripts(self, ids: set[str], stamps: dict[str, str]) -> dict[str, Transcript]:
+        """Those of the chats that still stand as the index knew them, so positions are true."""
+        chats = [chat for id in ids if (chat := await self._open(id)) is not None]
         return {chat.id: chat.transcript() for chat in chats if chat.stamp == stamps.get(chat.id)}
 
     async def days(self, scope: Scope, report: Report = unreported) -> dict[date, int]:

@@ -42,6 +42,9 @@ def read_characters(home: Home) -> tuple[list[Character], list[NagoriError]]:
 def write_character(
     home: Home, character_id: str, document: dict[str, Any], portrait: bytes | None = None
 ) -> Character:
+    if _card_path(home, character_id).exists():
+        # This raises if the card is damaged, which must then not be written over.
+        read_character(home, character_id)
     # The card goes last, since it is what makes the folder a character.
     if portrait:
         replace_file(home.assets(character_id) / "portrait.png", portrait)
@@ -58,7 +61,7 @@ def write_card(home: Home, character_id: str, card: Card, portrait: bytes | None
     fields = msgspec.to_builtins(card)
     # Some apps repeat fields at the top level, and older readers look only there.
     document |= {name: value for name, value in fields.items() if name in document}
-    document["data"] |= fields
+    document["data"] = document.get("data", {}) | fields
     return write_character(home, character_id, document, portrait)
 
 

@@ -1,7 +1,7 @@
 """One open chat: its kept path, and the changes that can be appended to it."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,6 +21,7 @@ from nagori.store.chat_log import (
 )
 from nagori.store.files import append_synced, json_line, stamp_of, writing
 from nagori.store.partial import PartialReply, read_partial
+from nagori.store.tree import LOST
 
 
 class Chat:
@@ -51,12 +52,16 @@ class Chat:
         return len(self._tree.kept)
 
     def __getitem__(self, position: int) -> Message:
+        # An edit by hand moves the lines. It is rare enough to be worth blocking for.
+        if not self._writing.locked() and stamp_of(self.path) != self.stamp:
+            self._adopt(*self._load())
         [message] = read_messages(self.path, [self._tree.kept_offsets[position]])
         return message
 
     @property
-    def size(self) -> int:
-        return self._replay.size
+    def records(self) -> int:
+        """Names this moment in the log, even after it is saved again with other line ends."""
+        return self._replay.records
 
     @property
     def damaged_lines(self) -> int:
@@ -80,7 +85,8 @@ class Chat:
     def find(self, message_id: str) -> Message | None:
         """Any message's newest revision, kept or not."""
         node = self._tree.nodes.get(message_id)
-        return next(read_messages(self.path, [self._tree.offsets[node]])) if node else None
+        offset = self._tree.offsets[node] if node else LOST
+        return None if offset == LOST else next(read_messages(self.path, [offset]))
 
     def alternatives(self, position: int) -> list[str]:
         """The ids of the message at `position` and its siblings, oldest first."""
@@ -99,20 +105,24 @@ class Chat:
 
     async def put(self, message: Message) -> None:
         """Add a message, or a revision of the one with its id."""
-        await self._commit(message)
+        await self._commit(lambda: message)
+
+    async def add(self, message: Message) -> None:
+        """Add a message at whatever is the end once earlier changes are made."""
+        await self._commit(lambda: replace(message, parent=self.tip))
 
     async def select(self, message_id: str) -> None:
-        await self._commit(Select(message_id))
+        await self._commit(lambda: Select(message_id))
 
     async def delete(self, message_id: str) -> None:
-        await self._commit(Delete(message_id))
+        await self._commit(lambda: Delete(message_id))
 
     async def restore(self, message_id: str) -> None:
-        await self._commit(Restore(message_id))
+        await self._commit(lambda: Restore(message_id))
 
     async def describe(self, **changes: object) -> None:
         """Change fields of `info`."""
-        await self._commit(replace(self.info, **changes))
+        await self._commit(lambda: replace(self.info, **changes))
 
     async def refresh(self) -> bool:
         """Read the log again if something else changed it, and say whether it had."""
@@ -125,14 +135,14 @@ class Chat:
             self._adopt(*await asyncio.to_thread(self._load))
         return changed
 
-    async def _commit(self, record: Record) -> None:
+    async def _commit(self, record: Callable[[], Record]) -> None:
         # A thread cannot be cancelled, so the tree must follow the write whatever the caller does.
         await asyncio.shield(self._append(record))
 
-    async def _append(self, record: Record) -> None:
+    async def _append(self, record: Callable[[], Record]) -> None:
         async with self._writing:
             await self._refresh()
-            data = self._replay.line_end + json_line(record)
+            data = self._replay.line_end + json_line(record())
             await asyncio.to_thread(append_synced, self.path, data)
             self._replay.take(data)
             self._adopt(self._replay, stamp_of(self.path))
@@ -145,10 +155,15 @@ class Chat:
         partial = self.path.with_suffix(".partial")
         if not partial.exists():
             return
-        if reply := read_partial(partial):
-            saved = self.find(reply.id)
-            if saved is None or saved.revision < reply.revision:
-                append_synced(self.path, self._replay.line_end + json_line(reply))
-                self._adopt(*self._load())
+        if (reply := read_partial(partial)) and self._lacks(reply):
+            append_synced(self.path, self._replay.line_end + json_line(reply))
+            self._adopt(*self._load())
         with writing(partial):
             partial.unlink()
+
+    def _lacks(self, reply: Message) -> bool:
+        if saved := self.find(reply.id):
+            return saved.revision < reply.revision
+        # If the disk refused it and the user wrote on, it would take that message's place.
+        last = self[-1] if len(self) else reply
+        return not (last.role == "user" and last.parent == reply.parent)

@@ -4,6 +4,7 @@ import codecs
 import io
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
@@ -13,7 +14,7 @@ from msgspec import Struct
 
 from nagori.domain.chat import ChatInfo, Message, Swipes
 from nagori.store.cache import read_cached, write_cached
-from nagori.store.files import json_line, reading, refuse_newer, replace_file
+from nagori.store.files import Version, json_line, reading, refuse_newer, replace_file
 from nagori.store.tree import PackedTree, Tree
 
 TORN = b" <torn>\n"
@@ -42,7 +43,9 @@ _messages = msgspec.json.Decoder(Message)
 
 
 def _digest(message: Message) -> int:
-    content = f"{message.id} {message.hidden} {message.role} {message.speaker}\0{message.text}"
+    # A greeting is one memory, however many chats open with it.
+    at = "" if message.parent is None and message.role == "assistant" else message.at.timestamp()
+    content = f"{message.id} {at} {message.hidden} {message.role} {message.speaker}\0{message.text}"
     return int.from_bytes(blake2b(content.encode(), digest_size=8).digest(), signed=True)
 
 
@@ -55,6 +58,7 @@ class Replay:
     size: int = 0
     crc: int = 0
     damaged: int = 0
+    records: int = 0
     line_end: bytes = b""
     """What must be written to finish the last line before another is added."""
 
@@ -76,6 +80,7 @@ class Replay:
                 self.damaged += 1
 
     def _apply(self, record: Record) -> None:
+        self.records += 1
         if isinstance(record, Message):
             self.tree.put(record.id, record.parent, self.size, _digest(record))
         elif isinstance(record, ChatInfo):
@@ -93,6 +98,7 @@ class _Checkpoint(Struct):
     size: int
     crc: int
     damaged: int
+    records: int
 
 
 def replay_log(path: Path, checkpoint: Path) -> Replay:
@@ -102,10 +108,14 @@ def replay_log(path: Path, checkpoint: Path) -> Replay:
         file.seek(replay.size)
         rest = file.read()
     replay.take(rest)
-    if replay.info:
+    if replay.info is None:
+        with suppress(ValueError, RecursionError):
+            first = rest.partition(b"\n")[0].removeprefix(codecs.BOM_UTF8)
+            refuse_newer(path, msgspec.json.decode(first, type=Version).format)
+    else:
         refuse_newer(path, replay.info.format)
         if len(rest) > CHECKPOINT_BYTES and not replay.line_end:
-            state = (replay.info, replay.size, replay.crc, replay.damaged)
+            state = (replay.info, replay.size, replay.crc, replay.damaged, replay.records)
             write_cached(checkpoint, _Checkpoint(replay.tree.pack(), *state))
     return replay
 
@@ -118,7 +128,7 @@ def _resume(file: io.BufferedReader, saved: _Checkpoint | None) -> Replay:
         crc = zlib.crc32(block, crc)
     if (file.tell(), crc) != (saved.size, saved.crc):
         return Replay()
-    return Replay(Tree.unpack(saved.tree), saved.info, saved.size, saved.crc, saved.damaged)
+    return Replay(Tree.unpack(saved.tree), *msgspec.structs.astuple(saved)[1:])
 
 
 def read_messages(path: Path, offsets: Iterable[int]) -> Iterator[Message]:
@@ -147,11 +157,12 @@ class LogTranscript:
         return read_messages(self.path, (self.offsets[position] for position in positions))
 
 
-def transcript_when(path: Path, size: int) -> LogTranscript:
-    """The kept messages as they were when the log was `size` bytes long."""
+def transcript_when(path: Path, records: int) -> LogTranscript:
+    """The kept messages as they were when the log had this many records."""
     replay = Replay()
     with reading(path), path.open("rb") as file:
-        replay.take(file.read(size))
+        while replay.records < records and (line := file.readline()):
+            replay.take(line)
     return LogTranscript.of(path, replay.tree)
 
 

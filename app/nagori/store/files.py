@@ -1,6 +1,6 @@
 """Reading and writing that survive a crash, and fail with a message that names the file."""
 
-import codecs
+import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -16,6 +16,12 @@ from nagori.domain.i18n import _
 T = TypeVar("T")
 
 FORMAT = 1
+
+
+class Version(msgspec.Struct):
+    """All that can be known of a file whose shape may have changed."""
+
+    format: int = FORMAT
 
 
 def refuse_newer(path: Path, version: int) -> None:
@@ -46,7 +52,8 @@ def writing(path: Path) -> Iterator[None]:
 
 def read_json(path: Path, shape: type[T]) -> T:
     with reading(path):
-        return msgspec.json.decode(path.read_bytes().removeprefix(codecs.BOM_UTF8), type=shape)
+        data = path.read_bytes()
+        return msgspec.json.decode(data.decode(json.detect_encoding(data)), type=shape)
 
 
 def readable_json(value: object) -> bytes:

@@ -8,6 +8,8 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from nagori.domain.chat import new_id, now
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 from nagori.store.files import writing
 
 
@@ -39,7 +41,8 @@ class Home:
         """Take the lock, which dies with this process; `None` if another process holds it."""
         path = self.root / ".lock"
         lock = FileLock(path, thread_local=False)
-        with writing(path):
+        with writing(self.root):
+            self.root.mkdir(mode=0o700, exist_ok=True)
             try:
                 lock.acquire(blocking=False)
             except Timeout:
@@ -55,5 +58,8 @@ class Home:
 
     def take_back(self, trashed: Path) -> None:
         path = self.root.joinpath(*trashed.relative_to(self.root / "trash").parts[1:])
+        if path.exists():
+            message = _("{file} has been made again, so the deleted one stays in the trash.")
+            raise NagoriError(message.format(file=path))
         with writing(path):
             trashed.rename(path)

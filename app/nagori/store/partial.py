@@ -1,5 +1,6 @@
 """A reply on its way in, saved beside the log so that a crash keeps what had arrived."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -34,18 +35,23 @@ class PartialReply:
 
     def discard(self) -> None:
         self.close()
-        self._path.unlink(missing_ok=True)
+        # If it stays, the next start sees that the log has the reply already.
+        with suppress(OSError):
+            self._path.unlink()
 
 
 def read_partial(path: Path) -> Message | None:
     """The reply as far as it got, or `None` if nothing of it had arrived."""
     with reading(path):
-        # The last item is empty or torn, since every whole line ends in a line feed.
-        lines = path.read_bytes().split(b"\n")[:-1]
-        if len(lines) < 2:
-            return None
-        outline = msgspec.json.decode(lines[0], type=Message)
-        pieces = [msgspec.json.decode(line, type=_Growth) for line in lines[1:]]
+        first, *rest = path.read_bytes().split(b"\n")
+    pieces: list[_Growth] = []
+    # Being unsynced, it may turn to rubbish at any line after a power cut.
+    with suppress(ValueError):
+        outline = msgspec.json.decode(first, type=Message)
+        for line in rest:
+            pieces.append(msgspec.json.decode(line, type=_Growth))
+    if not pieces:
+        return None
     return msgspec.structs.replace(
         outline,
         text=outline.text + "".join(piece.text for piece in pieces),

@@ -9,14 +9,10 @@ from msgspec import Struct
 
 from nagori.domain.model import Source
 from nagori.domain.settings import Setting, T
-from nagori.store.files import FORMAT, read_json, refuse_newer
+from nagori.store.files import FORMAT, Version, read_json, refuse_newer
 from nagori.store.home import Home
 
 log = logging.getLogger(__name__)
-
-
-class _Version(Struct):
-    format: int = FORMAT
 
 
 class Settings(Struct):
@@ -40,5 +36,5 @@ def read_settings(home: Home) -> Settings:
     path = settings_path(home)
     if not path.exists():
         return Settings()
-    refuse_newer(path, read_json(path, _Version).format)
+    refuse_newer(path, read_json(path, Version).format)
     return read_json(path, Settings)

@@ -16,6 +16,9 @@ from nagori.store.chat_log import write_log
 from nagori.store.files import stamp_of
 from nagori.store.home import Home
 
+HEARD_WITHIN = 50
+"""How far back from the end of a chat the user's last message is looked for."""
+
 
 class ChatSummary(Struct, frozen=True):
     id: str
@@ -32,9 +35,9 @@ class ChatSummary(Struct, frozen=True):
     @classmethod
     def of(cls, chat: Chat) -> "ChatSummary":
         info, length = chat.info, len(chat)
-        latest = [chat[position] for position in range(max(0, length - 3), length)]
-        heard = max((message.at for message in latest if message.role == "user"), default=None)
-        first, last = (chat[0].at, latest[-1].at) if latest else (info.created, info.created)
+        latest = chat.transcript().read(range(length)[::-1][:HEARD_WITHIN])
+        heard = next((message.at for message in latest if message.role == "user"), None)
+        first, last = (chat[0].at, chat[-1].at) if length else (info.created, info.created)
         last = max(last, info.created) if info.branched_from else last
         return cls(
             chat.id, chat.stamp, info.scope, info.title, info.archived, length, first, last, heard
@@ -80,7 +83,7 @@ class Shelf:
 
     def first_heard(self) -> datetime | None:
         """When the first chat that the user wrote in began."""
-        return min((it.first_at for it in self.summaries.values() if it.title), default=None)
+        return min((it.first_at for it in self.summaries.values() if it.last_heard), default=None)
 
     def note(self, chat: Chat) -> None:
         self.summaries[chat.id] = ChatSummary.of(chat)
@@ -92,6 +95,8 @@ class Shelf:
         return Chat(self._path(chat_id), self._cache / f"{chat_id}.tree")
 
     async def open(self, chat_id: str) -> Chat:
+        if not self._path(chat_id).exists():
+            self.summaries.pop(chat_id, None)
         async with self._opening:
             chat = self._open.get(chat_id)
             if chat is None:
@@ -102,12 +107,14 @@ class Shelf:
         return chat
 
     async def create(self, chat_id: str, info: ChatInfo, lines: Iterable[Swipes]) -> Chat:
-        await asyncio.to_thread(write_log, self._path(chat_id), info, lines)
+        # An import has the same id each time, and its first log may be damaged but is still data.
+        if not self._path(chat_id).exists():
+            await asyncio.to_thread(write_log, self._path(chat_id), info, lines)
         return await self.open(chat_id)
 
     async def throw_away(self, chat_id: str) -> Path:
         trashed = await asyncio.to_thread(self._home.throw_away, self._path(chat_id))
-        del self.summaries[chat_id]
+        self.summaries.pop(chat_id, None)
         return trashed
 
     async def take_back(self, trashed: Path) -> Chat:

@@ -29,9 +29,9 @@ class Snapshot(Struct, frozen=True):
     model: str
     context: int
     parts: tuple[SentPart, ...]
-    log_size: int
+    records: int
     history: tuple[int, int]
-    """Start and stop on the path that was kept when the chat's log had `log_size` bytes."""
+    """Start and stop on the path that was kept when the chat's log had this many `records`."""
 
 
 class Snapshots:
@@ -59,6 +59,9 @@ class Snapshots:
         if not self._text_path(digest).exists():
             replace_file(self._text_path(digest), readable_json(part.text))
         return msgspec.structs.replace(part, text="", hash=digest)
+
+    def chats(self) -> list[str]:
+        return [path.stem for path in self._folder.glob("*.jsonl")]
 
     def find(self, chat: str, reply: str) -> Snapshot | None:
         """The last snapshot made for a reply, with all its text."""

@@ -8,6 +8,9 @@ from msgspec import Struct
 ROOT = 0
 """The node above the first message. Since it follows nothing, it also stands for "no child"."""
 
+LOST = -1
+"""The offset of a message whose line was damaged."""
+
 _COLUMNS = ("parents", "follows", "offsets", "digests", "kept", "kept_offsets", "kept_digests")
 
 
@@ -45,7 +48,10 @@ class Tree:
         if id in self.nodes:
             self._revise(self.nodes[id], offset, digest)
             return
-        # The parent is unknown when its line was damaged; the chat then goes on where it stood.
+        if parent_id and parent_id != id and parent_id not in self.nodes:
+            # Its line was damaged. A stand-in keeps its answers alternatives to each other.
+            self.put(parent_id, self.ids[self.tip], LOST, 0)
+            self.set_deleted(self.nodes[parent_id], True)
         parent = self.nodes.get(parent_id or "", self.tip)
         node = self.nodes[id] = len(self.ids)
         self.ids.append(id)
@@ -62,7 +68,7 @@ class Tree:
         self._retrace(self.parents[node])
 
     def set_deleted(self, node: int, deleted: bool) -> None:
-        if deleted:
+        if deleted or self.offsets[node] == LOST:
             self.deleted.add(node)
         else:
             self.deleted.discard(node)
@@ -77,8 +83,11 @@ class Tree:
         return [sibling for sibling in alternatives if sibling not in self.deleted]
 
     def _revise(self, node: int, offset: int, digest: int) -> None:
+        was_lost = self.offsets[node] == LOST
         self.offsets[node], self.digests[node] = offset, digest
-        if (at := self.position(node)) is not None:
+        if was_lost:
+            self.set_deleted(node, False)
+        elif (at := self.position(node)) is not None:
             self.kept_offsets[at], self.kept_digests[at] = offset, digest
 
     def _on_path(self, node: int) -> bool:

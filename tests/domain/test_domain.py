@@ -1,0 +1,54 @@
+import asyncio
+import threading
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nagori.domain.progress import Progress, in_thread
+from nagori.domain.settings import Setting
+from nagori.domain.tags import find_tags, without_tags
+
+
+def test_only_closed_tags_are_found_but_open_ones_are_hidden_too():
+    text = "a<MOOD >glad\n</mood>b <b>bold</b><mood>sa"
+    assert find_tags(text, ["mood"]) == [("mood", "glad\n")]
+    assert without_tags(text, ["mood"]) == "ab <b>bold</b>"
+    assert (find_tags(text, []), without_tags(text, [])) == ([], text)
+
+
+@given(st.lists(st.sampled_from(["a", "1 < 2", "<mo>", "<mood>x</mood>", "<Mood >y</MOOD>"])))
+def test_streamed_text_never_shows_what_it_must_take_back(parts):
+    text = "".join(parts)
+    final = without_tags(text, ["mood"])
+    for end in range(len(text)):
+        assert final.startswith(without_tags(text[:end], ["mood"], streaming=True))
+
+
+@pytest.mark.parametrize(
+    ("setting", "good", "bad"),
+    [
+        (Setting("k", "", 1, bounds=(0, 5)), [0, 5], [6, 1.5, "1", None, True]),
+        (Setting("k", "", 0.5, bounds=(0, 2)), [0, 1.5], [-1, float("nan"), [], False]),
+        (Setting("k", "", "a", choices={"a": "", "b": ""}), ["b"], ["c", [], 1]),
+        (Setting("k", "", True), [False], [0, "true"]),
+    ],
+)
+def test_a_setting_accepts_only_its_own_kind_of_value(setting, good, bad):
+    assert list(filter(setting.accepts, good + bad)) == good
+
+
+async def test_cancelled_work_ends_at_its_next_report():
+    ended, reported = threading.Event(), asyncio.Event()
+
+    def work(report):
+        try:
+            while not ended.wait(0.001):
+                report(Progress("working"))
+        finally:
+            ended.set()
+
+    task = asyncio.create_task(in_thread(work, lambda progress: reported.set()))
+    await reported.wait()
+    task.cancel()
+    assert await asyncio.to_thread(ended.wait, 10)
