@@ -1,6 +1,7 @@
 """A character's chats: listed without opening them, and each opened only once."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +19,10 @@ from nagori.store.home import Home
 
 HEARD_WITHIN = 50
 """How far back from the end of a chat the user's last message is looked for."""
+
+SLOW_TO_OPEN = 200
+KEPT_OPEN = 16
+"""Recall quotes from the same long chats turn after turn, so the last few stay open."""
 
 
 class ChatSummary(Struct, frozen=True):
@@ -53,6 +58,7 @@ class Shelf:
         self._folder = home.chats(character)
         self._cache = home.cache / "chats" / character
         self._open: WeakValueDictionary[str, Chat] = WeakValueDictionary()
+        self._recent: deque[Chat] = deque(maxlen=KEPT_OPEN)
         self._opening = asyncio.Lock()
 
     def scan(self) -> None:
@@ -101,6 +107,8 @@ class Shelf:
             chat = self._open.get(chat_id)
             if chat is None:
                 chat = self._open[chat_id] = await asyncio.to_thread(self._read, chat_id)
+        if len(chat) > SLOW_TO_OPEN and chat not in self._recent:
+            self._recent.append(chat)
         await chat.refresh()
         if (known := self.summaries.get(chat_id)) is None or known.stamp != chat.stamp:
             self.note(chat)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QColor
+from PySide6.QtWidgets import QFrame, QGraphicsDropShadowEffect, QWidget
 
 from nagori.domain.i18n import _
 from nagori.widgets.buttons import Button, IconButton
@@ -43,7 +43,10 @@ class Toasts(QObject):
     def _make(self, text: str, is_fault: bool, undo: Callable[[], object] | None) -> QFrame:
         words = label(text[:MOST_CHARACTERS], "fault" if is_fault else "", wrap=True)
         line = row(words, margins=(16, 8, 8, 8), gap=12, grow=words)
-        toast = frame(line, "raised")
+        toast = frame(line, "floating")
+        shadow = QGraphicsDropShadowEffect(toast, blurRadius=24, color=QColor(0, 0, 0, 90))
+        shadow.setOffset(0, 4)
+        toast.setGraphicsEffect(shadow)
         if undo:
             button = Button(_("Undo"), undo, "link")
             button.clicked.connect(lambda: self._remove(toast))
