@@ -11,8 +11,15 @@ from nagori.companion.events import CharactersChanged, Events
 from nagori.domain.chat import new_id
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.people import Card, Character
-from nagori.store.characters import read_character, read_characters, write_card, write_character
+from nagori.domain.people import Card, Character, Links
+from nagori.store.characters import (
+    read_card_document,
+    read_character,
+    read_characters,
+    write_card,
+    write_character,
+    write_links,
+)
 from nagori.store.files import read_json
 from nagori.store.home import Home
 from nagori.store.shipped import shipped
@@ -25,6 +32,7 @@ class Characters:
         self._home = home
         self._events = events
         self._by_id: dict[str, Character] = {}
+        self._documents: dict[str, dict[str, Any]] = {}
 
     async def load(self) -> None:
         characters, faults = await asyncio.to_thread(read_characters, self._home)
@@ -91,6 +99,16 @@ class Characters:
         where = (self._home, character_id)
         return self._hold(await asyncio.to_thread(write_character, *where, document, portrait))
 
+    async def document(self, character_id: str) -> dict[str, Any]:
+        """The whole card. It is never changed in place; a changed copy goes to `add`."""
+        if character_id not in self._documents:
+            read = await asyncio.to_thread(read_card_document, self._home, character_id)
+            self._documents.setdefault(character_id, read)
+        return self._documents[character_id]
+
+    async def link(self, character_id: str, links: Links) -> Character:
+        return self._hold(await asyncio.to_thread(write_links, self._home, character_id, links))
+
     async def throw_away(self, character_id: str) -> Path:
         folder = self._home.characters / character_id
         trashed = await asyncio.to_thread(self._home.throw_away, folder)
@@ -104,5 +122,6 @@ class Characters:
 
     def _hold(self, character: Character) -> Character:
         self._by_id[character.id] = character
+        self._documents.pop(character.id, None)
         self._events.emit(CharactersChanged())
         return character

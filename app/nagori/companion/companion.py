@@ -7,12 +7,14 @@ from nagori.companion.attachments import Attachments
 from nagori.companion.characters import Characters
 from nagori.companion.chats import Chats, Undo
 from nagori.companion.desk import Desk
+from nagori.companion.documents import Documents
 from nagori.companion.events import Events
 from nagori.companion.jobs import Jobs
 from nagori.companion.library import Library
 from nagori.companion.options import AUTOMATIC, LANGUAGE
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
+from nagori.companion.presets import Presets
 from nagori.companion.prompting import Prompter
 from nagori.companion.replies import Replies
 from nagori.companion.sources import Sources
@@ -38,6 +40,9 @@ class Companion:
         self.sources = Sources(home, preferences, jobs, events)
         self.characters = characters = Characters(home, events)
         self.personas = personas = Personas(home, preferences, events)
+        self.presets = Presets(Documents(home, "presets", events), preferences)
+        self.books = Documents(home, "worldbooks", events)
+        self.scripts = Documents(home, "regex", events)
         self.library = library = Library(home, jobs, events)
         self.attachments = Attachments(home)
         self.chats = chats = Chats(library, personas, events)
@@ -62,6 +67,8 @@ class Companion:
     async def open(self) -> None:
         await self.characters.load()
         await self.personas.load()
+        for documents in (self.presets.stored, self.books, self.scripts):
+            await documents.load()
 
     async def delete_chat(self, chat: Chat, *, keep_memory: bool) -> Undo:
         await self.replies.stop(chat.id)

@@ -35,6 +35,11 @@ class PersonasChanged:
 
 
 @dataclass(frozen=True)
+class DocumentsChanged:
+    kind: str
+
+
+@dataclass(frozen=True)
 class JobsChanged:
     pass
 

@@ -1,12 +1,18 @@
-"""The presets that ship with Nagori, and which one suits a source."""
+"""The presets, shipped and stored, and which one is in use."""
 
 import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from nagori.companion import options
+from nagori.companion.documents import Documents
+from nagori.companion.preferences import Preferences
+from nagori.domain.i18n import _
 from nagori.domain.model import BUILT_IN, Source
+from nagori.domain.settings import Setting
 from nagori.prompt.preset import Preset, read_preset
+from nagori.store.documents import Document
 from nagori.store.files import read_json
 from nagori.store.shipped import shipped
 
@@ -33,3 +39,60 @@ def is_small(source: Source) -> bool:
 
 def preset_for(choice: str, source: Source) -> Preset:
     return presets().get(choice) or presets()[COMPACT if is_small(source) else EVERYDAY]
+
+
+SAMPLERS: dict[str, Setting[Any]] = {
+    "temperature": options.TEMPERATURE,
+    "openai_max_tokens": options.REPLY_TOKENS,
+    "top_p": options.TOP_P,
+    "top_k": options.TOP_K,
+    "min_p": options.MIN_P,
+    "frequency_penalty": options.FREQUENCY_PENALTY,
+    "presence_penalty": options.PRESENCE_PENALTY,
+}
+"""The settings that a preset may bring, by its names for them."""
+
+
+@cache
+def _shipped() -> dict[str, dict[str, Any]]:
+    paths = sorted(shipped("presets").glob("*.json"), key=lambda it: (it.stem == COMPACT, it.stem))
+    return {path.stem: read_json(path, dict[str, Any]) for path in paths}
+
+
+class Presets:
+    """A stored preset with a shipped one's id stands in for it, until it is thrown away."""
+
+    def __init__(self, stored: Documents, preferences: Preferences) -> None:
+        self.stored = stored
+        self._preferences = preferences
+
+    @property
+    def all(self) -> list[Document]:
+        own = [each for each in self.stored.all if not self.is_shipped(each.id)]
+        return [*filter(None, map(self.get, _shipped())), *own]
+
+    def is_shipped(self, preset_id: str) -> bool:
+        return preset_id in _shipped()
+
+    def get(self, preset_id: str) -> Document | None:
+        data = _shipped().get(preset_id)
+        original = Document(id=preset_id, name=_(data["name"]), data=data) if data else None
+        return self.stored.get(preset_id) or original
+
+    def suited(self, source: Source) -> str:
+        return COMPACT if is_small(source) else EVERYDAY
+
+    def used(self, source: Source) -> Document:
+        found = self.get(self._preferences.get(options.PRESET)) or self.get(self.suited(source))
+        assert found
+        return found
+
+    def choose(self, preset_id: str, source: Source) -> None:
+        """Use a preset and its samplers. The one that suits the model goes on following it."""
+        is_suited = preset_id == self.suited(source)
+        self._preferences.set(options.PRESET, options.AUTOMATIC if is_suited else preset_id)
+        data = self.used(source).data
+        for name, setting in SAMPLERS.items():
+            if isinstance(value := data.get(name), int | float) and setting.bounds:
+                within = min(max(value, setting.bounds[0]), setting.bounds[1])
+                self._preferences.set(setting, type(setting.default)(within))

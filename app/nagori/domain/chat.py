@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Protocol
 from msgspec import Meta, Struct
 
 from nagori.domain.model import Ending, Usage
+from nagori.domain.state import State
 
 MAIN_UNIVERSE = "main"
 OWNER = "owner"
@@ -86,6 +87,8 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     usage: Usage | None = None
     ending: Ending | None = None
     recollection: Recollection | None = None
+    state: State | None = None
+    """Variables and timers as they stand after this message, if the chat has any."""
     extra: dict[str, Any] = {}
     """Fields from another app's log that an export gives back."""
 

@@ -1,6 +1,7 @@
 """Who talks: characters, and the user's personas."""
 
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -26,10 +27,20 @@ class Card(Struct, frozen=True, kw_only=True):
         return self.nickname or self.name
 
 
+class Links(Struct, frozen=True):
+    """What the user decided about a character. It is no part of the card, so no card can set it."""
+
+    books: tuple[str, ...] = ()
+    """The ids of world books besides the card's own."""
+    freed: bool = False
+    """Scripts inside the HTML of its messages may run."""
+
+
 class Character(Struct, frozen=True):
     id: str
     card: Card
     portrait: Path | None = None
+    links: Links = Links()
 
     @property
     def name(self) -> str:
@@ -42,3 +53,11 @@ class Persona(Struct, frozen=True):
     id: str
     name: str
     description: str = ""
+    position: int = 0
+    """0 at the preset's marker, 2 over the author's note, 3 under it, 4 at `depth`, 9 nowhere."""
+    depth: int = 2
+    role: int = 0
+    book: str = ""
+    """The name of a world book that is on while this persona is."""
+    extra: dict[str, Any] = {}
+    """Fields from another app that an export gives back."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
-from nagori.domain.people import Card, Character
+from nagori.domain.people import Card, Character, Links
 from nagori.store.files import read_json, readable_json, reading, replace_file
 from nagori.store.home import Home
 
@@ -22,10 +22,25 @@ def _card_path(home: Home, character_id: str) -> Path:
     return home.characters / character_id / "card.json"
 
 
+def _links_path(home: Home, character_id: str) -> Path:
+    return home.characters / character_id / "links.json"
+
+
 def read_character(home: Home, character_id: str) -> Character:
     card = read_json(_card_path(home, character_id), _CardFile).data
     portrait = home.assets(character_id) / "portrait.png"
-    return Character(character_id, card, portrait if portrait.exists() else None)
+    linked = _links_path(home, character_id)
+    links = read_json(linked, Links) if linked.exists() else Links()
+    return Character(character_id, card, portrait if portrait.exists() else None, links)
+
+
+def read_card_document(home: Home, character_id: str) -> dict[str, Any]:
+    return read_json(_card_path(home, character_id), dict[str, Any])
+
+
+def write_links(home: Home, character_id: str, links: Links) -> Character:
+    replace_file(_links_path(home, character_id), readable_json(links))
+    return read_character(home, character_id)
 
 
 def read_characters(home: Home) -> tuple[list[Character], list[NagoriError]]:

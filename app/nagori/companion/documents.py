@@ -1,0 +1,61 @@
+"""One kind of a home's documents: its presets, its world books or its regex scripts."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from msgspec.structs import replace
+
+from nagori.companion.events import DocumentsChanged, Events
+from nagori.domain.chat import new_id
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.store.documents import Document, Kind, document_path, read_documents
+from nagori.store.files import readable_json, replace_file
+from nagori.store.home import Home
+
+
+class Documents:
+    def __init__(self, home: Home, kind: Kind, events: Events) -> None:
+        self.kind: Kind = kind
+        self._home = home
+        self._events = events
+        self._by_id: dict[str, Document] = {}
+        self._writing = asyncio.Lock()
+
+    async def load(self) -> None:
+        documents, faults = await asyncio.to_thread(read_documents, self._home, self.kind)
+        self._by_id = {document.id: document for document in documents}
+        for fault in faults:
+            self._events.fault(fault)
+        self._events.emit(DocumentsChanged(self.kind))
+
+    @property
+    def all(self) -> list[Document]:
+        return sorted(self._by_id.values(), key=lambda each: (each.name.casefold(), each.id))
+
+    def get(self, document_id: str) -> Document | None:
+        return self._by_id.get(document_id)
+
+    def named(self, name: str) -> Document | None:
+        return next((each for each in self.all if each.name == name), None)
+
+    async def save(self, document: Document) -> Document:
+        """Store a document. One without an id is new, and gets one."""
+        if not document.name.strip():
+            raise NagoriError(_("Give it a name."))
+        document = replace(document, id=document.id or new_id(), name=document.name.strip())
+        path = document_path(self._home, self.kind, document.id)
+        async with self._writing:
+            await asyncio.to_thread(lambda: replace_file(path, readable_json(document)))
+            self._by_id[document.id] = document
+        self._events.emit(DocumentsChanged(self.kind))
+        return document
+
+    async def throw_away(self, document_id: str) -> Callable[[], Awaitable[object]]:
+        """Move a document to the trash, and return the way to undo that."""
+        path = document_path(self._home, self.kind, document_id)
+        async with self._writing:
+            await asyncio.to_thread(self._home.throw_away, path)
+            document = self._by_id.pop(document_id)
+        self._events.emit(DocumentsChanged(self.kind))
+        return lambda: self.save(document)

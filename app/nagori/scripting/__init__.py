@@ -1,0 +1,1 @@
+"""Cards' scripts, run in confinement: regular expressions, templates and variable updates."""
