@@ -23,10 +23,6 @@ REFUSALS = [
     (b"\xff\xd8\xff\xe0 pixels", "JPEG picture"),
     (b"RIFF\0\0\0\0WEBPVP8 ", "WebP picture"),
     (b"\x6f\0\x10\0\0\0", "Risu module"),
-    ({"prompts": [], "prompt_order": []}, "preset"),
-    ({"entries": {}}, "world book"),
-    ({"spec": "lorebook_v3", "data": {"name": "Lore", "entries": []}}, "world book"),
-    ([{"findRegex": "a"}], "regex scripts"),
     ({"personas": {}, "persona_descriptions": {}}, "persona file"),
     ({"type": "risuChat", "data": {}}, "another app's chat"),
     ({"name": "left-pad", "description": "Pads."}, "neither a character card"),
@@ -65,7 +61,6 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 
 def test_real_files_are_read_or_named(samples):
     folder = samples / "community"
-    named = {"card": "CHARX", "preset": "a preset", "worldbook": "world book", "regex": "regex s"}
     for name, facts in json.loads((folder / "expected.json").read_bytes()).items():
         if facts["kind"] == "chat":
             assert len(read_file(folder / name).lines) == facts["messages"]
@@ -73,9 +68,11 @@ def test_real_files_are_read_or_named(samples):
             card = read_file(folder / name)
             assert {"kind": "card", "name": card.name, **card.counts} == facts
             assert (card.portrait is not None) == name.endswith(".png")
-        else:
-            with pytest.raises(NagoriError, match=named[facts["kind"]]):
-                read_file(folder / name)
+        elif facts["kind"] != "card":
+            found = read_file(folder / name)
+            assert (
+                facts.items() <= {"kind": facts["kind"], "name": found.name, **found.counts}.items()
+            )
 
 
 def test_real_long_chats_keep_every_line_and_date(samples):

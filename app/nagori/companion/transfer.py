@@ -21,7 +21,7 @@ from nagori.store.chat import Chat
 from nagori.store.files import FORMAT, replace_file
 
 if TYPE_CHECKING:
-    from nagori.formats.reader import CardFile, ChatFile
+    from nagori.formats.reader import CardFile, ChatFile, Found
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,19 @@ class Transfer:
         that is missing is made. It is searchable when this returns.
         """
 
-        def read(report: Report) -> "CardFile | ChatFile":
+        def read(report: Report) -> "Found":
             from nagori.formats.reader import read_file
 
             return read_file(path, report)
 
         with self.jobs.watched() as report:
             found = await in_thread(read, report)
-        from nagori.formats.reader import CardFile
+        from nagori.formats.reader import CardFile, ChatFile
 
         if isinstance(found, CardFile):
             return await self._add_card(found)
+        if not isinstance(found, ChatFile):
+            raise NagoriError(_("Cannot import {file}. {cause}").format(file=path.name, cause=""))
         name = to.strip() or found.character_name or otherwise
         if not name:
             message = _("{file} does not name its character. Say which one with --character.")

@@ -68,6 +68,11 @@ def as_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def as_name(value: Any) -> str:
+    """Any value as one line of text."""
+    return " ".join(as_text(value).strip().splitlines())
+
+
 def as_flag(value: Any) -> bool:
     return value.strip().lower() in ("true", "yes", "1") if isinstance(value, str) else bool(value)
 

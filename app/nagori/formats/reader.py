@@ -12,6 +12,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
 from nagori.formats import png
+from nagori.formats.books import BookFile, is_book, read_book
 from nagori.formats.card import CardFile, is_card, read_card
 from nagori.formats.card_png import read_card_png
 from nagori.formats.chat_line import is_line
@@ -19,14 +20,18 @@ from nagori.formats.chat_log import MAX_LOG_BYTES, ChatFile, Numbered, is_header
 from nagori.formats.faults import FileFault, check_size
 from nagori.formats.kinds import refuse_binary, refuse_document
 from nagori.formats.loose import MAX_DOCUMENT_BYTES, parse_json
+from nagori.formats.presets import PresetFile, is_preset, read_preset
+from nagori.formats.regex import RegexFile, is_regex, read_regex
 
-__all__ = ["CardFile", "ChatFile", "read_file"]
+__all__ = ["BookFile", "CardFile", "ChatFile", "Found", "PresetFile", "RegexFile", "read_file"]
+
+Found = CardFile | ChatFile | PresetFile | BookFile | RegexFile
 
 _HEAD_BYTES = 1024
 _LINES_PER_REPORT = 1000
 
 
-def read_file(path: Path, report: Report = unreported) -> CardFile | ChatFile:
+def read_file(path: Path, report: Report = unreported) -> Found:
     """The card or chat in `path`. Anything else raises a `NagoriError` naming file and fault.
 
     `report` hears of progress, and may raise to cancel.
@@ -50,7 +55,7 @@ def _name(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _read(path: Path, report: Report) -> CardFile | ChatFile:
+def _read(path: Path, report: Report) -> Found:
     status = path.stat()
     if not path.is_file():
         raise FileFault(_("It is a folder or a device, not a file."))
@@ -66,7 +71,7 @@ def _read(path: Path, report: Report) -> CardFile | ChatFile:
         file.seek(0)
         if head.startswith(png.SIGNATURE):
             check_size(status.st_size, png.MAX_PNG_BYTES)
-            found: CardFile | ChatFile = read_card_png(file.read(), name)
+            found: Found = read_card_png(file.read(), name)
         elif refusal := refuse_binary(path, head):
             raise FileFault(refusal)
         else:
@@ -80,7 +85,7 @@ def _read(path: Path, report: Report) -> CardFile | ChatFile:
 
 def _read_text(
     text: io.TextIOWrapper, size: int, name: str, saved: datetime, advance: Callable[[], None]
-) -> CardFile | ChatFile:
+) -> Found:
     opening = [line for _number, line in islice(_lines(text), 2)]
     text.seek(0)
     if not opening:
@@ -93,6 +98,12 @@ def _read_text(
     document = parse_json(text.read())
     if is_card(document):
         return read_card(document, name)
+    if is_preset(document):
+        return read_preset(document, name)
+    if is_book(document):
+        return read_book(document, name)
+    if is_regex(document):
+        return read_regex(document, name)
     if isinstance(document, list) and any(map(is_line, document[:2])):
         return read_chat_log(enumerate(document, 1), fallback_name=name, saved=saved)
     raise FileFault(refuse_document(document))
