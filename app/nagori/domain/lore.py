@@ -91,7 +91,7 @@ class Entry(Struct, frozen=True, kw_only=True, rename="camel"):
     vectorized: bool = False
 
 
-class Book(Struct, frozen=True, eq=False):
+class Book(Struct, frozen=True, eq=False, weakref=True):
     """Compared by identity, so that what is worked out from one can be cached by it."""
 
     name: str

@@ -1,0 +1,1 @@
+"""World books: which entries fire in a scene, and why."""
