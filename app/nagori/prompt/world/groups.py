@@ -14,8 +14,7 @@ class Groups:
         self._filled: set[str] = set()
 
     def fill(self, fired: Candidate) -> None:
-        # As in SillyTavern, an entry of several groups closes none of them to later passes.
-        self._filled.add(fired.entry.group)
+        self._filled.update(fired.groups)
 
     def losers(
         self, called: Sequence[Candidate], chance: Callable[[str], Random]

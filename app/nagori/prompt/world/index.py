@@ -7,6 +7,8 @@ from weakref import WeakKeyDictionary
 from msgspec import Struct
 
 from nagori.domain.lore import Book, Entry
+from nagori.prompt.world.clues import clues_of
+from nagori.scripting.js_regex import parse_literal
 
 FIELDS = (
     "persona_description",
@@ -18,14 +20,16 @@ FIELDS = (
 )
 ACTIVATE, DONT_ACTIVATE = "@@activate", "@@dont_activate"
 
-# A macro, what may be a regex, or text that could span two passages.
-_NOT_PLAIN = re.compile(r"\{\{|<\w+>|\A/.+/[a-z]*\Z|[\n\x01]", re.DOTALL)
+# A macro, or text that could span two passages.
+_OPAQUE = re.compile(r"\{\{|<\w+>|[\n\x01]")
 
 
 class Key(Struct, frozen=True):
     text: str
-    folded: str
-    """Empty unless the key is plain text, which the index can look for."""
+    clues: tuple[str, ...] = ()
+    """Folded texts of which one must occur for the key to match. With none, it is always tried."""
+    plain: bool = False
+    """Whether it is only text, and its own single clue."""
 
 
 class Candidate(Struct, frozen=True, eq=False):
@@ -61,13 +65,13 @@ class Index:
         enabled = [one for one in self.candidates if not one.entry.disable]
         self.depth = max((one.entry.scan_depth or 0 for one in enabled), default=0)
         self.fields = {name for one in enabled for name in one.fields}
-        self.wakeful = [one for one in enabled if _needs_no_plain_key(one)]
+        self.wakeful = [one for one in enabled if _needs_no_clue(one)]
         self.woken_by: dict[str, list[Candidate]] = {}
         for one in enabled:
-            for key in one.keys:
-                self.woken_by.setdefault(key.folded, []).append(one)
-        plain = {key.folded for one in enabled for key in one.keys + one.secondary} - {""}
-        self.keys_in = _finder(plain)
+            for clue in {clue for key in one.keys for clue in key.clues}:
+                self.woken_by.setdefault(clue, []).append(one)
+        secondary = {clue for one in enabled for key in one.secondary for clue in key.clues}
+        self.clues_in = _finder(secondary.union(self.woken_by))
 
 
 _indexes: WeakKeyDictionary[Book, Index] = WeakKeyDictionary()
@@ -80,9 +84,9 @@ def index_of(book: Book) -> Index:
 
 
 def fold(text: str) -> str:
-    """Lower case, such that a part of a text always folds to a part of the folded text."""
-    # Sigma is the one letter whose lower case depends on its neighbours.
-    return text.lower().replace("ς", "σ")
+    """Caseless UTF-8, a character to a byte. A part of a text folds to a part of its folding."""
+    # The automaton tries a state's edges one by one, and Chinese keys would give it thousands.
+    return text.casefold().encode(errors="replace").decode("latin-1")
 
 
 def split_decorators(content: str) -> tuple[tuple[str, ...], str]:
@@ -116,17 +120,19 @@ def _candidate(book: str, entry: Entry) -> Candidate:
 
 def _key(text: str) -> Key:
     trimmed = text.strip()
-    if not trimmed or _NOT_PLAIN.search(trimmed):
-        return Key(text, "")
-    return Key(trimmed, fold(trimmed))
+    if not trimmed or _OPAQUE.search(trimmed):
+        return Key(text)
+    if pattern := parse_literal(trimmed):
+        return Key(trimmed, tuple(map(fold, clues_of(pattern.source, pattern.flags))))
+    return Key(trimmed, (fold(trimmed),), plain=True)
 
 
-def _needs_no_plain_key(one: Candidate) -> bool:
+def _needs_no_clue(one: Candidate) -> bool:
     return (
         one.entry.constant
         or ACTIVATE in one.decorators
         or (one.dynamic and not one.keys)
-        or any(key.text and not key.folded for key in one.keys)
+        or any(key.text and not key.clues for key in one.keys)
     )
 
 

@@ -67,12 +67,12 @@ class Reader:
                 self._read("entry", title, content)
 
     def find(self, key: Key, candidate: Candidate) -> Hit | None:
-        if not key.folded:
-            return self._find_in_whole(key, candidate)
-        passages = self._found.get(key.folded)
-        if not passages:
+        if key.clues and self._found.keys().isdisjoint(key.clues):
             return None
-        return self._first_with(key.text, self._in_view(passages, candidate), candidate)
+        if not key.plain:
+            return self._find_in_whole(key, candidate)
+        passages = self._in_view(self._found[key.clues[0]], candidate)
+        return self._first_with(key.text, passages, candidate)
 
     def _find_in_whole(self, key: Key, candidate: Candidate) -> Hit | None:
         expanded = key.text and self._scene.expand(key.text)
@@ -145,9 +145,9 @@ class Reader:
         passage = Passage(kind, name, text, text.lower(), depth)
         folded = fold(text)
         for index in self._indexes:
-            for key in index.keys_in(folded):
-                self._found.setdefault(key, []).append(passage)
-                self._woken += index.woken_by.get(key, ())
+            for clue in index.clues_in(folded):
+                self._found.setdefault(clue, []).append(passage)
+                self._woken += index.woken_by.get(clue, ())
 
 
 def own_or(own: bool | None, shared: bool) -> bool:
