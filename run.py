@@ -41,18 +41,28 @@ ROOM_TO_SPARE = 2**30
 # What the wheels of Qt and llama.cpp link to, by Debian's names.
 APP_PACKAGES = (
     "fontconfig",
+    "libasound2",
     "libdbus-1-3",
     "libegl1",
+    "libgbm1",
     "libgl1",
     "libglib2.0-0",
     "libgomp1",
     "libgssapi-krb5-2",
+    "libnss3",
     "libwayland-cursor0",
     "libxcb-cursor0",
+    "libxcb-dri3-0",
     "libxcb-icccm4",
     "libxcb-keysyms1",
     "libxcb-shape0",
+    "libxcomposite1",
+    "libxdamage1",
+    "libxfixes3",
     "libxkbcommon-x11-0",
+    "libxkbfile1",
+    "libxrandr2",
+    "libxtst6",
 )
 TEST_PACKAGES = ("xauth", "xdotool", "xvfb")
 CJK_FONT = "fonts-wqy-microhei"
