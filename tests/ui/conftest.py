@@ -3,6 +3,7 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import pytestqt.plugin
 import qasync
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QApplication
@@ -14,12 +15,24 @@ from nagori.store.home import Home
 from tests.support.driver import Driver
 from tests.support.scripted import ScriptedModel
 
+# Between a test's phases the loop stands still, and a timer that fired then could start no task.
+# So neither pytest-qt nor qasync may process events there.
+pytestqt.plugin._process_events = lambda: None
+
+
+class Loop(qasync.QEventLoop):
+    def run_until_complete(self, future):
+        future = asyncio.ensure_future(future, loop=self)
+        future.add_done_callback(lambda _future: self.stop())
+        self.run_forever()
+        return future.result()
+
 
 def qt_loop():
     app = QApplication.instance() or QApplication([])
     app.setQuitOnLastWindowClosed(False)
     app.setStyle("Fusion")
-    loop = qasync.QEventLoop(app)
+    loop = Loop(app)
     loop.set_default_executor(ThreadPoolExecutor(8))
     return loop
 

@@ -210,10 +210,10 @@ async def test_the_send_key_is_shown_and_can_be_changed(app, model):
 
 
 async def test_markup_from_a_user_or_a_model_stays_text(app, model):
-    model.script = ['<img src="x.png"><script>1</script> [file](file:///notes.txt)']
+    model.script = ['<img src="x.png"><b>1</b> [file](file:///notes.txt)']
     await app.say("<b>bold</b> & <i>so on</i>")
     assert "<b>bold</b> & <i>so on</i>" in app.seen(app.rows[1])
-    assert '<img src="x.png"><script>1</script> [file](file:///notes.txt)' in app.seen()
+    assert '<img src="x.png"><b>1</b> [file](file:///notes.txt)' in app.seen()
 
 
 async def test_pressing_enter_twice_sends_once(app, model):

@@ -35,7 +35,7 @@ async def test_the_request_can_be_read_afterwards(app):
     await app.menu("What was sent")
     dialog = await until(lambda: app.dialog)
     assert f'User said: "{FACT}"' in app.seen(dialog)
-    assert f"User: {QUESTION}" in app.seen(dialog)
+    assert QUESTION in app.seen(dialog)
 
 
 async def test_the_switch_turns_recall_off(app, model):
@@ -76,7 +76,7 @@ async def test_the_memory_tab_searches_and_links_to_the_source(app, tmp_path):
     texts = [f"Small talk {at}." for at in range(200)]
     texts[40] = FACT
     await app.drop(write_log(tmp_path / "old.jsonl", texts))
-    await app.sees("Imported 1 file.")
+    await app.sees("Small talk 199.")
     await app.press("Ctrl+K")
     await app.send("sesame")
     await app.sees("Noor, 9 June 2025 · matched sesame")

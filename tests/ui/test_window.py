@@ -2,7 +2,15 @@ import json
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDoubleSpinBox,
+    QLineEdit,
+    QTextEdit,
+    QWidget,
+)
 
 from nagori.companion.options import LANGUAGE
 from nagori.ui.actions import ACTIONS
@@ -62,9 +70,9 @@ async def test_a_character_can_be_made_edited_deleted_and_brought_back(app, mode
     await app.menu("New character")
     await app.click("Save")
     await app.sees("Give the character a name.")
-    app.dialog.name.setFocus()
+    app.named("Name", QLineEdit).setFocus()
     await app.type("Oskar")
-    app.dialog.boxes["description"].setFocus()
+    app.named("Description", QTextEdit).setFocus()
     await app.type("A ferryman.")
     await app.click("Save")
     await app.sees("Say something")
@@ -84,7 +92,8 @@ async def test_persona_preset_and_samplers_reach_the_request(app, model):
     await until(lambda: not app.dialog)
     await app.say("One.")
     everyday = model.requests[-1]["messages"][0]
-    await app.pick(app.panels.left.presets, "Role-play")
+    await app.pick(app.panels.left.presets, "Everyday companion")
+    await app.menu("Role-play")
     await app.click("More samplers")
     app.named("Temperature", QDoubleSpinBox).setValue(0.3)
     app.named("Top P", QDoubleSpinBox).setValue(0.9)

@@ -37,13 +37,16 @@ class Documents:
         return self._by_id.get(document_id)
 
     def named(self, name: str) -> Document | None:
-        return next((each for each in self.all if each.name == name), None)
+        renamed = (each for each in self.all if name and each.known_as == name)
+        return next((each for each in self.all if each.name == name), None) or next(renamed, None)
 
     async def save(self, document: Document) -> Document:
         """Store a document. One without an id is new, and gets one."""
         if not document.name.strip():
             raise NagoriError(_("Give it a name."))
         document = replace(document, id=document.id or new_id(), name=document.name.strip())
+        if (before := self.get(document.id)) and before.name != document.name:
+            document = replace(document, known_as=before.known_as or before.name)
         path = document_path(self._home, self.kind, document.id)
         async with self._writing:
             await asyncio.to_thread(lambda: replace_file(path, readable_json(document)))

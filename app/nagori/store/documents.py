@@ -18,6 +18,8 @@ class Document(Struct, frozen=True, kw_only=True):
 
     id: str = ""
     name: str
+    known_as: str = ""
+    """Its first name, if it was renamed. Cards, chats and personas link to books by name."""
     everywhere: bool = False
     """A world book or a set of scripts that is on in every chat."""
     source: str = ""

@@ -10,10 +10,16 @@ from PySide6.QtGui import QDesktopServices
 from nagori.domain.i18n import N_, _
 from nagori.store.chat import Chat
 from nagori.ui import library_intents as library
+from nagori.ui import transfer
+from nagori.ui.books.editor import edit_book
 from nagori.ui.chat import intents
 from nagori.ui.dialogs.character import edit_character
+from nagori.ui.dialogs.macros import edit_macros
+from nagori.ui.dialogs.note import edit_note
 from nagori.ui.dialogs.palette import open_palette
 from nagori.ui.dialogs.persona import edit_persona
+from nagori.ui.dialogs.preset import copy_preset, edit_preset
+from nagori.ui.dialogs.scripts import edit_scripts
 from nagori.ui.dialogs.settings import edit_settings
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.navigator import Navigator
@@ -78,6 +84,11 @@ def _attach(navigator: Navigator) -> None:
     navigator.attach_wanted.emit()
 
 
+def _impersonate(navigator: Navigator) -> None:
+    navigator.show_page("chat")
+    navigator.impersonation_wanted.emit()
+
+
 async def _step_chat(step: int, navigator: Navigator) -> None:
     if navigator.shelf and (chat := navigator.chat) is not None:
         ids = [summary.id for summary in navigator.shelf.listed()]
@@ -116,12 +127,22 @@ ACTIONS = {action.id: action for action in (
     Action("palette", N_("Search everything"), _palette, "Ctrl+K", "search"),
     Action("new-chat", N_("New chat"), Navigator.new_chat, "Ctrl+N", "chat", "app"),
     Action("new-character", N_("New character"), edit_character, "", "plus", "add"),
-    Action("import", N_("Import cards or chats…"), library.choose_imports, "Ctrl+O", "import",
+    Action("import", N_("Import cards or chats…"), transfer.choose_imports, "Ctrl+O", "import",
            "add"),
+    Action("import-folder", N_("Import a SillyTavern folder…"), transfer.choose_folder, "",
+           "import", "add"),
+    Action("new-preset", N_("New preset from this one"), copy_preset, "", "sliders"),
+    Action("edit-preset", N_("Edit preset"), edit_preset, "", "sliders"),
+    Action("new-book", N_("New world book"), edit_book, "", "book"),
+    Action("new-scripts", N_("New regex scripts"), edit_scripts, "", "regex"),
+    Action("macros", N_("Your macros"), edit_macros, "", "edit", "app"),
     Action("new-persona", N_("New persona"), edit_persona, "", "person"),
     Action("find", N_("Find in this chat"), _find, "Ctrl+F", "search", "chat"),
+    Action("note", N_("Author's note"), _on_chat(edit_note), "", "note", "chat"),
+    Action("impersonate", N_("Write my next message for me"), _impersonate, "Ctrl+I", "spark",
+           "chat"),
     Action("rename-chat", N_("Rename chat"), _on_chat(library.rename_chat), "", "edit", "chat"),
-    Action("export-chat", N_("Export chat"), _on_chat(library.export_chat), "", "export", "chat"),
+    Action("export-chat", N_("Export chat"), _on_chat(transfer.export_chat), "", "export", "chat"),
     Action("edit-character", N_("Edit character"), _edit_character, "", "person", "chat"),
     Action("delete-chat", N_("Delete chat"), _on_chat(library.delete_chat), "", "trash", "chat"),
     Action("attach", N_("Attach pictures or text files"), _attach, "Ctrl+Shift+A", "file"),
@@ -143,7 +164,7 @@ ACTIONS = {action.id: action for action in (
            lambda it: it.panel_toggled.emit("left"), "Ctrl+B", "panel-left"),
     Action("right-panel", N_("Show or hide the right panel"),
            lambda it: it.panel_toggled.emit("right"), "Ctrl+Shift+B", "panel-right"),
-    Action("theme", N_("Switch between dark and light"), _switch_theme, "", "eye"),
+    Action("theme", N_("Switch between the dark and light themes"), _switch_theme, "", "eye"),
     Action("sources", N_("Sources…"), edit_sources, "", "plug", "app"),
     Action("settings", N_("Settings"), _settings, "Ctrl+,", "sliders", "app"),
     Action("home", N_("Open the data folder"), _open_home, "", "file", "app"),

@@ -70,7 +70,7 @@ class Centre(QFrame):
         self._stack.setCurrentWidget(self.pages[page])
         self.pages[page].setFocus()
         for name, tab in self._tabs.items():
-            tab.setChecked(name == page)
+            tab.setChecked((name == "memory") == (page == "memory"))
 
     def _leave_welcome(self, event: SettingChanged) -> None:
         if event.key == SOURCE.key and self._navigator.page == "welcome":

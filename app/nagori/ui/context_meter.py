@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from nagori.companion.events import (
     CharactersChanged,
     ChatChanged,
+    DocumentsChanged,
     PersonasChanged,
     SettingChanged,
     SourcesChanged,
@@ -28,7 +29,7 @@ PAUSE_SECONDS = 0.2
 
 _KINDS = {
     "preset": (N_("Preset"), "second"),
-    "character": (N_("Character"), "good"),
+    "world": (N_("Lore"), "good"),
     "recall": (N_("Memory"), "accent"),
     "chat": (N_("Chat"), "muted"),
 }
@@ -58,7 +59,14 @@ class ContextMeter(QWidget):
             entry = row(_dot(getattr(theme(), token)), label(_(title), "caption"), STRETCH, gap=4)
             legend.addLayout(entry, at // 2, at % 2)
         self.setLayout(column(row(label(_("Context")), STRETCH, self.total), self._meter, legend))
-        changes = (ChatChanged, SettingChanged, SourcesChanged, CharactersChanged, PersonasChanged)
+        changes = (
+            ChatChanged,
+            DocumentsChanged,
+            SettingChanged,
+            SourcesChanged,
+            CharactersChanged,
+            PersonasChanged,
+        )
         navigator.redraw_on(self, self._redraw, *changes)
 
     def _redraw(self) -> None:

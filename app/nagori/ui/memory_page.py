@@ -50,6 +50,7 @@ class MemoryPage(QWidget):
         page = frame(column(self.box, 8, heading, self._calendar, 8, self.results, STRETCH))
         self.setLayout(column(scrolling(centred(page, margins=(24, 16)))))
         self.setFocusProxy(self.box)
+        navigator.opened.connect(self.box.clear)
         navigator.memory_wanted.connect(self.box.setText)
         navigator.redraw_on(self, self._redraw, ChatChanged)
 

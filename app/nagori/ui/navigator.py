@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -9,7 +10,14 @@ from PySide6.QtWidgets import QWidget
 
 from nagori.companion.chats import Undo
 from nagori.companion.companion import Companion
-from nagori.companion.events import CharactersChanged, Notice
+from nagori.companion.events import (
+    CharactersChanged,
+    ChatChanged,
+    DocumentsChanged,
+    Notice,
+    PersonasChanged,
+    SettingChanged,
+)
 from nagori.companion.options import SOURCE
 from nagori.domain.chat import now
 from nagori.domain.errors import NagoriError
@@ -17,6 +25,7 @@ from nagori.domain.i18n import _, ngettext
 from nagori.domain.people import Character
 from nagori.store.chat import Chat
 from nagori.store.shelf import Shelf
+from nagori.ui.display import Display
 from nagori.widgets.toasts import Toasts
 
 E = TypeVar("E")
@@ -33,6 +42,7 @@ class Navigator(QObject):
     """To the message with this id."""
     find_wanted = Signal()
     attach_wanted = Signal()
+    impersonation_wanted = Signal()
     memory_wanted = Signal(str)
     panel_toggled = Signal(str)
     dressed = Signal()
@@ -48,9 +58,22 @@ class Navigator(QObject):
         self.page: Page = "chat"
         self.toasts = Toasts(window)
         self.undos: list[Undo] = []
+        self.edits: dict[tuple[str, str], str] = {}
+        """Unsaved edits, by chat and message."""
+        self.places: dict[str, tuple[int, int] | None] = {}
+        """Where each chat was left, if it was not at its end."""
         self._opening = asyncio.Lock()
         self.listen(self, Notice, lambda it: self.toasts.add(it.text, is_fault=it.is_fault))
         self.listen(self, CharactersChanged, self._refresh_character)
+        self.display = Display(companion, self)
+        changes = (
+            CharactersChanged,
+            ChatChanged,
+            DocumentsChanged,
+            PersonasChanged,
+            SettingChanged,
+        )
+        self.redraw_on(self, lambda: self.run(self.display.restage(), self), *changes)
 
     def run(self, work: Work, owner: QObject | None = None) -> "asyncio.Task[Any]":
         """Start work, showing its failure if it has one. It ends with `owner`, if one is given."""
@@ -104,7 +127,7 @@ class Navigator(QObject):
                 chat = await shelf.open(last if last and last in listed else listed[0])
             else:
                 chat = await self.companion.chats.start(self.companion.characters[character_id])
-            self._arrive(shelf, chat)
+            await self._arrive(shelf, chat)
 
     async def open_chat(self, character_id: str, chat_id: str, message_id: str = "") -> None:
         async with self._opening:
@@ -114,7 +137,7 @@ class Navigator(QObject):
             chat = await shelf.open(chat_id)
             if message_id and chat.position(message_id) is None:
                 raise NagoriError(_("That message is no longer part of its chat."))
-            self._arrive(shelf, chat)
+            await self._arrive(shelf, chat, message_id)
             self.show_page("chat")
             if message_id:
                 self.jumped.emit(message_id)
@@ -127,21 +150,25 @@ class Navigator(QObject):
             chat = await self._untouched(self.character, self.shelf)
             if chat is None:
                 chat = await self.companion.chats.start(self.character)
-            self._arrive(self.shelf, chat)
+            await self._arrive(self.shelf, chat)
             self.show_page("chat")
 
     async def _untouched(self, character: Character, shelf: Shelf) -> Chat | None:
-        opening = [message.id for message in self.companion.chats.greetings(character)[:1]]
+        opening = [message.id for message in self.companion.chats.greetings(character)]
         for summary in shelf.listed():
-            if not summary.title and summary.length == len(opening):
+            if not summary.title and summary.length == len(opening[:1]):
                 chat = await shelf.open(summary.id)
-                if opening == [chat.id_at(at) for at in range(len(chat))]:
+                if not opening or opening == chat.alternatives(0):
                     return chat
         return None
 
-    def _arrive(self, shelf: Shelf, chat: Chat) -> None:
+    async def _arrive(self, shelf: Shelf, chat: Chat, message_id: str = "") -> None:
         if chat is self.chat:
             return
+        place = self.places.get(chat.id)
+        await self.display.open(
+            chat, chat.position(message_id) or (place[0] if place else len(chat))
+        )
         self.character = self.companion.characters[chat.character]
         if shelf is not self.shelf:
             self.run(self._warm_up(chat))
@@ -165,7 +192,7 @@ class Navigator(QObject):
 
     def offer_undo(self, text: str, undo: Undo) -> None:
         self.undos.append(undo)
-        self.toasts.add(text, undo=lambda: self.undo(undo))
+        self.toasts.add(text, undo=partial(self.undo, undo), about=undo)
 
     def undo(self, undo: Undo) -> None:
         async def run() -> None:
@@ -173,4 +200,5 @@ class Navigator(QObject):
 
         if undo in self.undos:
             self.undos.remove(undo)
+            self.toasts.withdraw(undo)
             self.run(run())

@@ -1,9 +1,10 @@
 """The three panels side by side, with their widths and folds remembered."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from nagori.ui.centre import Centre
-from nagori.ui.left_panel import LeftPanel
+from nagori.ui.left.panel import LeftPanel
 from nagori.ui.navigator import Navigator
 from nagori.ui.right_panel import RightPanel
 from nagori.ui.status_bar import StatusBar
@@ -11,7 +12,7 @@ from nagori.widgets.layouts import column, frame
 
 _WIDTHS = {"left": 248, "right": 288}
 _NARROWEST = {"left": 190, "right": 230}
-_CENTRE_NARROWEST = 400
+_CENTRE_NARROWEST = 360
 
 
 class Panels(QWidget):
@@ -21,6 +22,7 @@ class Panels(QWidget):
         self.left, self.centre = LeftPanel(navigator), Centre(navigator)
         self.right, self.status = RightPanel(navigator), StatusBar(navigator)
         self._sides = {"left": self.left, "right": self.right}
+        self._preferred = "left"
         self.splitter = QSplitter(handleWidth=8)
         for part in (self.left, frame(column(self.centre, margins=(0, 8, 0, 0))), self.right):
             self.splitter.addWidget(part)
@@ -32,15 +34,27 @@ class Panels(QWidget):
         self.setLayout(column(self.splitter, self.status, gap=0, grow=self.splitter))
         self.splitter.splitterMoved.connect(self._remember)
         navigator.panel_toggled.connect(self._toggle)
+
+    def _unfolded(self) -> list[str]:
+        """The open panels that fit. In a narrow window the one opened last is the one to stay."""
+        names = [name for name in self._sides if self._desk.layout.open.get(name, True)]
+        names.sort(key=lambda name: name != self._preferred)
+        while (
+            names
+            and sum(map(_NARROWEST.__getitem__, names)) + _CENTRE_NARROWEST + 16 > self.width()
+        ):
+            names.pop()
+        return names
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
         self._restore()
 
     def _restore(self) -> None:
-        layout = self._desk.layout
+        unfolded, widths = self._unfolded(), self._desk.layout.widths
         left, right = (
-            layout.widths.get(name, usual) * layout.open.get(name, True)
-            for name, usual in _WIDTHS.items()
+            widths.get(name, usual) * (name in unfolded) for name, usual in _WIDTHS.items()
         )
-        rest = self.splitter.width() - left - right - 2 * self.splitter.handleWidth()
+        rest = self.width() - left - right - 2 * self.splitter.handleWidth()
         self.splitter.setSizes([left, max(_CENTRE_NARROWEST, rest), right])
         self._follow_folds()
 
@@ -56,10 +70,10 @@ class Panels(QWidget):
     def _follow_folds(self) -> None:
         # A folded panel has no width, but Tab would still go through it.
         for name, side in self._sides.items():
-            side.setEnabled(self._desk.layout.open.get(name, True))
+            side.setEnabled(name in self._unfolded())
 
     def _toggle(self, name: str) -> None:
         layout = self._desk.layout
-        layout.open[name] = not layout.open.get(name, True)
+        layout.open[name], self._preferred = name not in self._unfolded(), name
         self._desk.keep_layout()
         self._restore()

@@ -76,7 +76,10 @@ class Welcome(QWidget):
             about = _("{name}, one download of {size}. It needs no key and works offline.")
         self.built_in = Button(_("Use it"), self._use_built_in, "primary")
         self.built_in.setAccessibleName(_("Use the built-in model"))
-        words = label(about.format(name=entry.name, size=gigabytes(entry.size)), "muted", wrap=True)
+        text = about.format(name=entry.name, size=gigabytes(entry.size))
+        if entry.languages == ("en",):
+            text += " " + _("It writes only English.")
+        words = label(text, "muted", wrap=True)
         return _way("spark", _("Use the built-in model"), words, self.built_in)
 
     def _local_way(self) -> QLayout:

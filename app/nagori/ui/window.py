@@ -15,15 +15,15 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from nagori.companion.companion import Companion
-from nagori.companion.events import SettingChanged
+from nagori.companion.events import CharactersChanged, SettingChanged
 from nagori.companion.options import AUTOMATIC, LANGUAGE, SOURCE
 from nagori.domain.i18n import _
 from nagori.ui.actions import ACTIONS
 from nagori.ui.chat.composer import local_files
-from nagori.ui.library_intents import import_files
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import TEXT_SIZE, THEME
 from nagori.ui.panels import Panels
+from nagori.ui.transfer import import_files
 from nagori.widgets.garbage import collect_on_this_thread
 from nagori.widgets.icons import app_icon
 from nagori.widgets.ime import ImeGuard
@@ -32,6 +32,7 @@ from nagori.widgets.layouts import column, frame
 from nagori.widgets.theme import apply_theme
 
 _FIRST_SIZE = QSize(1440, 900)
+_SMALLEST = QSize(440, 360)
 _LOOKS = {THEME.key, LANGUAGE.key, TEXT_SIZE.key}
 
 
@@ -58,7 +59,8 @@ class Window(QMainWindow):
         self._redress.timeout.connect(self._dress)
         app.styleHints().colorSchemeChanged.connect(self._redress_soon)
         navigator.listen(self, SettingChanged, lambda it: it.key in _LOOKS and self._redress_soon())
-        navigator.opened.connect(self._show_title)
+        navigator.redraw_on(self, self._show_title, CharactersChanged)
+        self.setMinimumSize(_SMALLEST)
         if not companion.preferences.get(SOURCE):
             navigator.page = "welcome"
         self._dress()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
@@ -14,6 +14,7 @@ from nagori.widgets.theme import theme
 Run = Callable[[], object]
 
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+SWITCH = QSize(31, 18)
 
 
 def literal(text: str) -> str:
@@ -66,15 +67,19 @@ class Switch(QCheckBox):
         return self.rect().contains(point)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        tokens, on = theme(), self.isChecked()
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(tokens.text), 1.5) if self.hasFocus() else Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(tokens.accent if on else tokens.track))
-            painter.drawRoundedRect(QRectF(3, 3, 31, 18), 9, 9)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(tokens.knob))
-            painter.drawEllipse(QRectF(18 if on else 5, 5, 14, 14))
+            paint_switch(painter, QPoint(3, 3), on=self.isChecked(), focused=self.hasFocus())
+
+
+def paint_switch(painter: QPainter, corner: QPoint, *, on: bool, focused: bool = False) -> None:
+    tokens, track = theme(), QRectF(corner, SWITCH)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(tokens.text), 1.5) if focused else Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(tokens.accent if on else tokens.track))
+    painter.drawRoundedRect(track, 9, 9)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(tokens.knob))
+    painter.drawEllipse(QRectF(track.x() + (15 if on else 2), track.y() + 2, 14, 14))
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,8 @@ class Combo(QComboBox):
         room = self.width() - ICON - 28
         option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
         place = QRect(self.width() - ICON - 8, (self.height() - ICON) // 2, ICON, ICON)
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
             icon("down").paint(painter, place)

@@ -89,10 +89,18 @@ def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
     from mdit_py_cjk_friendly import cjk_friendly
 
-    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).use(cjk_friendly)
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "linkify": True}).use(
+        cjk_friendly
+    )
     # People indent prose, and part it with a line of dashes, without meaning code or a heading.
-    parser.enable(["table", "strikethrough"]).disable(["code", "lheading", "reference"])
+    parser.enable(["table", "strikethrough", "linkify"]).disable(["code", "lheading", "reference"])
     parser.validateLink = lambda url: url.lower().startswith(("http:", "https:", "mailto:"))  # type: ignore[method-assign]
+    if parser.linkify:
+        # Otherwise a file name such as `notes.md` would be taken for an address.
+        parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})
+    # Qt draws borders on table cells alone.
+    parser.add_render_rule("blockquote_open", lambda *rest: '<table><tr><td class="quote">')
+    parser.add_render_rule("blockquote_close", lambda *rest: "</td></tr></table>")
     parser.add_render_rule("fence", _nested_code)
     parser.add_render_rule("image", _image_as_link)
     return parser
@@ -108,14 +116,15 @@ def prose_style(tokens: Theme, size: int) -> str:
         h1, h2, h3, h4, h5, h6 {{ font-size: large; font-weight: 600; margin: 8px 0 4px 0; }}
         h3, h4, h5, h6 {{ font-size: medium; }}
         strong, th {{ font-weight: 600; }}
-        em, blockquote, .muted {{ color: {tokens.muted}; }}
-        blockquote {{ margin: 0 0 8px 16px; }}
+        em, td.quote, .muted {{ color: {tokens.muted}; }}
+        hr {{ background-color: {tokens.track}; }}
         a {{ color: {tokens.accent}; text-decoration: none; }}
         code, pre {{ font-family: {MONOSPACE}; font-size: {size - 1}px; }}
         code {{ background-color: {tokens.selected}; }}
         pre {{ margin: 0; white-space: pre-wrap; line-height: {size + 6}px; }}
         table {{ border-collapse: collapse; margin-top: 8px; margin-bottom: 8px; }}
         th, td {{ border: 1px solid {tokens.line}; padding: 6px 10px; text-align: left; }}
+        td.quote {{ border: none; border-left: 3px solid {tokens.track}; padding: 0 12px; }}
         td.code {{ background-color: {tokens.code}; border: none; }}
         .tools {{ font-size: 12px; white-space: nowrap; }}
         .match {{ background-color: {tokens.accent_wash}; }}

@@ -1,4 +1,4 @@
-"""Selectable rich text that is as tall as its content, and Markdown made of it."""
+"""Selectable rich text that is as tall as its content."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from html import escape
 from urllib.parse import unquote
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -15,13 +15,10 @@ from PySide6.QtGui import (
     QTextCursor,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QTextEdit
 
-from nagori.domain.i18n import _
-from nagori.widgets.buttons import IconButton
-from nagori.widgets.labels import ShortLabel, tip
-from nagori.widgets.layouts import column, discard, row
-from nagori.widgets.markdown import COPY_SCHEME, Block, blocks_of, prose_style
+from nagori.widgets.labels import tip
+from nagori.widgets.markdown import COPY_SCHEME, prose_style
 from nagori.widgets.theme import BODY, sized, theme
 
 MOST_MARKS = 200
@@ -139,76 +136,3 @@ def plain_html(text: str, marked: Sequence[str] = (), css_class: str = "") -> st
 
 def _whole_word(word: str) -> str:
     return rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" if word.isascii() else re.escape(word)
-
-
-class CopyButton(IconButton):
-    def __init__(self, name: str) -> None:
-        super().__init__("copy", name, self._copy)
-        self.content = ""
-
-    def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(self.content)
-        self.become("check", self.accessibleName())
-        QTimer.singleShot(1200, self, lambda: self.become("copy", self.accessibleName()))
-
-
-class CodeCard(QFrame):
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.setProperty("kind", "code")
-        self.prose = Prose(size=size)
-        self._language = ShortLabel(kind="caption")
-        self._copy = CopyButton(_("Copy code"))
-        head = row(self._language, self._copy, grow=self._language)
-        self.setLayout(column(head, self.prose, gap=0, margins=(12, 4, 4, 12)))
-
-    def show_block(self, block: Block) -> None:
-        self._language.setText(block.language)
-        self._copy.content = block.code or ""
-        self.prose.show_html(block.html)
-
-
-class Markdown(QWidget):
-    """As text streams in, only the blocks that changed are drawn again."""
-
-    def __init__(self, size: int = BODY) -> None:
-        super().__init__()
-        self._size = size
-        self._text = ""
-        self._parts: list[Prose | CodeCard] = []
-        self._layout = column()
-        self.setLayout(self._layout)
-
-    def show_text(self, text: str) -> None:
-        if text == self._text:
-            return
-        self._text, blocks = text, blocks_of(text)
-        for at, block in enumerate(blocks):
-            part = self._part(at, is_code=block.code is not None)
-            if isinstance(part, CodeCard):
-                part.show_block(block)
-            else:
-                part.show_html(block.html)
-        self._cut(len(blocks))
-
-    def _part(self, at: int, *, is_code: bool) -> Prose | CodeCard:
-        if at < len(self._parts) and isinstance(self._parts[at], CodeCard) != is_code:
-            self._cut(at)
-        if at == len(self._parts):
-            self._parts.append(CodeCard(self._size) if is_code else Prose(size=self._size))
-            self._layout.addWidget(self._parts[at])
-            self._parts[at].show()
-        return self._parts[at]
-
-    def _cut(self, count: int) -> None:
-        while len(self._parts) > count:
-            self._layout.removeWidget(self._parts[-1])
-            discard(self._parts.pop())
-
-    def natural_width(self, most: int) -> int:
-        widths = (p.natural_width(most) if isinstance(p, Prose) else most for p in self._parts)
-        return max(widths, default=0)
-
-    def mark(self, wanted: str) -> None:
-        for part in self._parts:
-            (part.prose if isinstance(part, CodeCard) else part).mark(wanted)

@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QListView,
     QSizePolicy,
@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from nagori.widgets.avatar import AVATAR, Face, paint_face
-from nagori.widgets.buttons import ENTER_KEYS
+from nagori.widgets.buttons import ENTER_KEYS, SWITCH, paint_switch
 from nagori.widgets.icons import ICON, icon
 from nagori.widgets.labels import tip
 from nagori.widgets.theme import CAPTION, ROW, sized, theme
@@ -44,6 +44,8 @@ class Row:
     face: Face | None = None
     lit: bool = False
     """Draw the trailing text in the accent colour."""
+    on: bool | None = None
+    """Unless it is `None`, the row ends in a switch."""
 
 
 class _Model(QAbstractListModel):
@@ -53,7 +55,9 @@ class _Model(QAbstractListModel):
         return 0 if parent.isValid() else len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        text = self.rows[index.row()].text
+        text, on = self.rows[index.row()].text, self.rows[index.row()].on
+        if role == Qt.ItemDataRole.CheckStateRole and on is not None:
+            return Qt.CheckState.Checked if on else Qt.CheckState.Unchecked
         if role == Qt.ItemDataRole.ToolTipRole:
             return tip(text)
         return text if role == Qt.ItemDataRole.DisplayRole else None
@@ -73,6 +77,10 @@ class _Delegate(QStyledItemDelegate):
         self._paint_ground(painter, option, row)
         place = option.rect.adjusted(8, 0, -8, 0)
         self._paint_lead(painter, place, row)
+        if row.on is not None:
+            corner = QPoint(place.right() - SWITCH.width(), place.center().y() - 8)
+            paint_switch(painter, corner, on=row.on)
+            place.setRight(corner.x() - 8)
         self._paint_text(painter, place, row)
         painter.restore()
 
@@ -114,14 +122,20 @@ class RowList(QListView):
     """Arrow keys move a focus ring; a click, Enter or Space picks. Its owner sets `marked`."""
 
     picked = Signal(str)
+    switched = Signal(str)
+    """A row's switch was clicked, or Space was pressed on it."""
+    moved = Signal(str, int)
+    """A row was dragged, or moved with Ctrl and an arrow, to this index."""
     menu_wanted = Signal(str, QPoint)
     rename_wanted = Signal(str)
     delete_wanted = Signal(str)
 
-    def __init__(self, name: str, most_rows: int = 1000) -> None:
+    def __init__(self, name: str, most_rows: int = 1000, least_rows: int = 3) -> None:
         super().__init__()
         self.marked = ""
-        self._most_rows = most_rows
+        self._most_rows, self._least_rows = most_rows, least_rows
+        self._dragged: str | None = None
+        self._pressed_x = 0
         self._model = _Model(self)
         self.setAccessibleName(name)
         self.setModel(self._model)
@@ -163,20 +177,41 @@ class RowList(QListView):
         return self.rows[index.row()].id if index.isValid() else None
 
     def _clicked(self, index: QModelIndex) -> None:
-        self.picked.emit(self._id_at(index))
+        row = self.rows[index.row()]
+        at_switch = self._pressed_x > self.viewport().width() - SWITCH.width() - 16
+        (self.switched if at_switch and row.on is not None else self.picked).emit(row.id)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        self._dragged, self._pressed_x = self._id_at(self.indexAt(point)), point.x()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        over = self.indexAt(event.position().toPoint())
+        is_dragging = event.buttons() & Qt.MouseButton.LeftButton and self._dragged is not None
+        if is_dragging and self._id_at(over) not in (None, self._dragged):
+            self.moved.emit(self._dragged, over.row())
+        super().mouseMoveEvent(event)
 
     def sizeHint(self) -> QSize:
         return QSize(120, ROW * min(len(self.rows), self._most_rows))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(60, ROW * min(len(self.rows), 3))
+        return QSize(60, ROW * min(len(self.rows), self._least_rows))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row_id, key = self._id_at(self.currentIndex()), Qt.Key(event.key())
         signals = {Qt.Key.Key_F2: self.rename_wanted, Qt.Key.Key_Delete: self.delete_wanted}
         signals |= dict.fromkeys((*ENTER_KEYS, Qt.Key.Key_Space), self.picked)
+        at, step = self.currentIndex().row(), {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(key)
+        if row_id is not None and self.rows[at].on is not None:
+            signals[Qt.Key.Key_Space] = self.switched
         if row_id is not None and key in signals:
             signals[key].emit(row_id)
+        elif (
+            row_id is not None and step and event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        ):
+            self.moved.emit(row_id, min(max(0, at + step), len(self.rows) - 1))
         else:
             super().keyPressEvent(event)
 

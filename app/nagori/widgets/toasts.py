@@ -1,4 +1,4 @@
-"""Short notices that float at the top of a widget."""
+"""Short notices that float in the lower right corner of a widget."""
 
 from collections.abc import Callable
 
@@ -12,9 +12,11 @@ from nagori.widgets.labels import label
 from nagori.widgets.layouts import discard, frame, row
 
 MOST = 3
-WIDEST = 560
-TOP = 60
+WIDEST = 380
+BOTTOM = 150
+"""Clear of the message box, which reaches the corner while the right panel is folded."""
 MILLISECONDS = 8000
+MILLISECONDS_PER_CHARACTER = 60
 MOST_CHARACTERS = 900
 
 
@@ -23,12 +25,18 @@ class Toasts(QObject):
         super().__init__(host)
         self._host = host
         self.shown: dict[QFrame, str] = {}
+        self._subjects: dict[QFrame, object] = {}
         host.installEventFilter(self)
 
     def add(
-        self, text: str, *, is_fault: bool = False, undo: Callable[[], object] | None = None
+        self,
+        text: str,
+        *,
+        is_fault: bool = False,
+        undo: Callable[[], object] | None = None,
+        about: object = None,
     ) -> None:
-        """A fault stays until it is closed; anything else leaves by itself."""
+        """Show a notice for long enough to read it. `withdraw(about)` removes it sooner."""
         for old in [toast for toast, said in self.shown.items() if said == text]:
             self._remove(old)
         while len(self.shown) >= MOST:
@@ -37,8 +45,17 @@ class Toasts(QObject):
         self.shown[toast] = text
         self._arrange()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self._host, text))
-        if not is_fault:
-            QTimer.singleShot(MILLISECONDS, toast, lambda: self._remove(toast))
+        self._subjects[toast] = about
+        reading = MILLISECONDS * (1 + is_fault) + MILLISECONDS_PER_CHARACTER * len(text)
+        QTimer.singleShot(reading, toast, lambda: self._remove(toast))
+
+    def withdraw(self, about: object) -> None:
+        for toast in [toast for toast in self.shown if self._subjects[toast] is about]:
+            self._remove(toast)
+
+    def clear(self) -> None:
+        for toast in list(self.shown):
+            self._remove(toast)
 
     def _make(self, text: str, is_fault: bool, undo: Callable[[], object] | None) -> QFrame:
         words = label(text[:MOST_CHARACTERS], "fault" if is_fault else "", wrap=True)
@@ -57,20 +74,20 @@ class Toasts(QObject):
 
     def _remove(self, toast: QFrame) -> None:
         if self.shown.pop(toast, None) is not None:
+            del self._subjects[toast]
             discard(toast)
             self._arrange()
 
     def _arrange(self) -> None:
-        y = TOP
-        for toast, text in self.shown.items():
+        y = self._host.height() - BOTTOM
+        for toast, text in reversed(self.shown.items()):
             wanted = toast.fontMetrics().horizontalAdvance(text) + 140
             width = min(wanted, WIDEST, self._host.width() - 32)
-            toast.setGeometry(
-                (self._host.width() - width) // 2, y, width, toast.heightForWidth(width)
-            )
+            height = toast.heightForWidth(width)
+            y -= height + 8
+            toast.setGeometry(self._host.width() - width - 12, y, width, height)
             toast.show()
             toast.raise_()
-            y += toast.height() + 8
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

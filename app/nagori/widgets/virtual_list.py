@@ -28,9 +28,6 @@ class Rows(Protocol):
 
     def make(self, index: int) -> QWidget: ...
 
-    def is_busy(self, row: QWidget) -> bool:
-        """Whether the widget holds something, such as an edit, that must outlast scrolling away."""
-
 
 class VirtualList(QWidget):
     """Its place is a row and an offset into it, so rows that come or grow never move the view."""
@@ -46,6 +43,11 @@ class VirtualList(QWidget):
         self._anchor, self._offset = 0, 0
         self._bar = QScrollBar(Qt.Orientation.Vertical, self)
         self._bar.valueChanged.connect(self._bar_moved)
+
+    @property
+    def place(self) -> tuple[int, int] | None:
+        """The arguments of `to_row` that lead back here, or `None` at the end."""
+        return None if self.following else (self._anchor, -self._offset)
 
     def to_end(self) -> None:
         self._follow(True)
@@ -140,9 +142,6 @@ class VirtualList(QWidget):
                 self._let_go(key, widget)
 
     def _let_go(self, key: Hashable, widget: QWidget) -> None:
-        if self._rows.is_busy(widget):
-            widget.move(widget.x(), -2 * widget.height())
-            return
         if widget.isAncestorOf(self.window().focusWidget() or self):
             self.setFocus()
         discard(self._widgets.pop(key))

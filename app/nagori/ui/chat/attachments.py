@@ -24,13 +24,14 @@ MOST_ATTACHMENTS = 12
 ACROSS = 3
 NAME_CHARACTERS = 20
 
+_PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp"}
 _SAFE_TO_OPEN = {".png", ".jpeg", ".txt"}
 
 
 async def attach(companion: Companion, character: str, given: Path | QImage) -> Attachment:
     if isinstance(given, QImage):
         name, picture = _("Pasted picture"), given
-    elif await asyncio.to_thread(is_picture, given):
+    elif given.suffix.lower() in _PICTURES or await asyncio.to_thread(is_picture, given):
         name, picture = given.name, await asyncio.to_thread(read_picture, given)
     else:
         return await companion.attachments.add_text(character, given)

@@ -1,18 +1,22 @@
 """The card in which the next message is written. Its content is the chat's draft."""
 
+import asyncio
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QTextCursor
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QFrame
+from shiboken6 import isValid
 
 from nagori.companion.desk import Draft
 from nagori.companion.events import CharactersChanged, ReplyChanged, SettingChanged
 from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.memory.excerpt import excerpt
 from nagori.store.chat import Chat
 from nagori.ui.chat import intents
 from nagori.ui.chat.attachments import MOST_ATTACHMENTS, attach, removable
@@ -77,6 +81,11 @@ class MessageBox(TextBox):
             super().insertFromMimeData(data)
 
 
+class SendButton(IconButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """By its second click the button has become Stop, which was not what was meant."""
+
+
 class Composer(QFrame):
     sent = Signal()
 
@@ -84,6 +93,7 @@ class Composer(QFrame):
         super().__init__()
         self._navigator, self._companion = navigator, navigator.companion
         self._sending = False
+        self._impersonating: asyncio.Task[Any] | None = None
         self._shown: tuple[Attachment, ...] = ()
         self.setProperty("kind", "raised")
         self.box = MessageBox(navigator, _("Message"), (1, 10))
@@ -92,24 +102,31 @@ class Composer(QFrame):
         self.box.textChanged.connect(self._keep_text)
         self._chips = Slot()
         self._keys = ShortLabel(kind="caption")
-        self.button = IconButton("arrow-up", _("Send"), self._send_or_stop, "send")
+        self.button = SendButton("arrow-up", _("Send"), self._send_or_stop, "send")
         add = IconButton("plus", _("Attach pictures or text files"), self._choose_files)
         tools = row(add, self._keys, self.button, grow=self._keys)
         self.setLayout(column(self._chips, self.box, tools, margins=(10, 10, 12, 10)))
         self.setFocusProxy(self.box)
         navigator.opened.connect(self._show_draft)
+        navigator.impersonation_wanted.connect(self._impersonate)
         navigator.attach_wanted.connect(self._choose_files)
         navigator.redraw_on(self, self._redraw, ReplyChanged, SettingChanged, CharactersChanged)
         self._show_draft()
 
     def _is_replying(self) -> bool:
-        chat = self._navigator.chat
-        return chat is not None and chat.id in self._companion.replies.live
+        chat, live = self._navigator.chat, self._companion.replies.live
+        return self._impersonating is not None or (chat is not None and chat.id in live)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._impersonating:
+            self._impersonating.cancel()
+        else:
+            event.ignore()
 
     def _redraw(self) -> None:
         character = self._navigator.character
         self.box.setPlaceholderText(
-            _("Message {name}").format(name=character.name) if character else ""
+            _("Message {name}").format(name=excerpt(character.name, (), 32)) if character else ""
         )
         if self._companion.preferences.get(SEND_KEY) == "enter":
             keys = _("Enter sends, Shift+Enter adds a line")
@@ -167,14 +184,44 @@ class Composer(QFrame):
             self._show_draft()
 
     def _send_or_stop(self) -> None:
-        if (chat := self._navigator.chat) is not None and self._is_replying():
+        if self._impersonating:
+            self._impersonating.cancel()
+        elif (chat := self._navigator.chat) is not None and self._is_replying():
             self._navigator.run(intents.stop(self._navigator, chat))
         else:
             self.send()
 
+    def _impersonate(self) -> None:
+        chat = self._navigator.chat
+        if chat is not None and not self._is_replying() and self._navigator.has_source():
+            self._impersonating = self._navigator.run(self._write_for_user(chat), self)
+            self._impersonating.add_done_callback(self._impersonated)
+            self._redraw()
+
+    async def _write_for_user(self, chat: Chat) -> None:
+        typed = self._companion.desk.draft(chat.id).text
+        before = f"{typed}\n" if typed.strip() else ""
+
+        def show(text: str) -> None:
+            self._change_draft(chat, text=before + text.lstrip())
+            self._show_draft()
+
+        show(await self._companion.replies.impersonate(chat, show))
+
+    def _impersonated(self, task: "asyncio.Task[Any]") -> None:
+        self._impersonating = None
+        if isValid(self):
+            self._redraw()
+
     def send(self) -> None:
         chat = self._navigator.chat
-        if chat is None or self._sending or self._is_replying():
+        if chat is None or self._sending:
+            return
+        if self._is_replying():
+            if self.box.text.strip():
+                self._navigator.toasts.add(
+                    _("This chat is still replying. Wait for it, or stop it.")
+                )
             return
         draft = self._companion.desk.draft(chat.id)
         if (draft.text.strip() or draft.attachments) and self._navigator.has_source():

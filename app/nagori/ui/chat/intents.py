@@ -1,9 +1,13 @@
 """What the user can ask for of messages and replies."""
 
 from collections.abc import Callable
+from functools import partial
 
+from msgspec.structs import replace
+
+from nagori.companion.chats import position_of
 from nagori.companion.reply import Reply
-from nagori.domain.i18n import _
+from nagori.domain.i18n import _, ngettext
 from nagori.store.chat import Chat
 from nagori.ui.navigator import Navigator
 
@@ -17,8 +21,38 @@ async def _restart(navigator: Navigator, chat: Chat, start: Callable[[], Reply])
 
 
 async def regenerate(navigator: Navigator, chat: Chat, message_id: str = "") -> None:
-    replies = navigator.companion.replies
+    replies, position = navigator.companion.replies, chat.position(message_id)
     await _restart(navigator, chat, lambda: replies.regenerate(chat, message_id))
+    if position is not None and chat.id in replies.live:
+        _offer_way_back(navigator, chat, message_id, position, len(chat) - position - 1)
+
+
+async def answer_again(navigator: Navigator, chat: Chat, message_id: str) -> None:
+    """Replace the reply to a message of the user's, or make it if there is none."""
+    after = position_of(chat, message_id) + 1
+    await regenerate(navigator, chat, chat.id_at(after) if after < len(chat) else "")
+
+
+def _offer_way_back(
+    navigator: Navigator, chat: Chat, message_id: str, position: int, later: int
+) -> None:
+    """Leaving an old message takes all that followed it out of sight, which looks like loss."""
+    if later > 0:
+        text = ngettext(
+            "{count} later message stays with the other alternative.",
+            "{count} later messages stay with the other alternative.",
+            later,
+        )
+        back = partial(_return_to, navigator, chat, message_id, position)
+        navigator.offer_undo(text.format(count=later), back)
+
+
+async def _return_to(navigator: Navigator, chat: Chat, message_id: str, position: int) -> None:
+    await stop(navigator, chat)
+    if position < len(chat) and message_id in (alternatives := chat.alternatives(position)):
+        shown = chat.id_at(position)
+        step = alternatives.index(message_id) - alternatives.index(shown)
+        await navigator.companion.chats.swipe(chat, shown, step)
 
 
 async def go_on(navigator: Navigator, chat: Chat) -> None:
@@ -43,8 +77,11 @@ async def swipe(navigator: Navigator, chat: Chat, message_id: str, step: int) ->
     at_end = step > 0 and chat.alternatives(position)[-1] == message_id
     if at_end and 0 < position == len(chat) - 1 and chat[position].role == "assistant":
         await regenerate(navigator, chat, message_id)
-    else:
-        await navigator.companion.chats.swipe(chat, message_id, step)
+        return
+    later = len(chat) - position - 1
+    await navigator.companion.chats.swipe(chat, message_id, step)
+    if chat.id_at(position) != message_id:
+        _offer_way_back(navigator, chat, message_id, position, later)
 
 
 async def swipe_last(navigator: Navigator, chat: Chat, step: int) -> None:
@@ -58,8 +95,27 @@ async def branch(navigator: Navigator, chat: Chat, message_id: str) -> None:
     await navigator.open_chat(made.character, made.id)
 
 
+async def detach(navigator: Navigator, chat: Chat, message_id: str) -> None:
+    chats, message = navigator.companion.chats, chat[position_of(chat, message_id)]
+    await chats.put(chat, replace(message, attachments=(), revision=message.revision + 1))
+    whole = replace(message, revision=message.revision + 2)
+    navigator.offer_undo(_("Attachments removed."), lambda: chats.put(chat, whole))
+
+
 async def delete(navigator: Navigator, chat: Chat, message_id: str) -> None:
+    """At the end of a chat another alternative takes the message's place, if it has one."""
     await stop(navigator, chat)
     navigator.companion.replies.dismiss_failure(chat.id)
-    undo = await navigator.companion.chats.delete_message(chat, message_id)
-    navigator.offer_undo(_("Message deleted."), undo)
+    chats, position = navigator.companion.chats, position_of(chat, message_id)
+    alternatives = chat.alternatives(position)
+    if position == len(chat) - 1:
+        await chats.swipe(chat, message_id, 1 if alternatives[0] == message_id else -1)
+    takes_others = len(alternatives) > 1 and chat.id_at(position) == message_id
+    restore = await chats.delete_message(chat, message_id)
+
+    async def undo() -> None:
+        await restore()
+        await _return_to(navigator, chat, message_id, position)
+
+    text = _("Message deleted, with its alternatives.") if takes_others else _("Message deleted.")
+    navigator.offer_undo(text, undo)

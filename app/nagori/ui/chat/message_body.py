@@ -17,7 +17,8 @@ from nagori.widgets.buttons import Button
 from nagori.widgets.folds import Fold
 from nagori.widgets.labels import ShortLabel, label, tip
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
-from nagori.widgets.prose import Markdown, Prose, plain_html
+from nagori.widgets.message_text import Markdown, Panels
+from nagori.widgets.prose import Prose, plain_html
 
 INDENT = AVATAR + 8
 BUBBLE = 560
@@ -43,6 +44,7 @@ class Shown:
     is_last: bool
     is_live: bool = False
     status: str = ""
+    panels: Panels | None = None
 
 
 def _footnote(shown: Shown) -> str:
@@ -53,6 +55,8 @@ def _footnote(shown: Shown) -> str:
         return _("Hidden from the model.")
     if message.ending in _ENDINGS:
         return _(_ENDINGS[message.ending])
+    if shown.panels and shown.panels.bridge is None and "<script" in shown.text.lower():
+        return _("The scripts in this panel are off. The character's editor can allow them.")
     return "" if shown.text.strip() or message.attachments else _("The reply was empty.")
 
 
@@ -64,18 +68,22 @@ class Body(QWidget):
         self.markdown = Markdown(navigator.companion.preferences.get(TEXT_SIZE))
         self._more = Slot()
         self._note = label(kind="caption", wrap=True)
-        self.words = frame(column(self.markdown, self._more, self._note, gap=4))
+        self.words = frame(column(self.markdown, self._more, self._note, gap=6))
 
     def show_message(self, shown: Shown) -> None:
         self._shown = shown
-        is_cut = not self._whole and len(shown.text) > FIRST_CHARACTERS
-        self.markdown.show_text(shown.text[:FIRST_CHARACTERS] if is_cut else shown.text)
+        is_cut = not (self._whole or shown.panels) and len(shown.text) > FIRST_CHARACTERS
+        self.markdown.show_text(
+            shown.text[:FIRST_CHARACTERS] if is_cut else shown.text, shown.panels
+        )
         self.markdown.setVisible(bool(shown.text.strip()))
-        self._more.hold(Button(_("Show all"), self._show_all, "link") if is_cut else None)
+        self._more.hold(
+            frame(row(Button(_("Show all"), self.show_all, "link"), STRETCH)) if is_cut else None
+        )
         self._note.setText(_footnote(shown))
         self._note.setVisible(bool(self._note.text()))
 
-    def _show_all(self) -> None:
+    def show_all(self) -> None:
         self._whole = True
         self.show_message(self._shown)
 

@@ -2,9 +2,9 @@
 
 import time
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from nagori.companion.events import ChatChanged, JobsChanged, ReplyChanged
 from nagori.domain.i18n import _
@@ -21,6 +21,8 @@ FRAME_MILLISECONDS = 33
 
 class MessageList(VirtualList):
     left_downward = Signal()
+    typed = Signal(str)
+    """Text was typed while a message had the focus."""
 
     def __init__(self, navigator: Navigator, chat: Chat) -> None:
         self.rows = ChatRows(navigator, chat, self._adopt)
@@ -31,10 +33,16 @@ class MessageList(VirtualList):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._next_frame = QTimer(self, singleShot=True, interval=FRAME_MILLISECONDS)
         self._next_frame.timeout.connect(self.redraw)
-        self._to_end = IconButton("arrow-down", _("Go to the latest message"), self.to_end, "send")
+        self._to_end = IconButton(
+            "arrow-down", _("Go to the latest message"), self.to_end, "floating"
+        )
         self._to_end.setParent(self)
         self._to_end.hide()
         self.following_changed.connect(self._to_end.setHidden)
+        navigator.display.changed.connect(self._redraw_soon)
+        self._places = navigator.places
+        if place := self._places.get(chat.id):
+            self.to_row(*place)
         navigator.listen(self, ChatChanged, lambda it: it.chat == chat.id and self._redraw_soon())
         navigator.listen(self, ReplyChanged, lambda it: it.chat == chat.id and self._redraw_soon())
         navigator.listen(self, JobsChanged, lambda it: self.rows.live and self._redraw_soon())
@@ -73,6 +81,7 @@ class MessageList(VirtualList):
     def arrange(self) -> None:
         super().arrange()
         self._to_end.raise_()
+        self._places[self.rows.chat.id] = self.place
 
     def message_rows(self) -> dict[int, MessageRow]:
         return {at: row for at, row in self.in_sight.items() if isinstance(row, MessageRow)}
@@ -83,6 +92,17 @@ class MessageList(VirtualList):
             self.to_row(position, self.height() // 4)
             if row := self.message_rows().get(position):
                 row.flash()
+                self._show_mark(position, row)
+
+    def _show_mark(self, position: int, row: MessageRow) -> None:
+        """In a long message, go on to the place where the marked words stand."""
+        if self._marked:
+            row.body.show_all()
+            row.body.markdown.mark(self._marked)
+            self.arrange()
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            if (y := row.body.markdown.first_mark(row)) > self.height() // 2:
+                self.to_row(position, self.height() // 3 - y)
 
     def mark(self, wanted: str) -> None:
         self._marked = wanted
@@ -132,6 +152,8 @@ class MessageList(VirtualList):
             self._focused = -1
             self.page(-1 if key == keys.Key_PageUp else 1)
             self.focus_row(min(self.in_sight, default=0) + 1)
+        elif event.text().strip() and event.text().isprintable():
+            self.typed.emit(event.text())
         else:
             event.ignore()
 

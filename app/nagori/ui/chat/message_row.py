@@ -15,6 +15,7 @@ from shiboken6 import isValid
 
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
+from nagori.ui.chat import intents
 from nagori.ui.chat.composer import MessageBox
 from nagori.ui.chat.message_body import ReplyBody, Shown, UserBody
 from nagori.ui.chat.message_tools import MessageTools
@@ -44,7 +45,10 @@ class MessageRow(QWidget):
         room = frame(column(self._tools))
         room.setFixedHeight(TOOLS_HEIGHT)
         self.setLayout(column(self.body, self._editor, room, gap=4, margins=(8, 4, 8, 0)))
+        self._edit_key = (chat.id, shown.message.id)
         self._draw()
+        if self._edit_key in navigator.edits and not shown.is_live:
+            self._open_editor()
 
     @property
     def is_editing(self) -> bool:
@@ -77,29 +81,38 @@ class MessageRow(QWidget):
             self._tools.hold(self.tools.bar() if wanted else None)
 
     def edit(self) -> None:
-        if self.is_editing:
-            return
-        box = MessageBox(self._navigator, _("Edit message"), (2, 16))
-        box.fill(self.shown.message.text)
+        self._open_editor().setFocus()
 
-        def save() -> None:
-            self._navigator.run(self._save(box.text))
+    def _open_editor(self) -> MessageBox:
+        if self._editor.content and (opened := self._editor.content.findChild(MessageBox)):
+            return opened
+        box, edits = MessageBox(self._navigator, _("Edit message"), (2, 16)), self._navigator.edits
+        box.fill(edits.setdefault(self._edit_key, self.shown.message.text))
+        box.textChanged.connect(lambda: edits.update({self._edit_key: box.text}))
+
+        def save(*, resend: bool = False) -> None:
+            self._navigator.run(self._save(box.text, resend=resend))
 
         box.submitted.connect(save)
-        buttons = row(
-            STRETCH, Button(_("Cancel"), self._end_edit), Button(_("Save"), save, "primary")
-        )
-        self._editor.hold(frame(column(box, buttons, margins=10), "raised"))
+        buttons = [Button(_("Cancel"), self._end_edit), Button(_("Save"), save, "primary")]
+        if self.shown.message.role == "user":
+            buttons.insert(1, Button(_("Save and get a new reply"), lambda: save(resend=True)))
+        self._editor.hold(frame(column(box, row(STRETCH, *buttons), margins=10), "raised"))
         (self.body if isinstance(self.body, UserBody) else self.body.words).hide()
         self._show_tools()
-        box.setFocus()
+        return box
 
-    async def _save(self, text: str) -> None:
-        await self._navigator.companion.chats.edit(self._chat, self.shown.message.id, text)
+    async def _save(self, text: str, *, resend: bool) -> None:
+        navigator, chat, message_id = self._navigator, self._chat, self.shown.message.id
+        await navigator.companion.chats.edit(chat, message_id, text)
+        navigator.edits.pop(self._edit_key, None)
         if isValid(self):
             self._end_edit()
+        if resend:
+            await intents.answer_again(navigator, chat, message_id)
 
     def _end_edit(self) -> None:
+        self._navigator.edits.pop(self._edit_key, None)
         self.editing_ended.emit()
         self._editor.hold(None)
         self.body.show()
@@ -135,7 +148,9 @@ class MessageRow(QWidget):
             event.ignore()
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             self.tools.swipe(-1 if key == Qt.Key.Key_Left else 1)
-        elif bound := [it for it in self.tools.items() if QKeySequence(it.shortcut) == pressed]:
+        elif bound := [
+            it for it in self.tools.items() if it.shortcut and QKeySequence(it.shortcut) == pressed
+        ]:
             bound[0].run()
         else:
             event.ignore()

@@ -16,7 +16,7 @@ from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import IconButton, MenuItem, open_menu
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Item, frame, row
-from nagori.widgets.prose import CopyButton
+from nagori.widgets.message_text import CopyButton
 
 
 @dataclass(frozen=True)
@@ -31,19 +31,35 @@ class MessageTools:
         run, about = navigator.run, (navigator, chat, message.id)
         is_reply, is_last = message.role == "assistant", self.shown.is_last
         again = _("Regenerate") if is_reply else _("Get a reply")
+        chats = navigator.companion.chats
+        hide = _("Show to the model") if message.hidden else _("Hide from the model")
         offered = [
             (
                 is_reply or is_last,
                 again,
                 "regenerate",
-                "R",
+                "",
                 lambda: run(intents.regenerate(*about)),
             ),
             (is_reply and is_last, _("Continue"), "continue", "", self._go_on),
             (True, _("Copy"), "copy", "Ctrl+C", self._copy),
             (True, _("Edit"), "edit", "F2", self.edit),
-            (True, _("Branch from here"), "branch", "B", lambda: run(intents.branch(*about))),
+            (True, _("Branch from here"), "branch", "", lambda: run(intents.branch(*about))),
             (bool(message.model), _("What was sent"), "eye", "", lambda: run(show_sent(*about))),
+            (
+                True,
+                hide,
+                "hide",
+                "",
+                lambda: run(chats.set_hidden(chat, message.id, not message.hidden)),
+            ),
+            (
+                bool(message.attachments),
+                _("Remove the attachments"),
+                "file",
+                "",
+                lambda: run(intents.detach(*about)),
+            ),
             (True, _("Delete"), "trash", "Del", lambda: run(intents.delete(*about))),
         ]
         return [MenuItem(title, do, icon, key) for on, title, icon, key, do in offered if on]
@@ -51,8 +67,11 @@ class MessageTools:
     def _go_on(self) -> None:
         self.navigator.run(intents.go_on(self.navigator, self.chat))
 
+    def _written(self) -> str:
+        return self.navigator.companion.replies.shown(self.shown.message)
+
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(self.shown.text)
+        QGuiApplication.clipboard().setText(self._written())
 
     def swipe(self, step: int) -> None:
         self.navigator.run(intents.swipe(self.navigator, self.chat, self.shown.message.id, step))
@@ -70,7 +89,7 @@ class MessageTools:
         if item.icon != "copy":
             return IconButton(item.icon, item.title, item.run)
         button = CopyButton(item.title)
-        button.content = self.shown.text
+        button.content = self._written()
         return button
 
     def _swipes(self) -> list[Item]:

@@ -70,6 +70,7 @@ class ChatPage(QWidget):
             self.find_bar.wanted_changed.connect(self.messages.mark)
             self.composer.sent.connect(self.messages.to_end)
             self.composer.box.paged.connect(self.messages.page)
+            self.messages.typed.connect(self._type)
             self.messages.left_downward.connect(self.composer.setFocus)
             self._middle.hold(self.messages)
             QWidget.setTabOrder(self.find_bar.box, self.messages)
@@ -91,6 +92,10 @@ class ChatPage(QWidget):
             layout.activate()
             self.messages.jump(message_id)
 
+    def _type(self, text: str) -> None:
+        self.composer.setFocus()
+        self.composer.box.insertPlainText(text)
+
     def _enter_messages(self) -> None:
         if self.messages:
             self.messages.focus_row(self.messages.rows.count() - 1)
@@ -99,6 +104,7 @@ class ChatPage(QWidget):
         chat = self._navigator.chat
         if event.key() == Qt.Key.Key_Escape and chat is not None:
             self._navigator.run(intents.stop(self._navigator, chat))
+            self._navigator.toasts.clear()
             self.composer.setFocus()
         else:
             event.ignore()

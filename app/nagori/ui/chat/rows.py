@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion.reply import Reply
+from nagori.domain.chat import Message
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
 from nagori.ui.chat import intents
@@ -13,8 +14,10 @@ from nagori.ui.chat.message_row import MessageRow
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton
+from nagori.widgets.html_panel import split_html
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, column, frame, row
+from nagori.widgets.message_text import Panels
 from nagori.widgets.prose import Prose, plain_html
 
 
@@ -46,12 +49,24 @@ class ChatRows:
         return self._failure_at(index) or self.chat.id_at(index)
 
     def shown(self, index: int) -> Shown:
-        if live := self._live_at(index):
-            text = self._replies.shown(live.message, streaming=True)
-            return Shown(live.message, text, (), True, True, self._status(live))
-        message, alternatives = self.chat[index], tuple(self.chat.alternatives(index))
+        live = self._live_at(index)
+        message = live.message if live else self.chat[index]
+        text = self._navigator.display.text_of(message, index, is_live=bool(live))
+        panels = self._panels(message, text, index)
+        if live:
+            return Shown(message, text, (), True, True, self._status(live), panels)
         is_last = not self.live and index == len(self.chat) - 1
-        return Shown(message, self._replies.shown(message), alternatives, is_last)
+        return Shown(message, text, tuple(self.chat.alternatives(index)), is_last, panels=panels)
+
+    def _panels(self, message: Message, text: str, index: int) -> Panels | None:
+        is_as_typed = message.role == "user" and text == message.text
+        if is_as_typed or not any(is_html for is_html, _part in split_html(text)):
+            return None
+        if self._live_at(index):
+            return Panels(is_unfinished=True)
+        character = self._navigator.companion.characters.get(self.chat.character)
+        is_freed = character and character.links.freed
+        return Panels(self._navigator.display.bridge(message, index) if is_freed else None)
 
     def _status(self, live: Reply) -> str:
         for job in self._navigator.companion.jobs.running:
@@ -65,9 +80,6 @@ class ChatRows:
         made = MessageRow(self._navigator, self.chat, self.shown(index))
         self._adopt(made)
         return made
-
-    def is_busy(self, row: QWidget) -> bool:
-        return isinstance(row, MessageRow) and row.is_editing
 
     def _failure_card(self, failed: Reply) -> QWidget:
         navigator = self._navigator

@@ -1,65 +1,198 @@
-"""Making a character, or changing one."""
+"""The character editor: the card's text, its greetings, and what is linked to it."""
 
 import asyncio
+from copy import deepcopy
+from functools import partial
+from typing import Any
 
-from msgspec.structs import replace
+import msgspec
 
-from nagori.domain.i18n import N_, _
-from nagori.domain.people import Card, Character
+from nagori.domain.i18n import N_, _, ngettext
+from nagori.domain.people import Card, Character, Links
+from nagori.ui.books.editor import edit_book, edit_card_book
+from nagori.ui.dialogs.editor import ROLES, Editor, page, role_names
+from nagori.ui.dialogs.scripts import edit_card_scripts
 from nagori.ui.navigator import Navigator
 from nagori.widgets.avatar import Avatar, Face
-from nagori.widgets.buttons import Button
-from nagori.widgets.dialogs import Dialog, answer_of, ask_files, field
-from nagori.widgets.inputs import TextBox, line_edit
-from nagori.widgets.layouts import STRETCH, column, row, scrolling
+from nagori.widgets.buttons import Button, IconButton
+from nagori.widgets.dialogs import answer_of, ask_files, field
+from nagori.widgets.forms import Form, evenly
+from nagori.widgets.inputs import TextBox
+from nagori.widgets.labels import label
+from nagori.widgets.layouts import STRETCH, Item, Slot, column, row
 from nagori.widgets.pictures import encoded, forget_thumbnails, read_picture
 
-_FIELDS = {
+MOST_EXPRESSIONS = 12
+
+_STORY = {
     "description": N_("Description"),
     "personality": N_("Personality"),
     "scenario": N_("Scenario"),
-    "first_mes": N_("Greeting"),
     "mes_example": N_("Example dialogue"),
+}
+_PROMPTS = {
+    "system_prompt": N_("In place of the preset's main prompt"),
+    "post_history_instructions": N_("Instructions after the chat"),
+    "creator_notes": N_("Creator's notes"),
 }
 
 
-class CharacterDialog(Dialog):
-    def __init__(self, navigator: Navigator, character: Character | None) -> None:
-        super().__init__(navigator.window, _("Edit character") if character else _("New character"))
-        self._navigator, self._character = navigator, character
-        self._card = character.card if character else Card(name="")
+class CharacterEditor(Editor):
+    def __init__(self, navigator: Navigator, character: Character | None, note: object) -> None:
+        super().__init__(navigator, _("Edit character") if character else _("New character"))
+        self._character = character
+        self._form = Form(
+            msgspec.to_builtins(character.card if character else Card(name="")), self.changed
+        )
+        self._links = Form(
+            msgspec.to_builtins(character.links if character else Links()), self.changed
+        )
+        self._first_note = note if isinstance(note, dict) else {}
+        self._note = Form(deepcopy(self._first_note), self.changed)
         self._portrait: bytes | None = None
-        self._avatar = Avatar(Face(self._card.name, character.portrait if character else None), 56)
-        self.name = line_edit(_("Name"), self._card.name)
-        self.boxes = {
-            key: TextBox(_(name), getattr(self._card, key)) for key, name in _FIELDS.items()
+        self._pages = {
+            _("Character"): self._story,
+            _("Greetings"): self._greetings,
+            _("Prompts"): self._prompts,
+            _("Books and scripts"): self._linked,
         }
-        choose = Button(_("Portrait…"), lambda: navigator.run(self._choose_portrait(), self))
-        name = field(_("Name"), row(self.name, choose, grow=self.name))
-        fields = [field(_(_FIELDS[key]), box) for key, box in self.boxes.items()]
-        top = row(self._avatar, name, gap=16, grow=name)
-        body = scrolling(column(top, *fields, STRETCH, gap=12, margins=(0, 0, 4, 0)))
-        save = Button(_("Save"), lambda: navigator.run(self.finish_with(self._save)), "primary")
-        self.lay_out(body, STRETCH, self.cancel_button(), save)
-        self.resize(640, 660)
-        self.name.setFocus()
+        self._tabs = {name: Button(name, partial(self._show, name), "tab") for name in self._pages}
+        self._page = Slot()
+        tabs = row(*self._tabs.values(), STRETCH, gap=4)
+        self.lay_out_editor(
+            column(self._header(), tabs, self._page, gap=12, grow=self._page), (700, 740)
+        )
+        self._show(_("Character"))
+
+    def _header(self) -> Item:
+        known = self._character
+        self._avatar = Avatar(Face(known.name, known.portrait) if known else Face(""), 56)
+        choose = Button(_("Portrait…"), lambda: self.navigator.run(self._choose_portrait(), self))
+        name = self._form.line("name", _("Name"))
+        return row(self._avatar, name, column(STRETCH, choose, 2, gap=0), gap=16, grow=name)
+
+    def _show(self, name: str) -> None:
+        for each, tab in self._tabs.items():
+            tab.setCheckable(True)
+            tab.setChecked(each == name)
+        self._page.hold(page(*self._pages[name]()))
+
+    def _story(self) -> list[Item]:
+        return [
+            *(self._form.text(key, _(title)) for key, title in _STORY.items()),
+            self._expressions(),
+        ]
+
+    def _expressions(self) -> Item:
+        found = self.companion.characters.expressions(self._character.id) if self._character else {}
+        if not found:
+            return 0
+        faces = [Avatar(Face(*each), 40) for each in list(found.items())[:MOST_EXPRESSIONS]]
+        title = ngettext("{count} expression", "{count} expressions", len(found))
+        return field(title.format(count=len(found)), row(*faces, STRETCH))
+
+    def _greetings(self) -> list[Item]:
+        others = self._form.values["alternate_greetings"]
+        hint = _("The other greetings are its alternatives in a new chat.")
+        add = Button(_("Add a greeting"), lambda: self._set_greetings([*self._others(), ""]))
+        first = self._form.text("first_mes", _("Greeting"), hint)
+        return [first, *map(self._greeting, range(len(others))), row(add, STRETCH)]
+
+    def _others(self) -> list[str]:
+        return list(self._form.values["alternate_greetings"])
+
+    def _greeting(self, at: int) -> Item:
+        title = _("Greeting {number}").format(number=at + 2)
+        box = TextBox(title, self._others()[at])
+
+        def replaced(*texts: str) -> list[str]:
+            return [*self._others()[:at], *texts, *self._others()[at + 1 :]]
+
+        box.textChanged.connect(lambda: self._form.store("alternate_greetings", replaced(box.text)))
+        name = _("Remove {name}").format(name=title)
+        remove = IconButton("trash", name, lambda: self._set_greetings(replaced()))
+        return column(row(label(title, "caption"), STRETCH, remove), box, gap=0)
+
+    def _set_greetings(self, greetings: list[str]) -> None:
+        self._form.store("alternate_greetings", greetings)
+        self._show(_("Greetings"))
+
+    def _prompts(self) -> list[Item]:
+        roles = dict(zip(ROLES, role_names(), strict=True))
+        depth, role = (
+            self._note.number("depth", _("Depth"), 4),
+            self._note.choice("role", _("Role"), roles, "system"),
+        )
+        texts = [self._form.text(key, _(title)) for key, title in _PROMPTS.items()]
+        return [*texts, self._note.text("prompt", _("A note inside the chat")), evenly(depth, role)]
+
+    def _linked(self) -> list[Item]:
+        warning = _(
+            "Allow it only if you trust the card. They cannot reach the network or your files."
+        )
+        freed = self._links.switch("freed", _("Let its HTML panels run scripts"), warning)
+        books = [self._links.member("books", it.id, it.name) for it in self.companion.books.all]
+        linked = field(_("Other world books that are on with this character"), column(*books))
+        return [self._own_buttons(), freed, linked if books else 0]
+
+    def _own_buttons(self) -> Item:
+        if self._character is None:
+            return 0
+        run, about = self.navigator.run, (self.navigator, self._character.id)
+        book = Button(_("The card's world book…"), lambda: run(_edit_own_book(*about)))
+        scripts = Button(_("The card's regex scripts…"), lambda: run(edit_card_scripts(*about)))
+        return row(book, scripts, STRETCH)
 
     async def _choose_portrait(self) -> None:
         kinds = _("Pictures") + " (*.png *.jpg *.jpeg *.webp)"
         for path in await ask_files(self, _("Portrait…"), kinds, many=False):
             picture = await asyncio.to_thread(read_picture, path)
             self._portrait = (await asyncio.to_thread(encoded, picture, "png")).data
-            self._avatar.show_face(Face(self.name.text(), path))
+            self._avatar.show_face(Face(self._form.values["name"], path))
+            self.changed()
 
-    async def _save(self) -> None:
-        # A box respells line ends and spaces, so a field that was not touched is left alone.
-        typed = {key: box.text for key, box in self.boxes.items() if box.document().isModified()}
-        card = replace(self._card, name=self.name.text().strip(), **typed)
-        character_id = self._character.id if self._character else ""
-        saved = await self._navigator.companion.characters.save(card, character_id, self._portrait)
+    async def save(self) -> None:
+        characters, values = self.companion.characters, self._form.values
+        card = msgspec.convert(values | {"name": values["name"].strip()}, Card)
+        known = self._character.id if self._character else ""
+        self._character = saved = await characters.save(card, known, self._portrait)
+        if self._note.values != self._first_note:
+            await characters.add(
+                saved.id, _with_note(await characters.document(saved.id), self._note.values), None
+            )
+        if (links := msgspec.convert(self._links.values, Links)) != saved.links:
+            await characters.link(saved.id, links)
         forget_thumbnails()
-        await self._navigator.open_character(saved.id)
+        await self.navigator.open_character(saved.id)
+
+
+def _extensions(card: dict[str, Any]) -> dict[str, Any]:
+    extensions = card["data"].get("extensions")
+    return extensions if isinstance(extensions, dict) else {}
+
+
+async def _edit_own_book(navigator: Navigator, character_id: str) -> None:
+    """A stored book that the card names is used in place of the copy inside it."""
+    card = await navigator.companion.characters.document(character_id)
+    if stored := navigator.companion.books.named(str(_extensions(card).get("world") or "")):
+        await edit_book(navigator, stored.id)
+    else:
+        await edit_card_book(navigator, character_id)
+
+
+def _with_note(card: dict[str, Any], note: dict[str, Any]) -> dict[str, Any]:
+    whole = {"prompt": "", "depth": 4, "role": "system"} | note
+    return card | {
+        "data": card["data"] | {"extensions": _extensions(card) | {"depth_prompt": whole}}
+    }
 
 
 async def edit_character(navigator: Navigator, character_id: str = "") -> None:
-    await answer_of(CharacterDialog(navigator, navigator.companion.characters.get(character_id)))
+    characters = navigator.companion.characters
+    character = characters.get(character_id)
+    note = (
+        _extensions(await characters.document(character_id)).get("depth_prompt")
+        if character
+        else None
+    )
+    await answer_of(CharacterEditor(navigator, character, note))

@@ -1,7 +1,8 @@
-"""What was sent to the model for one reply."""
+"""The prompt viewer: the exact request behind one reply, by segment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from html import escape
+from itertools import groupby
 
 from PySide6.QtWidgets import QTextEdit
 
@@ -12,11 +13,18 @@ from nagori.store.chat import Chat
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of
-from nagori.widgets.labels import label
+from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import STRETCH
 from nagori.widgets.prose import plain_html
 from nagori.widgets.theme import theme
 
+_SEGMENTS = {
+    "before": N_("Before the chat"),
+    "above": N_("Above the history"),
+    "history": N_("History"),
+    "below": N_("Below the history"),
+    "after": N_("After the chat"),
+}
 _ORIGINS = {
     "preset": N_("Preset"),
     "character": N_("Character"),
@@ -25,27 +33,45 @@ _ORIGINS = {
 }
 
 
-def _sections(sent: Sent, origins: dict[str, str]) -> Iterator[str]:
-    for part in sent.snapshot.parts:
-        origin = _(origins.get(part.origin, part.origin))
-        heading = _("{origin} · about {count} tokens").format(origin=origin, count=part.tokens)
-        yield f'<p style="color: {theme().accent}; font-size: 12px">{escape(heading)}</p>'
-        if part.segment == "history":
-            yield from (plain_html(f"{it.speaker}: {it.text}") for it in sent.history)
-        else:
-            yield plain_html(part.text)
+def _tokens(count: int) -> str:
+    return _("About {count} tokens").format(count=count)
+
+
+def _heading(*parts: str) -> str:
+    style = f"color: {theme().accent}; font-weight: 600; margin: 20px 0 4px 0"
+    return f'<p style="{style}">{escape(" · ".join(parts))}</p>'
+
+
+def _caption(*parts: str) -> str:
+    style = f"color: {theme().muted}; font-size: 12px; margin: 10px 0 2px 0"
+    return f'<p style="{style}">{escape(" · ".join(dict.fromkeys(filter(None, parts))))}</p>'
+
+
+def _page(sent: Sent, origins: Mapping[str, str]) -> Iterator[str]:
+    for segment, group in groupby(sent.lines, key=lambda line: line.segment):
+        lines = list(group)
+        yield _heading(_(_SEGMENTS[segment]), _tokens(sum(line.tokens for line in lines)))
+        for line in lines:
+            origin = _(origins.get(line.origin, line.origin))
+            yield _caption(origin, line.label, line.role, line.name, _tokens(line.tokens))
+            yield plain_html(line.text)
+    if sent.fired:
+        yield _heading(_("World entries that fired"))
+        yield from (_caption(*fired) for fired in sent.fired)
 
 
 async def show_sent(navigator: Navigator, chat: Chat, reply_id: str) -> None:
     sent = await read_sent(navigator.companion.home, chat, reply_id)
     if sent is None:
-        raise NagoriError(_("This reply was made in another chat, which has the record of it."))
+        raise NagoriError(_("There is no record of what was sent for this reply."))
     origins = _ORIGINS | {feature.id: feature.title for feature in navigator.companion.features}
     dialog, page = Dialog(navigator.window, _("What was sent")), QTextEdit(readOnly=True)
     page.setAccessibleName(_("What was sent"))
     page.document().setDocumentMargin(12)
-    page.setHtml("".join(_sections(sent, origins)))
-    model = label(f"{sent.snapshot.source} · {sent.snapshot.model}", "caption")
-    dialog.lay_out(page, model, STRETCH, Button(_("Close"), dialog.accept, "primary"))
-    dialog.resize(720, 660)
+    page.document().setDefaultStyleSheet("p { margin: 0; }")
+    page.setHtml("".join(_page(sent, origins)))
+    total = _tokens(sum(line.tokens for line in sent.lines))
+    about = ShortLabel(f"{sent.snapshot.source} · {sent.snapshot.model} · {total}", "caption")
+    dialog.lay_out(page, about, STRETCH, Button(_("Close"), dialog.accept, "primary"))
+    dialog.resize(760, min(700, dialog.screen().availableSize().height() - 60))
     await answer_of(dialog)

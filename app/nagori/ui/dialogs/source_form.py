@@ -140,7 +140,9 @@ class SourceForm(QWidget):
     def _key_hint(self) -> str:
         if self._keeps_key():
             from_variable = _("From the variable {name}").format(name=self.original.key_env)
-            return from_variable if self.original.key_env else _("Unchanged")
+            return (
+                from_variable if self.original.key_env else _("Leave empty to keep what is stored")
+            )
         return "" if service_of(self.source()).needs_key else _("Usually not needed")
 
     def _keeps_key(self) -> bool:
@@ -193,4 +195,6 @@ class SourceForm(QWidget):
         except NagoriError as error:
             self._say(str(error), "fault")
         else:
-            self._say(_("It answered in {seconds} s.").format(seconds=f"{seconds:.1f}"), "good")
+            self._say(
+                _("It answered in {seconds} s.").format(seconds=f"{max(0.1, seconds):.1f}"), "good"
+            )

@@ -54,9 +54,16 @@ class SourcesDialog(Dialog):
         return replace(source, name=self._sources.free_name(source.name))
 
     async def _switch(self, name: str) -> None:
-        """Going to another source saves this one, so that nothing typed is dropped."""
+        choice: int | None = 0
+        if self.form.is_changed:
+            ways = [(_("Discard"), "danger"), (_("Save"), "primary")]
+            choice = await ask_choice(
+                self, _("Save your changes?"), _("They have not been saved."), ways
+            )
+        if choice is None:
+            return
         try:
-            if self.form.is_changed:
+            if choice:
                 await self._save()
         except NagoriError as error:
             self.show_fault(str(error))

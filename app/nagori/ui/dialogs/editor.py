@@ -1,0 +1,58 @@
+"""What the editors share: saving, and asking before changes are thrown away."""
+
+from PySide6.QtWidgets import QLayout, QWidget
+
+from nagori.domain.i18n import _
+from nagori.ui.navigator import Navigator
+from nagori.widgets.buttons import Button
+from nagori.widgets.dialogs import Dialog, ask_choice
+from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row, scrolling
+from nagori.widgets.row_list import RowList
+
+ROLES = ("system", "user", "assistant")
+
+
+def role_names() -> list[str]:
+    return [_("System"), _("User"), _("Assistant")]
+
+
+def page(*fields: Item) -> QWidget:
+    return scrolling(column(*fields, STRETCH, gap=12, margins=(0, 0, 4, 0)))
+
+
+class Editor(Dialog):
+    def __init__(self, navigator: Navigator, title: str) -> None:
+        super().__init__(navigator.window, title)
+        self.navigator, self.companion = navigator, navigator.companion
+        self.is_changed = False
+
+    def changed(self) -> None:
+        self.is_changed = True
+
+    async def save(self) -> None:
+        raise NotImplementedError
+
+    def lay_out_editor(self, body: QWidget | QLayout, size: tuple[int, int], *extra: Item) -> None:
+        save = Button(_("Save"), lambda: self.navigator.run(self.finish_with(self.save)), "primary")
+        self.lay_out(body, *extra, STRETCH, self.cancel_button(), save)
+        room = self.screen().availableSize()
+        self.resize(min(size[0], room.width() - 40), min(size[1], room.height() - 60))
+
+    def reject(self) -> None:
+        if self.is_changed:
+            self.navigator.run(self._ask_to_discard(), self)
+        else:
+            super().reject()
+
+    async def _ask_to_discard(self) -> None:
+        question = (_("Discard your changes?"), _("They have not been saved."))
+        if await ask_choice(self, *question, [(_("Discard"), "danger")]) is not None:
+            self.is_changed = False
+            self.reject()
+
+
+def list_and_page(top: Item, rows: RowList, tools: QLayout, holder: Slot) -> QLayout:
+    """An editor's usual body: a list on the left, and the chosen row's form beside it."""
+    side = frame(column(top, rows, tools, STRETCH))
+    side.setFixedWidth(300)
+    return row(side, holder, gap=20, grow=holder)

@@ -1,0 +1,125 @@
+"""The lists of characters and of their chats."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint
+
+from nagori.companion.events import (
+    CharactersChanged,
+    ChatChanged,
+    ReplyChanged,
+)
+from nagori.domain.chat import now
+from nagori.domain.i18n import _, ngettext
+from nagori.store.chat import Chat
+from nagori.store.shelf import ChatSummary
+from nagori.ui import library_intents as intents
+from nagori.ui import transfer
+from nagori.ui.dates import brief
+from nagori.ui.dialogs.character import edit_character
+from nagori.ui.navigator import Navigator
+from nagori.widgets.avatar import Face
+from nagori.widgets.buttons import MenuItem, open_menu
+from nagori.widgets.row_list import Row, RowList
+
+ChatIntent = Callable[[Navigator, Chat], Awaitable[None]]
+
+
+class CharacterList(RowList):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(_("Characters"), most_rows=10)
+        self._navigator = navigator
+        self.picked.connect(lambda id: navigator.run(navigator.open_character(id)))
+        self.rename_wanted.connect(self._edit)
+        self.doubleClicked.connect(lambda index: self._edit(self.rows[index.row()].id))
+        self.delete_wanted.connect(self._delete)
+        self.menu_wanted.connect(self._menu)
+        navigator.redraw_on(self, self._redraw, CharactersChanged, ChatChanged)
+
+    def _redraw(self) -> None:
+        current = self._navigator.character.id if self._navigator.character else ""
+        rows = [
+            Row(it.id, it.name, self._days() * (it.id == current), face=Face(it.name, it.portrait))
+            for it in self._navigator.companion.characters.all
+        ]
+        self.show_rows(rows, current)
+
+    def _days(self) -> str:
+        shelf = self._navigator.shelf
+        first = shelf and shelf.first_heard()
+        days = max(1, (now().date() - first.date()).days + 1) if first else 0
+        return ngettext("{count} day", "{count} days", days).format(count=days) if days else ""
+
+    def _edit(self, character_id: str) -> None:
+        self._navigator.run(edit_character(self._navigator, character_id))
+
+    def _delete(self, character_id: str) -> None:
+        self._navigator.run(intents.delete_character(self._navigator, character_id))
+
+    def _menu(self, character_id: str, at: QPoint) -> None:
+        edit = MenuItem(_("Edit"), partial(self._edit, character_id), "edit", "F2")
+        delete = MenuItem(_("Delete"), partial(self._delete, character_id), "trash", "Del")
+        export = MenuItem(_("Export…"), partial(self._export, character_id), "export")
+        open_menu(self, [edit, export, delete], at)
+
+    def _export(self, character_id: str) -> None:
+        self._navigator.run(transfer.export_character(self._navigator, character_id))
+
+
+class ChatList(RowList):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(_("Chats"), least_rows=5)
+        self._navigator, self._replies = navigator, navigator.companion.replies
+        self._drawn: dict[tuple[ChatSummary, str], Row] = {}
+        self._live: set[str] = set()
+        self.picked.connect(partial(self._do, _open))
+        self.rename_wanted.connect(partial(self._do, intents.rename_chat))
+        self.delete_wanted.connect(partial(self._do, intents.delete_chat))
+        self.menu_wanted.connect(self._menu)
+        navigator.redraw_on(self, self._redraw, ChatChanged)
+        navigator.listen(self, ReplyChanged, self._reply_changed)
+
+    def _reply_changed(self, event: ReplyChanged) -> None:
+        if self._live != self._replies.live.keys():
+            self._redraw()
+
+    def _redraw(self) -> None:
+        shelf, chat = self._navigator.shelf, self._navigator.chat
+        self._live = set(self._replies.live)
+        keys = [(summary, self._state(summary.id)) for summary in (shelf.listed() if shelf else ())]
+        self._drawn = {key: self._drawn.get(key) or _chat_row(*key) for key in keys}
+        self.show_rows(list(self._drawn.values()), "" if chat is None else chat.id)
+
+    def _state(self, chat_id: str) -> str:
+        if chat_id in self._live:
+            return _("replying…")
+        return _("failed") if chat_id in self._replies.failed else ""
+
+    def _do(self, intent: ChatIntent, chat_id: str) -> None:
+        async def run() -> None:
+            if shelf := self._navigator.shelf:
+                await intent(self._navigator, await shelf.open(chat_id))
+
+        self._navigator.run(run())
+
+    def _menu(self, chat_id: str, at: QPoint) -> None:
+        items = [
+            MenuItem(
+                _("Rename chat"), partial(self._do, intents.rename_chat, chat_id), "edit", "F2"
+            ),
+            MenuItem(_("Export chat"), partial(self._do, transfer.export_chat, chat_id), "export"),
+            MenuItem(
+                _("Delete chat"), partial(self._do, intents.delete_chat, chat_id), "trash", "Del"
+            ),
+        ]
+        open_menu(self, items, at)
+
+
+async def _open(navigator: Navigator, chat: Chat) -> None:
+    await navigator.open_chat(chat.character, chat.id)
+
+
+def _chat_row(summary: ChatSummary, state: str) -> Row:
+    title = summary.title or _("New chat")
+    return Row(summary.id, title, state or brief(summary.last_at), lit=bool(state))

@@ -1,0 +1,61 @@
+"""The left panel: characters and chats, then what shapes their prompts."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from nagori.domain.i18n import _
+from nagori.ui.actions import ACTIONS, menu_items
+from nagori.ui.left.chats import CharacterList, ChatList
+from nagori.ui.left.choices import PersonaChoice, PresetChoice
+from nagori.ui.left.switched import BookList, ScriptList
+from nagori.ui.navigator import Navigator
+from nagori.ui.sections import section
+from nagori.widgets.buttons import Button, IconButton, key_name, open_menu
+from nagori.widgets.labels import ShortLabel, icon_label, label
+from nagori.widgets.layouts import STRETCH, column, row, scrolling
+
+
+class LeftPanel(QWidget):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__()
+        self._navigator = navigator
+        self.characters, self.chats = CharacterList(navigator), ChatList(navigator)
+        self.presets, self.personas = PresetChoice(navigator), PersonaChoice(navigator)
+        self.books, self.scripts = BookList(navigator), ScriptList(navigator)
+        add = self._menu_button("plus", _("Add a character"), "add")
+        sections = (
+            section(navigator, "characters", _("Characters"), self.characters, add),
+            section(navigator, "chats", _("Chats"), self.chats, self._plus("new-chat")),
+            section(navigator, "presets", _("Preset"), self.presets, self._plus("new-preset")),
+            section(navigator, "books", _("World books"), self.books, self._plus("new-book")),
+            section(
+                navigator, "regex", _("Regex scripts"), self.scripts, self._plus("new-scripts")
+            ),
+            section(navigator, "personas", _("Persona"), self.personas, self._plus("new-persona")),
+        )
+        top = row(
+            self._search_button(), self._menu_button("menu", _("Menu"), "add", "app"), 3, gap=4
+        )
+        body = scrolling(column(*sections, STRETCH, gap=10))
+        self.setLayout(column(top, body, gap=12, margins=(12, 12, 4, 0)))
+
+    def _starting(self, action_id: str) -> Callable[[], None]:
+        return lambda: ACTIONS[action_id].start(self._navigator)
+
+    def _plus(self, action_id: str) -> Button:
+        return IconButton("plus", _(ACTIONS[action_id].title), self._starting(action_id))
+
+    def _menu_button(self, icon_name: str, name: str, *menus: str) -> Button:
+        button: Button = IconButton(
+            icon_name, name, lambda: open_menu(button, menu_items(self._navigator, *menus))
+        )
+        return button
+
+    def _search_button(self) -> Button:
+        palette, button = ACTIONS["palette"], Button("", self._starting("palette"), "search")
+        button.setAccessibleName(_(palette.title))
+        words, keys = ShortLabel(_("Search"), "muted"), label(key_name(palette.shortcut), "caption")
+        button.setLayout(row(icon_label("search"), words, keys, margins=(10, 0), grow=words))
+        button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        return button
