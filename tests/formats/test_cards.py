@@ -80,12 +80,10 @@ def test_a_nameless_card_is_named_after_its_file(read):
     assert "no name" in found.warnings[0]
 
 
-def test_books_and_scripts_are_counted_and_warned_of(read):
+def test_books_and_scripts_are_counted(read):
     book = {"entries": {"0": {"content": "a"}, "1": {"content": "b"}}}
     found = read(v2(character_book=book, extensions={"regex_scripts": [{"findRegex": "x"}]}))
     assert found.counts == {"entries": 2, "greetings": 0, "scripts": 1}
-    assert "world book (2 entries)" in found.warnings[0]
-    assert "1 regex script" in found.warnings[1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

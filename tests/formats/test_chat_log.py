@@ -46,6 +46,7 @@ def ids(chat):
 def written(chat):
     fields = msgspec.structs.asdict(chat)
     del fields["warnings"]
+    del fields["is_dated"]
     return "\n".join(write_chat_log(**fields))
 
 
@@ -150,7 +151,7 @@ def test_ids_survive_saving_again_and_are_shared_with_a_branch(read):
     for encoding in ("utf-8-sig", "utf-16"):
         assert read(text.replace("\n", "\r\n\r\n").encode(encoding), "other.txt") == chat
     assert read([HEADER, ASKED, SWIPED, ASKED]) == chat
-    assert read(written(chat)) == chat
+    assert read(written(chat)) == msgspec.structs.replace(chat, is_dated=True)
     branch = read(log(ASKED | {"send_date": 1720791060000}, SWIPED, ASKED | {"mes": "No"}))
     assert ids(branch)[:4] == ids(chat)[:4]
     assert ids(branch)[4] != ids(chat)[4]

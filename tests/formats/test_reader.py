@@ -17,17 +17,26 @@ def archive(member):
 
 
 REFUSALS = [
-    (archive("card.json"), "CHARX card"),
-    (b"\xff\xd8\xff\xe0 pixels" + archive("card.json"), "CHARX card"),
+    (archive("card.json"), "not a character card"),
+    (archive("card.json")[:-30], "cut short"),
     (archive("other.txt"), "ZIP archive"),
     (b"\xff\xd8\xff\xe0 pixels", "JPEG picture"),
     (b"RIFF\0\0\0\0WEBPVP8 ", "WebP picture"),
-    (b"\x6f\0\x10\0\0\0", "Risu module"),
+    (b"\x6f\0\x10\0\0\0", "rpack table"),
+    (b"\x10\x03\xfc\0", "rpack table"),
+    (b"\x1f\x8b\x08junk", "no Risu preset"),
+    ({"temp": 1, "rep_pen": 1.1}, "text completion"),
+    ({"power_user": {}}, "Import the folder"),
+    ({"entries": [1, 2]}, "not those of a world book"),
+    ({"prompts": "x", "prompt_order": []}, "not a list"),
+    ([{"findRegex": "a"}, 7], "Item 2 is not"),
+    ("name: &a Mira\ngreeting: *a", "aliases"),
+    ("name: Mira\ngreeting: [", "YAML is damaged"),
     ({"personas": {}, "persona_descriptions": {}}, "persona file"),
     ({"type": "risuChat", "data": {}}, "another app's chat"),
-    ({"name": "left-pad", "description": "Pads."}, "neither a character card"),
+    ({"name": "left-pad", "description": "Pads."}, "JSON, but no card"),
     ({"spec": "chara_card_v2", "data": None}, "holds no character"),
-    ("Dear diary", "neither a character card"),
+    ("Dear diary", "no card, chat"),
     (" \r\n", "empty"),
     ('{\n"first_mes": "Hi",\n"name": "Mi', "Line 3 is damaged"),
     ('{"first_mes": "年糕"}'.encode("gbk"), "not UTF-8"),
@@ -64,11 +73,11 @@ def test_real_files_are_read_or_named(samples):
     for name, facts in json.loads((folder / "expected.json").read_bytes()).items():
         if facts["kind"] == "chat":
             assert len(read_file(folder / name).lines) == facts["messages"]
-        elif facts["kind"] == "card" and not name.endswith(".charx"):
+        elif facts["kind"] == "card":
             card = read_file(folder / name)
             assert {"kind": "card", "name": card.name, **card.counts} == facts
-            assert (card.portrait is not None) == name.endswith(".png")
-        elif facts["kind"] != "card":
+            assert (card.portrait is not None) == name.endswith((".png", ".charx"))
+        else:
             found = read_file(folder / name)
             assert (
                 facts.items() <= {"kind": facts["kind"], "name": found.name, **found.counts}.items()

@@ -7,36 +7,97 @@ from itertools import islice
 
 from nagori.cli.console import Console
 from nagori.companion.companion import Companion
-from nagori.companion.transfer import Imported
+from nagori.companion.imported import Imported, Outcome
+from nagori.companion.transfer import CONTAINERS
 from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.store.documents import Document
+from nagori.store.files import replace_file
 
 
 async def import_files(companion: Companion, flags: Namespace, console: Console) -> None:
     """Import every file that can be; those that cannot fail the command at its end."""
-    done: list[Imported] = []
-    faults = []
-    for path in flags.files:
-        try:
-            done.append(await companion.transfer.import_file(path, to=flags.character))
-        except NagoriError as error:
-            faults.append(str(error))
+    outcome = Outcome()
+    await companion.transfer.import_paths(
+        flags.files, outcome, to=flags.character, table=flags.rpack_table
+    )
     if flags.json:
-        console.out(json.dumps(list(map(_facts, done)), ensure_ascii=False) + "\n")
+        console.out(json.dumps(list(map(_facts, outcome.imported)), ensure_ascii=False) + "\n")
     else:
-        for imported in done:
+        for imported in outcome.imported:
             console.out(f"{imported.kind}\t{imported.id}\t{imported.name}\n")
-            for warning in imported.warnings:
-                console.err(warning)
-    if faults:
-        raise NagoriError("\n".join(faults))
+            for warning in _warnings(imported):
+                console.err(f"{imported.name}: {warning}")
+    for line in outcome.applied:
+        console.err(line)
+    for line in outcome.skipped:
+        console.err(_("Skipped: {what}").format(what=line))
+    if outcome.faults:
+        raise NagoriError("\n".join(outcome.faults))
+
+
+def _warnings(imported: Imported) -> tuple[str, ...]:
+    again = (_("This was imported before, so nothing was added."),)
+    return imported.warnings if imported.is_new else again
 
 
 def _facts(imported: Imported) -> dict[str, object]:
     named = {"kind": imported.kind, "id": imported.id, "name": imported.name}
-    return {**named, "warnings": imported.warnings, **imported.counts}
+    return {**named, "warnings": _warnings(imported), **imported.counts}
 
 
 async def export_chat(companion: Companion, flags: Namespace, console: Console) -> None:
-    lines = companion.transfer.chat_log(await companion.library.find(flags.chat))
+    chat = await companion.library.find(flags.name)
+    if flags.output:
+        await companion.transfer.export_chat(chat, flags.output)
+        return
+    lines = companion.transfer.chat_log(chat)
     while batch := await asyncio.to_thread(lambda: list(islice(lines, 1000))):
         console.out("\n".join(batch) + "\n")
+
+
+async def export_card(companion: Companion, flags: Namespace, console: Console) -> None:
+    character = companion.characters.named(flags.name)
+    if not flags.output:
+        console.out((await companion.transfer.card_json(character.id)).decode())
+        return
+    for container in CONTAINERS:
+        if flags.output.suffix.lower() == f".{container}":
+            await companion.transfer.export_card(character.id, container, flags.output)
+            return
+    raise NagoriError(_("End the file's name with .png, .charx or .json."))
+
+
+async def export_document(companion: Companion, flags: Namespace, console: Console) -> None:
+    listed = {
+        "presets": companion.presets.all,
+        "worldbooks": companion.books.all,
+        "regex": companion.scripts.all,
+    }
+    document = _named(listed[flags.kind], flags.name)
+    await _deliver(await companion.transfer.document_json(flags.kind, document), flags, console)
+
+
+async def export_personas(companion: Companion, flags: Namespace, console: Console) -> None:
+    await _deliver(companion.transfer.personas_json(), flags, console)
+
+
+def _named(documents: list[Document], name: str) -> Document:
+    alike = [each for each in documents if each.name.casefold() == name.casefold()]
+    found = [each for each in documents if each.id == name]
+    found = found or [each for each in alike if each.name == name] or alike
+    if len(found) > 1:
+        message = _("Several are called {name}. Use one of their ids: {ids}.")
+        raise NagoriError(message.format(name=name, ids=", ".join(each.id for each in found)))
+    if not found:
+        message = _("There is none called {name}. These are here: {names}.")
+        names = ", ".join(each.name for each in documents) or "—"
+        raise NagoriError(message.format(name=name, names=names))
+    return found[0]
+
+
+async def _deliver(content: bytes, flags: Namespace, console: Console) -> None:
+    if flags.output:
+        await asyncio.to_thread(replace_file, flags.output, content)
+    else:
+        console.out(content.decode())

@@ -12,12 +12,17 @@ from nagori.domain.chat import new_id
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Card, Character, Links
+from nagori.domain.progress import Report
 from nagori.store.characters import (
+    Delivery,
+    asset_path,
+    read_belongings,
     read_card_document,
     read_character,
     read_characters,
     write_card,
     write_character,
+    write_delivery,
     write_links,
 )
 from nagori.store.files import read_json
@@ -98,6 +103,16 @@ class Characters:
     ) -> Character:
         where = (self._home, character_id)
         return self._hold(await asyncio.to_thread(write_character, *where, document, portrait))
+
+    async def receive(self, character_id: str, delivery: Delivery, report: Report) -> Character:
+        """Store an imported card with its files. `report` is called from another thread."""
+        where = (self._home, character_id)
+        return self._hold(await asyncio.to_thread(write_delivery, *where, delivery, report))
+
+    def expressions(self, character_id: str) -> dict[str, Path]:
+        """The picture of each expression that came with the card. This reads one small file."""
+        files = read_belongings(self._home, character_id).expressions
+        return {name: asset_path(self._home, character_id, file) for name, file in files.items()}
 
     async def document(self, character_id: str) -> dict[str, Any]:
         """The whole card. It is never changed in place; a changed copy goes to `add`."""

@@ -1,6 +1,7 @@
 """Who the user can be."""
 
 import asyncio
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -50,6 +51,26 @@ class Personas:
         await asyncio.to_thread(replace_file, self._path(persona.id), readable_json(persona))
         self._by_id[persona.id] = persona
         self._events.emit(PersonasChanged())
+
+    async def add(self, personas: Sequence[Persona]) -> None:
+        """Store new personas, all or none."""
+        await asyncio.to_thread(self._write_all, personas)
+        self._by_id |= {persona.id: persona for persona in personas}
+        self._events.emit(PersonasChanged())
+
+    def _write_all(self, personas: Sequence[Persona]) -> None:
+        written = []
+        try:
+            for persona in personas:
+                if (path := self._path(persona.id)).exists():
+                    # It was not loaded, so it is damaged. This says so, and it is not written over.
+                    read_json(path, Persona)
+                replace_file(path, readable_json(persona))
+                written.append(path)
+        except NagoriError:
+            for path in written:
+                path.unlink()
+            raise
 
     async def throw_away(self, persona: Persona) -> None:
         await asyncio.to_thread(self._home.throw_away, self._path(persona.id))

@@ -1,104 +1,104 @@
-"""Bringing cards and chat logs in, and taking chats out."""
+"""Bringing files in and taking them out. The formats are loaded when they are first needed."""
 
 import asyncio
-import json
-from collections.abc import Iterator
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any
 
 from nagori.companion.characters import Characters
-from nagori.companion.chats import Chats, id_from
+from nagori.companion.chats import Chats, for_export
+from nagori.companion.documents import Documents
+from nagori.companion.imported import Imported, Outcome
 from nagori.companion.jobs import Jobs
 from nagori.companion.library import Library
 from nagori.companion.personas import Personas
-from nagori.domain.chat import ChatInfo, Scope
+from nagori.companion.preferences import Preferences
+from nagori.companion.presets import Presets
 from nagori.domain.errors import NagoriError
-from nagori.domain.i18n import _
-from nagori.domain.people import Card, Character
-from nagori.domain.progress import Report, in_thread
+from nagori.domain.i18n import N_, _
+from nagori.domain.progress import Report, in_thread, unreported
+from nagori.domain.settings import Setting
+from nagori.store.characters import replacing
 from nagori.store.chat import Chat
-from nagori.store.files import FORMAT, replace_file
+from nagori.store.documents import Document, Kind
+from nagori.store.files import readable_json, replace_file
+from nagori.store.home import Home
 
 if TYPE_CHECKING:
-    from nagori.formats.reader import CardFile, ChatFile, Found
+    from nagori.companion.importing import Importing
+    from nagori.formats.card_export import Container
 
-
-@dataclass(frozen=True)
-class Imported:
-    kind: Literal["card", "chat"]
-    id: str
-    name: str
-    character: str
-    warnings: tuple[str, ...]
-    counts: dict[str, int] = field(default_factory=dict)
+RPACK_TABLE = Setting("import.rpack_table", N_("Risu's rpack table"), "")
+CONTAINERS: "tuple[Container, ...]" = ("png", "charx", "json")
 
 
 @dataclass
 class Transfer:
+    home: Home
+    preferences: Preferences
     characters: Characters
     personas: Personas
+    presets: Presets
+    books: Documents
+    scripts: Documents
     chats: Chats
     library: Library
     jobs: Jobs
+    _importing: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
-    async def import_file(self, path: Path, to: str = "", otherwise: str = "") -> Imported:
-        """Import a file, told by its content.
+    async def import_paths(
+        self,
+        paths: Sequence[Path],
+        outcome: Outcome,
+        *,
+        to: str = "",
+        otherwise: str = "",
+        table: Path | None = None,
+    ) -> None:
+        """Import files, told by their content, and folders. What happens is noted in `outcome`.
 
-        A chat goes to the character `to`, else to the one it names, else to `otherwise`; one
-        that is missing is made. It is searchable when this returns.
+        A chat goes to the character `to`, else to the one it names, else to the one whose id is
+        `otherwise`; one that is missing is made. It is searchable when this returns.
         """
+        # Off the window's thread, since the first import of the formats takes a while.
+        await asyncio.to_thread(__import__, "nagori.companion.tavern_import")
+        from nagori.companion.importing import Importing
 
-        def read(report: Report) -> "Found":
-            from nagori.formats.reader import read_file
+        unpacking = await self._table(table)
+        # One at a time, or two imports of one file would each find it missing.
+        async with self._importing:
+            with self.jobs.watched() as report:
+                importing = Importing(self, outcome, report, unpacking)
+                importing.to, importing.otherwise = to.strip(), otherwise
+                await _import_all(importing, paths)
+            await importing.index_chats()
+        outcome.is_whole = True
 
-            return read_file(path, report)
+    async def import_file(self, path: Path, to: str = "") -> Imported:
+        """Import one file, and give the first thing in it. A fault is raised."""
+        await self.import_paths([path], outcome := Outcome(), to=to)
+        if outcome.faults:
+            raise NagoriError("\n".join(outcome.faults))
+        return outcome.imported[0]
 
-        with self.jobs.watched() as report:
-            found = await in_thread(read, report)
-        from nagori.formats.reader import CardFile, ChatFile
+    async def use_table(self, path: Path) -> None:
+        """Read Risu's files with this rpack table from now on. The file stays where it is."""
+        await self._table(path)
+        self.preferences.set(RPACK_TABLE, str(path))
 
-        if isinstance(found, CardFile):
-            return await self._add_card(found)
-        if not isinstance(found, ChatFile):
-            raise NagoriError(_("Cannot import {file}. {cause}").format(file=path.name, cause=""))
-        name = to.strip() or found.character_name or otherwise
-        if not name:
-            message = _("{file} does not name its character. Say which one with --character.")
-            raise NagoriError(message.format(file=path.name))
-        character = self.characters.find(name) or await self.characters.save(Card(name=name))
-        title = path.stem.encode(errors="replace").decode()
-        return await self._add_chat(found, character, title)
+    async def _table(self, path: Path | None) -> bytes | None:
+        from nagori.formats.rpack import read_table
 
-    async def _add_card(self, card: "CardFile") -> Imported:
-        character_id = id_from(json.dumps(card.document, sort_keys=True))
-        warnings = card.warnings
-        if self.characters.get(character_id):
-            warnings = (_("This card was imported before, so nothing was added."),)
-        else:
-            await self.characters.add(character_id, card.document, card.portrait)
-        return Imported("card", character_id, card.name, character_id, warnings, dict(card.counts))
-
-    async def _add_chat(self, log: "ChatFile", character: Character, title: str) -> Imported:
-        # A message's id covers everything before it, so the last ones stand for the whole log.
-        last = [message.id for swipes in log.lines[-1:] for message in swipes.messages]
-        # Only to the minute, since some apps drop the seconds when they save a log again.
-        ended = [str(swipes.kept.at.timestamp() // 60) for swipes in log.lines[-1:]]
-        chat_id, warnings = id_from(character.id, *last, *ended), log.warnings
-        shelf = await self.library.shelf(character.id)
-        if chat_id in shelf.summaries:
-            warnings = (_("This chat was imported before, so nothing was added."),)
-            await self.chats.set_archived(await shelf.open(chat_id), False)
-        else:
-            scope = Scope(character.id)
-            info = ChatInfo(
-                format=FORMAT, scope=scope, created=log.created, title=title, extra=log.header
-            )
-            await self.chats.create(chat_id, info, log.lines)
-        await self.library.archive(character.id)
-        return Imported(
-            "chat", chat_id, title, character.id, warnings, {"messages": len(log.lines)}
-        )
+        if path:
+            return await asyncio.to_thread(read_table, path)
+        # If the remembered one has gone, the first file that needs it asks again.
+        with suppress(NagoriError):
+            if remembered := self.preferences.get(RPACK_TABLE):
+                return await asyncio.to_thread(read_table, Path(remembered))
+        return None
 
     def chat_log(self, chat: Chat) -> Iterator[str]:
         """The kept path, with its swipes, as the lines of a SillyTavern log."""
@@ -106,15 +106,79 @@ class Transfer:
 
         opening = (chat[position] for position in range(min(len(chat), 50)))
         users = (message.speaker for message in opening if message.role == "user")
+        header, lines = for_export(chat)
         return write_chat_log(
             user_name=next(users, self.personas.current.name),
             character_name=self.characters[chat.character].name,
             created=chat.info.created,
-            header=chat.info.extra,
-            lines=chat.swipes(),
+            header=header,
+            lines=lines,
         )
 
     async def export_chat(self, chat: Chat, path: Path) -> None:
         await chat.refresh()
         lines = self.chat_log(chat)
         await asyncio.to_thread(lambda: replace_file(path, ("\n".join(lines) + "\n").encode()))
+
+    async def export_card(self, character_id: str, container: "Container", path: Path) -> None:
+        character = self.characters[character_id]
+
+        def write(report: Report) -> None:
+            from nagori.companion.exporting import write_character_file
+
+            with replacing(path) as file:
+                write_character_file(file, self.home, character, container, report)
+
+        with self.jobs.watched() as report:
+            await in_thread(write, report)
+
+    async def card_json(self, character_id: str) -> bytes:
+        from nagori.companion.exporting import write_character_file
+
+        file, character = io.BytesIO(), self.characters[character_id]
+        await asyncio.to_thread(
+            write_character_file, file, self.home, character, "json", unreported
+        )
+        return file.getvalue()
+
+    async def document_json(self, kind: Kind, document: Document) -> bytes:
+        """A preset, a book or a set of scripts as SillyTavern imports it."""
+        value: Any = document.data.get("scripts", []) if kind == "regex" else document.data
+        if kind != "regex" and "name" in value:
+            value = value | {"name": document.name}
+        return await asyncio.to_thread(readable_json, value)
+
+    def personas_json(self) -> bytes:
+        """Every persona, as SillyTavern's backup."""
+        from nagori.formats.personas import write_backup
+
+        if not (stored := [persona for persona in self.personas.all if persona.id]):
+            raise NagoriError(_("There are no personas to export yet."))
+        return readable_json(write_backup(stored, self.personas.current.id))
+
+
+async def _import_all(importing: "Importing", paths: Sequence[Path]) -> None:
+    from nagori.companion.tavern_import import TavernImport
+    from nagori.formats.tavern_folder import find_users, loose_files
+
+    files, users = [], []
+    for path in paths:
+        with importing.attempt(path):
+            if not await asyncio.to_thread(path.is_dir):
+                files.append(path)
+            elif found := await asyncio.to_thread(find_users, path):
+                users += [TavernImport(importing, it, leads=it is found[0]) for it in found]
+                importing.total += sum(user.file_count for user in found)
+            else:
+                files += cards_first(await asyncio.to_thread(loose_files, path))
+    importing.total += len(files)
+    for user in users:
+        await user.run()
+    for path in files:
+        with importing.attempt(path):
+            await importing.add_file(path)
+
+
+def cards_first(paths: Sequence[Path]) -> list[Path]:
+    """So that the chats that come with cards find their characters."""
+    return sorted(paths, key=lambda path: path.suffix.lower() == ".jsonl")

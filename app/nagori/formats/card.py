@@ -1,13 +1,25 @@
 """Character cards of every version, brought to V3."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
 
-from nagori.domain.i18n import _, ngettext
+from nagori.domain.i18n import _
+from nagori.formats.assets import Asset, Source, gather
+from nagori.formats.books import check_entries
 from nagori.formats.faults import FileFault
-from nagori.formats.loose import as_list, as_number, as_object, as_text
+from nagori.formats.loose import (
+    as_list,
+    as_name,
+    as_number,
+    as_object,
+    as_text,
+    fingerprint,
+    parse_bytes,
+)
+from nagori.formats.regex import risu_warnings, stored_scripts
 
 _TEXTS = (
     *("name", "description", "personality", "scenario", "first_mes", "mes_example"),
@@ -44,6 +56,13 @@ class CardFile(Struct, frozen=True):
     """A V3 card whose `data` converts to a `Card`, with every unknown field kept."""
     portrait: bytes | None = None
     warnings: tuple[str, ...] = ()
+    assets: dict[str, Asset] = {}
+    """Its other files, by the path that the card or its archive has for each."""
+    identity: str = ""
+    """The same for every copy of this card, in any container, with its module read or not."""
+    module: dict[str, Any] | None = None
+    """The Risu module that was put into `document`."""
+    needs_table: bool = False
 
     @property
     def name(self) -> str:
@@ -59,8 +78,46 @@ def is_card(document: Any) -> bool:
     return _has_spec(fields) or not _SIGNS.isdisjoint((*fields, *as_object(fields.get("data"))))
 
 
-def read_card(document: dict[str, Any], fallback_name: str) -> CardFile:
-    """Bring any card to V3. A field of the wrong type is converted, never refused."""
+def card_inside(content: bytes, complaint: str) -> dict[str, Any]:
+    """The JSON that a picture or an archive holds as its card. `complaint` wraps a `{fault}`."""
+    try:
+        document = parse_bytes(content)
+    except FileFault as fault:
+        raise FileFault(complaint.format(fault=fault)) from fault
+    # The container vouches for it, so a name is sign enough.
+    if not isinstance(document, dict) or not (is_card(document) or "name" in document):
+        raise FileFault(complaint.format(fault=_("It is not a character card.")))
+    return document
+
+
+def read_card(
+    document: dict[str, Any],
+    fallback_name: str,
+    files: Mapping[str, Source] | None = None,
+    picture: bytes | None = None,
+) -> CardFile:
+    """A card with the files and the picture that it came with."""
+    v3, warnings = as_v3(document)
+    card = gather(v3, files or {}, picture)
+    identity = identity_of(card.document)
+    if not card.document["data"]["name"]:
+        card.document["data"]["name"] = fallback_name
+        warnings.append(_("The card has no name, so it is named after its file."))
+    return CardFile(
+        card.document, card.portrait, (*warnings, *card.warnings), card.assets, identity
+    )
+
+
+def identity_of(v3: dict[str, Any]) -> str:
+    """SillyTavern rewrites what is outside `data`, and the favourite mark, as a card is used."""
+    extensions = {key: value for key, value in v3["data"]["extensions"].items() if key != "fav"}
+    return fingerprint(
+        v3["data"] | {"extensions": extensions, "assets": v3["data"].get("assets") or []}
+    )
+
+
+def as_v3(document: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Any card as V3, and warnings. A field of the wrong type is converted, never refused."""
     envelope, data = _unwrap(document)
     if not any(name in data for name in (*_FIELDS, *_ALIASES)):
         raise FileFault(_("It is labelled as a character card, but holds no character."))
@@ -70,12 +127,8 @@ def read_card(document: dict[str, Any], fallback_name: str) -> CardFile:
     _coerce_book(data)
     _coerce_extensions(data)
     _coerce_numbers(data)
-    warnings = _unused(data)
-    if not data["name"]:
-        data["name"] = fallback_name
-        warnings.append(_("The card has no name, so it is named after its file."))
-    v3 = {**envelope, "spec": "chara_card_v3", "spec_version": "3.0", "data": data}
-    return CardFile(v3, warnings=tuple(warnings))
+    warnings = _adopt_risu_scripts(data["extensions"])
+    return {**envelope, "spec": "chara_card_v3", "spec_version": "3.0", "data": data}, warnings
 
 
 def _has_spec(document: dict[str, Any]) -> bool:
@@ -108,7 +161,7 @@ def _coerce_texts(data: dict[str, Any]) -> None:
     for name in _TEXTS:
         data[name] = _prose(data.get(name))
     for name in data.keys() & {"name", "nickname"}:
-        data[name] = " ".join(as_text(data[name]).strip().splitlines())
+        data[name] = as_name(data[name])
 
 
 def _coerce_lists(data: dict[str, Any]) -> None:
@@ -124,6 +177,7 @@ def _coerce_book(data: dict[str, Any]) -> None:
         data["character_book"] = {"entries": book}
     if book := _take_object(data, "character_book"):
         data["character_book"] = book | {"entries": as_list(book.get("entries"))}
+        check_entries(len(data["character_book"]["entries"]))
 
 
 def _coerce_extensions(data: dict[str, Any]) -> None:
@@ -133,6 +187,8 @@ def _coerce_extensions(data: dict[str, Any]) -> None:
             extensions[name] = data.pop(name)
     if isinstance(script := extensions.get("regex_scripts"), dict) and "findRegex" in script:
         extensions["regex_scripts"] = [script]
+    if not isinstance(data.get("assets"), list | None) and (assets := data.pop("assets")):
+        data["unread_assets"] = assets
 
 
 def _take_object(data: dict[str, Any], name: str) -> dict[str, Any]:
@@ -165,21 +221,9 @@ def _counts(data: dict[str, Any]) -> dict[str, int]:
     }
 
 
-def _unused(data: dict[str, Any]) -> list[str]:
-    counts = _counts(data)
-    warnings = []
-    if count := counts["entries"]:
-        message = ngettext(
-            "The card's world book ({count} entry) is kept, but not used yet.",
-            "The card's world book ({count} entries) is kept, but not used yet.",
-            count,
-        )
-        warnings.append(message.format(count=count))
-    if count := counts["scripts"]:
-        message = ngettext(
-            "The card's {count} regex script is kept, but not used yet.",
-            "The card's {count} regex scripts are kept, but not used yet.",
-            count,
-        )
-        warnings.append(message.format(count=count))
-    return warnings
+def _adopt_risu_scripts(extensions: dict[str, Any]) -> list[str]:
+    scripts = as_list(as_object(extensions.get("risuai")).get("customScripts"))
+    if not scripts or "regex_scripts" in extensions:
+        return []
+    extensions["regex_scripts"] = stored_scripts(scripts)
+    return list(risu_warnings(scripts))

@@ -1,71 +1,87 @@
-"""Cards that travel inside a PNG."""
+"""What travels inside a PNG: a card, a NovelAI world book or a Risu persona."""
 
-import base64
 from typing import Any
 
+from msgspec.structs import replace
+
 from nagori.domain.i18n import _
-from nagori.formats.card import CardFile, is_card, read_card
+from nagori.formats.assets import decoded, from_base64
+from nagori.formats.books import BookFile, read_book
+from nagori.formats.card import CardFile, card_inside, read_card
 from nagori.formats.faults import FileFault, check_size
-from nagori.formats.loose import MAX_DOCUMENT_BYTES, parse_json
+from nagori.formats.loose import MAX_DOCUMENT_BYTES, as_object, parse_bytes
+from nagori.formats.personas import PersonaFile, read_risu_persona
 from nagori.formats.png import TextChunk, take_text
 
-_CARD_KEYWORDS = ("ccv3", "chara")
-_OTHER_KEYWORDS = ("naidata", "persona")
+ASSET_KEYWORD = "chara-ext-asset_"
+PLAIN_KEYWORD = "nagori-plain"
+"""Marks a picture that only stands in for a portrait."""
+CARD_KEYWORDS = ("ccv3", "chara")
+KEYWORDS = (*CARD_KEYWORDS, "naidata", "persona", PLAIN_KEYWORD)
+
 _MOST_TRIES = 4
 
 
-def read_card_png(png: bytes, fallback_name: str) -> CardFile:
-    """The card in `png`: the first that can be read, with `ccv3` chunks ahead of `chara`."""
-    chunks, portrait = take_text(png, (*_CARD_KEYWORDS, *_OTHER_KEYWORDS))
-    copies = [chunk for keyword in _CARD_KEYWORDS for chunk in chunks if chunk.keyword == keyword]
+def is_ours(keyword: str) -> bool:
+    return keyword in KEYWORDS or keyword.startswith(ASSET_KEYWORD)
+
+
+def read_card_png(png: bytes, fallback_name: str) -> CardFile | BookFile | PersonaFile:
+    """What `png` holds. Of its cards the first that can be read counts, `ccv3` before `chara`."""
+    chunks, picture = take_text(png, is_ours)
+    if any(chunk.keyword in CARD_KEYWORDS for chunk in chunks):
+        return _card(chunks, picture, fallback_name)
+    for chunk in chunks:
+        if chunk.keyword == "naidata":
+            return read_book(as_object(parse_bytes(_content(chunk))), fallback_name)
+        if chunk.keyword == "persona":
+            return read_risu_persona(as_object(parse_bytes(_content(chunk))), fallback_name)
+    if picture is None:
+        raise FileFault(_("The picture is damaged or cut short, and no card is left in it."))
+    raise FileFault(
+        _(
+            "It is a picture with no character card inside. Chat apps and image editors remove "
+            "the card, so try the original download."
+        )
+    )
+
+
+def _card(chunks: list[TextChunk], picture: bytes | None, fallback_name: str) -> CardFile:
+    copies = [chunk for keyword in CARD_KEYWORDS for chunk in chunks if chunk.keyword == keyword]
+    packed = {
+        chunk.keyword.removeprefix(ASSET_KEYWORD).removeprefix(":"): chunk
+        for chunk in chunks
+        if chunk.keyword.startswith(ASSET_KEYWORD)
+    }
+    files = {path: from_base64(path, chunk.content) for path, chunk in packed.items()}
+    is_plain = any(chunk.keyword == PLAIN_KEYWORD for chunk in chunks)
     faults = []
     for chunk in copies[:_MOST_TRIES]:
         try:
-            card = read_card(_document(chunk), fallback_name)
+            card = read_card(_document(chunk), fallback_name, files, None if is_plain else picture)
         except FileFault as fault:
             faults.append(fault)
             continue
         warnings = list(card.warnings)
         if faults:
             warnings.append(_("One copy of the card in the picture is damaged; another was read."))
-        if portrait is None:
+        if picture is None and card.portrait is None:
             warnings.append(_("The picture is damaged or cut short, so there is no portrait."))
-        return CardFile(card.document, portrait, tuple(warnings))
-    raise faults[0] if faults else FileFault(_why_no_card(chunks, portrait))
+        return replace(card, warnings=tuple(warnings))
+    raise faults[0]
 
 
 def _document(chunk: TextChunk) -> dict[str, Any]:
+    return card_inside(_content(chunk), _("The card inside the picture cannot be read. {fault}"))
+
+
+def _content(chunk: TextChunk) -> bytes:
     content = chunk.content().strip()
-    check_size(len(content), MAX_DOCUMENT_BYTES)
     if content.startswith(b"rcc||"):
         raise FileFault(_("It is an encrypted Risu card, which Nagori cannot import."))
     try:
-        if not content.startswith(b"{"):
-            # This takes both alphabets; spare padding is ignored, and some writers leave it out.
-            content = base64.urlsafe_b64decode(content + b"==")
-        text = content.decode("utf-8-sig")
+        content = content if content.startswith(b"{") else decoded(content)
     except ValueError as error:
         raise FileFault(_("The card inside the picture is damaged.")) from error
-    try:
-        document: dict[str, Any] = parse_json(text)
-    except FileFault as fault:
-        message = _("The card inside the picture cannot be read. {fault}")
-        raise FileFault(message.format(fault=fault)) from fault
-    # The keyword vouches for it, so a name is sign enough.
-    if not isinstance(document, dict) or not (is_card(document) or "name" in document):
-        raise FileFault(_("The data inside the picture is not a character card."))
-    return document
-
-
-def _why_no_card(chunks: list[TextChunk], portrait: bytes | None) -> str:
-    keywords = {chunk.keyword for chunk in chunks}
-    if "naidata" in keywords:
-        return _("It is a world book, which Nagori cannot import.")
-    if "persona" in keywords:
-        return _("It is a persona file, which Nagori cannot import.")
-    if portrait is None:
-        return _("The picture is damaged or cut short, and no card is left in it.")
-    return _(
-        "It is a picture with no character card inside. Chat apps and image editors remove the "
-        "card, so try the original download."
-    )
+    check_size(len(content), MAX_DOCUMENT_BYTES)
+    return content

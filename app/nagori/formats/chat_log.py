@@ -7,6 +7,7 @@ from itertools import chain, tee
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nagori.domain.chat import Message, Swipes
 from nagori.domain.i18n import _, ngettext
@@ -36,6 +37,8 @@ class ChatFile(Struct, frozen=True):
     """The rest of the log's header, such as `chat_metadata`."""
     lines: tuple[Swipes, ...]
     warnings: tuple[str, ...] = ()
+    is_dated: bool = True
+    """If not, its times are those of the file, and differ from copy to copy."""
 
 
 def is_header(record: Any) -> bool:
@@ -56,7 +59,7 @@ def read_chat_log(records: Iterator[Numbered], *, fallback_name: str, saved: dat
     reading = _Reading(header, fallback_name, created or saved)
     for number, record in records:
         reading.add(number, record)
-    return reading.finish()
+    return replace(reading.finish(), is_dated=created is not None)
 
 
 def write_chat_log(

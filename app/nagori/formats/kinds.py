@@ -1,57 +1,74 @@
-"""Naming the files that cannot be imported, so that a refusal says what it was given."""
+"""Telling one JSON document from another, and naming those that cannot be imported."""
 
-import zipfile
-from pathlib import Path
+from datetime import datetime
 from typing import Any
 
+from msgspec import Struct
+
 from nagori.domain.i18n import _
-from nagori.formats.loose import as_object
+from nagori.formats.books import BookFile, is_book, read_book
+from nagori.formats.card import CardFile, is_card, read_card
+from nagori.formats.chat_dialects import logs_in
+from nagori.formats.chat_line import is_line
+from nagori.formats.chat_log import ChatFile, read_chat_log
+from nagori.formats.faults import FileFault, check_count
+from nagori.formats.loose import as_name, as_object
+from nagori.formats.personas import PersonaFile, is_backup, read_backup
+from nagori.formats.presets import PresetFile, is_preset, read_preset
+from nagori.formats.regex import RegexFile, is_regex, read_regex
+from nagori.formats.risu_module import read_module
+from nagori.formats.risu_preset import is_risu_preset, read_risu_preset
 
-_ZIP = b"PK"
-_JPEG = b"\xff\xd8\xff"
+MAX_PARTS = 10_000
+
+Part = CardFile | ChatFile | PresetFile | BookFile | RegexFile | PersonaFile
 
 
-def refuse_binary(path: Path, head: bytes) -> str | None:
-    """Why a file that starts with `head` is refused, or `None` if it may be text."""
-    if head.startswith((_ZIP + b"\3\4", _ZIP + b"\5\6", _JPEG)):
-        if _holds_card(path):
-            return _(
-                "It is a CHARX card, which Nagori cannot import. Export the card as PNG or JSON."
-            )
-        if head.startswith(_ZIP):
-            return _("It is a ZIP archive, which Nagori cannot import. Unpack it first.")
-        return _("It is a JPEG picture, which holds no card. Try the card's PNG or JSON file.")
-    if head.startswith(b"RIFF") and head[8:12] == b"WEBP":
-        return _(
-            "It is a WebP picture, which Nagori cannot import. Try the card's PNG or JSON file."
+class Bundle(Struct, frozen=True):
+    """A file that holds several things, such as a Risu module or all chats with a character."""
+
+    parts: tuple[Part, ...]
+
+
+Found = Part | Bundle
+
+
+def bundled(parts: tuple[Part, ...]) -> Found:
+    check_count(len(parts), MAX_PARTS)
+    return parts[0] if len(parts) == 1 else Bundle(parts)
+
+
+def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Found:
+    """`name` is for a thing that has none, and `speaker` for a chat's unnamed character."""
+    fields = as_object(document)
+    # Chats go first, since an app may save the character's texts beside the messages.
+    is_log = isinstance(document, list) and any(map(is_line, document[:2]))
+    if logs := [document] if is_log else None if "spec" in fields else logs_in(document):
+        chats = (
+            read_chat_log(enumerate(log, 1), fallback_name=speaker, saved=saved) for log in logs
         )
-    if head.startswith(b"\x6f\x00"):
-        return _("It is a Risu module, which Nagori cannot import.")
-    if head.startswith(b"\x10\x03\xfc"):
-        return _("It is a preset, which Nagori cannot import.")
-    return None
+        return bundled(tuple(chats))
+    if is_card(document):
+        return read_card(document, name)
+    if fields.get("type") == "risuModule":
+        return bundled(read_module(as_object(fields.get("module")) or fields, name))
+    if books := {key: it for key, it in as_object(fields.get("worldbooks")).items() if is_book(it)}:
+        return bundled(tuple(read_book(it, as_name(key) or name) for key, it in books.items()))
+    for matches, read in (
+        (is_risu_preset, read_risu_preset),
+        (is_preset, read_preset),
+        (is_book, read_book),
+        (is_regex, read_regex),
+        (is_backup, read_backup),
+    ):
+        if matches(document):
+            return read(document, name)
+    raise FileFault(_why_not(fields))
 
 
-def refuse_document(document: Any) -> str:
-    """Why JSON that is neither a card nor a chat is refused."""
-    fields = as_object(document[0] if isinstance(document, list) and document else document)
-    kind = fields.get("type")
-    if "prompt_order" in fields or "main_prompt" in fields or "temperature" in fields:
-        return _("It is a preset, which Nagori cannot import.")
-    if "findRegex" in fields or kind == "regex":
-        return _("It is a file of regex scripts, which Nagori cannot import.")
-    if "entries" in fields or kind == "risu" or fields.get("spec") == "lorebook_v3":
-        return _("It is a world book, which Nagori cannot import.")
-    if "persona_descriptions" in fields:
-        return _("It is a persona file, which Nagori cannot import.")
-    if kind == "risuChat" or fields.keys() & {"messages", "data_visible", "histories"}:
-        return _("It is another app's chat. Nagori imports only SillyTavern's JSONL chat logs.")
-    return _("It is JSON, but neither a character card nor a SillyTavern chat log.")
-
-
-def _holds_card(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return "card.json" in archive.namelist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        return False
+def _why_not(fields: dict[str, Any]) -> str:
+    if fields.keys() & {"power_user", "extension_settings"}:
+        return _("It is SillyTavern's settings file. Import the folder that it is in.")
+    if fields.keys() & {"temp", "rep_pen", "temperature", "input_sequence", "story_string"}:
+        return _("It is a preset for text completion. Nagori imports those for chat completion.")
+    return _("It is JSON, but no card, chat, preset, world book, regex script or persona.")

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from hashlib import sha256
 from typing import Any
 
 from nagori.domain.i18n import _
@@ -38,6 +39,20 @@ def parse_json(text: str, first_line: int = 1) -> Any:
     if text.count("{") + text.count("[") > MAX_NESTING and _nests_too_deep(value):
         raise _too_deep(first_line)
     return value
+
+
+def parse_bytes(content: bytes) -> Any:
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeError as error:
+        raise FileFault(_("The card or other data inside it is not UTF-8 text.")) from error
+    return parse_json(text)
+
+
+def fingerprint(value: Any) -> str:
+    """An id for JSON that stays the same however a program orders its keys or spells 1.0."""
+    plain = json.loads(json.dumps(value), parse_float=as_number)
+    return sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _too_deep(line: int) -> FileFault:

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -11,7 +11,8 @@ from nagori.formats.faults import MEGABYTE, FileFault, check_size
 from nagori.formats.loose import MAX_DOCUMENT_BYTES
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
-MAX_PNG_BYTES = 256 * MEGABYTE
+END = b"\0\0\0\0IEND\xaeB`\x82"
+MAX_PNG_BYTES = 512 * MEGABYTE
 MAX_CHUNKS = 200_000
 
 _HEAD = struct.Struct(">I4s")
@@ -36,8 +37,8 @@ class TextChunk(Struct, frozen=True):
         return _inflate(text) if self.body.startswith(b"\1") else text
 
 
-def take_text(png: bytes, keywords: Collection[str]) -> tuple[list[TextChunk], bytes | None]:
-    """The text chunks with these keywords, and the picture without them; `None` if it is cut short.
+def take_text(png: bytes, wanted: Callable[[str], bool]) -> tuple[list[TextChunk], bytes | None]:
+    """The text chunks that are wanted, and the picture without them; `None` if it is cut short.
 
     Checksums are not tested, since card editors are careless with them.
     """
@@ -56,13 +57,18 @@ def take_text(png: bytes, keywords: Collection[str]) -> tuple[list[TextChunk], b
             message = _("The picture is made of more than {limit} chunks.")
             raise FileFault(message.format(limit=MAX_CHUNKS))
         keyword = _keyword(kind, view[body : body + size])
-        if keyword in keywords:
+        if wanted(keyword):
             taken.append(TextChunk(kind, keyword, png[body + len(keyword) + 1 : body + size]))
         else:
             kept.append(view[start : start if ended else end])
         ended = ended or kind == b"IEND"
         start = end
     return taken, b"".join(kept) if ended else None
+
+
+def text_chunk(keyword: str, content: bytes) -> bytes:
+    body = b"tEXt" + keyword.encode("latin-1") + b"\0" + content
+    return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
 
 def _keyword(kind: bytes, body: memoryview) -> str:

@@ -1,21 +1,49 @@
 """Character folders: the card, kept whole, and its assets."""
 
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from msgspec import Struct
 
-from nagori.domain.chat import Attachment
+from nagori.domain.chat import Attachment, new_id
 from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 from nagori.domain.people import Card, Character, Links
-from nagori.store.files import read_json, readable_json, reading, replace_file
+from nagori.domain.progress import Progress, Report
+from nagori.store.files import read_json, readable_json, reading, replace_file, writing
 from nagori.store.home import Home
 
 
 class _CardFile(Struct):
     data: Card
+
+
+class Belongings(Struct, frozen=True):
+    """The files that came with a card, each a name in the character's `assets` folder."""
+
+    files: dict[str, str] = {}
+    """By the path that the card, or its archive, has for each."""
+    expressions: dict[str, str] = {}
+
+
+class Delivery(Struct, frozen=True):
+    """A card and its files, ready to be stored."""
+
+    document: dict[str, Any]
+    portrait: bytes | None
+    belongings: Belongings
+    parcels: dict[str, tuple[int, Callable[[], Iterable[bytes]]]]
+    """The size of each new file, and the way to read it."""
+
+
+def _belongings_path(home: Home, character_id: str) -> Path:
+    return home.characters / character_id / "assets.json"
 
 
 def _card_path(home: Home, character_id: str) -> Path:
@@ -67,6 +95,58 @@ def write_character(
     return read_character(home, character_id)
 
 
+def read_belongings(home: Home, character_id: str) -> Belongings:
+    path = _belongings_path(home, character_id)
+    return read_json(path, Belongings) if path.exists() else Belongings()
+
+
+def asset_path(home: Home, character_id: str, file: str) -> Path:
+    # Only the last part counts, so that a record from elsewhere cannot name a file outside.
+    return home.assets(character_id) / Path(file).name
+
+
+def write_delivery(home: Home, character_id: str, delivery: Delivery, report: Report) -> Character:
+    """Store a card with its files. After a fault or a cancel, nothing new is left."""
+    folder = home.characters / character_id
+    if _card_path(home, character_id).exists():
+        read_character(home, character_id)
+    is_first, written = not folder.exists(), []
+    label = _("Saving {name}").format(name=delivery.document["data"]["name"])
+    total, done = sum(size for size, _source in delivery.parcels.values()), 0
+    try:
+        for name, (_size, source) in delivery.parcels.items():
+            if not (path := asset_path(home, character_id, name)).exists():
+                with replacing(path) as file:
+                    for piece in source():
+                        done += file.write(piece)
+                        report(Progress(label, done, total, "bytes"))
+                written.append(path)
+        if delivery.belongings.files or _belongings_path(home, character_id).exists():
+            replace_file(_belongings_path(home, character_id), readable_json(delivery.belongings))
+        return write_character(home, character_id, delivery.document, delivery.portrait)
+    except BaseException:
+        for path in written:
+            path.unlink(missing_ok=True)
+        if is_first:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file to stream into, which takes the place of `path` only if the block ends well."""
+    unfinished = path.with_name(f".{new_id()}.tmp")
+    with writing(path):
+        try:
+            with unfinished.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+
 def write_card(home: Home, character_id: str, card: Card, portrait: bytes | None) -> Character:
     """Save the fields that Nagori knows, and keep all the others that the card came with."""
     path = _card_path(home, character_id)
@@ -90,8 +170,7 @@ def write_attachment(
 
 
 def attachment_path(home: Home, character_id: str, attachment: Attachment) -> Path:
-    # Only the last part counts, so that a log from elsewhere cannot name a file outside.
-    return home.assets(character_id) / Path(attachment.file).name
+    return asset_path(home, character_id, attachment.file)
 
 
 def read_attachment(home: Home, character_id: str, attachment: Attachment) -> bytes:

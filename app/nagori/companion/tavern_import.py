@@ -1,0 +1,153 @@
+"""Importing one user's folder of a SillyTavern, with the links between its files."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from nagori.companion.chats import id_from
+from nagori.companion.imported import Imported
+from nagori.companion.importing import Importing
+from nagori.companion.intake import DocumentFile
+from nagori.companion.options import WORLD_SETTINGS
+from nagori.domain.i18n import _, ngettext
+from nagori.domain.people import Card, Character
+from nagori.domain.progress import Report
+from nagori.domain.settings import Setting
+from nagori.formats.loose import as_flag, as_number, as_text
+from nagori.formats.reader import BookFile, CardFile, PresetFile, name_of
+from nagori.formats.tavern_folder import (
+    TavernSettings,
+    TavernUser,
+    key_of,
+    read_settings,
+    with_sprites,
+)
+
+
+class TavernImport:
+    def __init__(self, importing: Importing, user: TavernUser, *, leads: bool) -> None:
+        """Of several users, only the one who `leads` decides what holds in every chat."""
+        self._importing, self._user, self._leads = importing, user, leads
+        self._to, self._outcome = importing.transfer, importing.outcome
+        self._settings = TavernSettings()
+        self._books: dict[str, str] = {}
+        self._characters: dict[str, str] = {}
+        self._identities: set[str] = set()
+
+    async def run(self) -> None:
+        user, attempt = self._user, self._importing.attempt
+        self._outcome.skipped += user.skipped
+        if user.settings:
+            with attempt(user.settings):
+                self._settings = await asyncio.to_thread(read_settings, user.settings)
+        for path in (*user.books, *user.presets):
+            with attempt(path):
+                await self._add_named(path)
+        for path in user.cards:
+            with attempt(path):
+                await self._add_card(path)
+        if user.settings:
+            with attempt(user.settings):
+                await self._follow_settings()
+        for card, logs in user.chats.items():
+            await self._add_chats(card, logs)
+
+    async def _add_named(self, path: Path) -> None:
+        """SillyTavern knows a book or a preset by its file's name, whatever stands inside."""
+        parts, name = await self._importing.read(path), key_of(name_of(path))
+        if len(parts) > 1 or not isinstance(parts[0], BookFile | PresetFile):
+            await self._importing.add_parts(parts, name)
+            return
+        imported = await self._add_document(replace(parts[0], name=name))
+        if imported.kind == "worldbook":
+            self._books[name] = imported.id
+
+    async def _add_document(self, found: DocumentFile) -> Imported:
+        async def add(report: Report) -> list[Imported]:
+            return [await self._importing.intake.add_document(found, by_name=True)]
+
+        return (await self._importing.store(add))[0]
+
+    async def _add_card(self, path: Path) -> None:
+        parts, key = await self._importing.read(path), key_of(path.stem)
+        if not isinstance(card := parts[0], CardFile):
+            await self._importing.add_parts(parts, name_of(path))
+            return
+        # A duplicated character has the same card, but chats and a memory of her own.
+        is_twin = card.identity in self._identities
+        self._identities.add(card.identity)
+        if is_twin:
+            card = replace(card, identity=id_from(card.identity, key))
+        places = (self._settings.sprite_folders.get(key, ""), key_of(card.name), key)
+        if folder := next(filter(None, map(self._user.sprites.get, places)), None):
+            card = await asyncio.to_thread(with_sprites, card, folder)
+        [imported] = await self._importing.add_parts([card], card.name)
+        self._characters[key] = imported.id
+        links = self._to.characters[imported.id].links
+        extra = filter(None, map(self._books.get, self._settings.extra_books.get(key, ())))
+        if (books := tuple(dict.fromkeys((*links.books, *extra)))) != links.books:
+            await self._to.characters.link(imported.id, replace(links, books=books))
+
+    async def _add_chats(self, card: str, logs: list[Path]) -> None:
+        if card not in self._characters and card in {key_of(it.stem) for it in self._user.cards}:
+            message = ngettext(
+                "{count} chat with {name}, whose card could not be imported",
+                "{count} chats with {name}, whose card could not be imported",
+                len(logs),
+            )
+            self._outcome.skipped.append(message.format(count=len(logs), name=card))
+            return
+        for path in logs:
+            with self._importing.attempt(path):
+                known = self._to.characters.get(self._characters.get(card, ""))
+                parts = await self._importing.read(path, known.name if known else card)
+                character = known or await self._without_card(card)
+                await self._importing.add_parts(parts, name_of(path), character)
+
+    async def _without_card(self, name: str) -> Character:
+        """SillyTavern may keep the chats of a character that was deleted."""
+        characters = self._to.characters
+        character_id = self._characters[name] = id_from("chats without a card", name)
+        if known := characters.get(character_id):
+            return known
+        character = await characters.save(Card(name=name), character_id)
+        warning = _("The folder has chats with this character but no card, so the card is empty.")
+        self._outcome.imported.append(
+            Imported("card", character_id, name, character_id, (warning,))
+        )
+        return character
+
+    async def _follow_settings(self) -> None:
+        settings = self._settings
+        if settings.personas:
+            await self._importing.add_parts([settings.personas], "")
+        if not self._leads:
+            self._outcome.skipped.append(
+                _("Another user's global books, regex scripts and settings")
+            )
+            return
+        if settings.scripts:
+            await self._add_document(settings.scripts)
+        for name in settings.global_books:
+            book = self._to.books.get(self._books.get(name, ""))
+            if book and not book.everywhere:
+                await self._to.books.save(replace(book, everywhere=True))
+                message = _("The world book “{name}” is on in every chat.")
+                self._outcome.applied.append(message.format(name=book.name))
+        for setting in WORLD_SETTINGS:
+            if (
+                stated := settings.world.get(setting.key.replace("world.", "world_info_"))
+            ) is not None:
+                self._set(setting, stated)
+
+    def _set(self, setting: Setting[Any], stated: Any) -> None:
+        kinds = {bool: as_flag, str: as_text}
+        value = kinds.get(type(setting.default), as_number)(stated)
+        if setting.bounds and isinstance(value, int | float):
+            value = type(setting.default)(min(max(value, setting.bounds[0]), setting.bounds[1]))
+        if setting.accepts(value) and value != self._to.preferences.get(setting):
+            self._to.preferences.set(setting, value)
+            message = _("The world-book setting “{title}” is now as in SillyTavern.")
+            self._outcome.applied.append(message.format(title=_(setting.title)))

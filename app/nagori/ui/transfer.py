@@ -1,0 +1,136 @@
+"""Importing and exporting, as the window offers them."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from nagori.companion.imported import Imported, Outcome
+from nagori.companion.transfer import CONTAINERS, cards_first
+from nagori.domain.i18n import _
+from nagori.store.chat import Chat
+from nagori.store.documents import Document, Kind
+from nagori.store.files import replace_file
+from nagori.ui.dialogs.import_report import ImportReport
+from nagori.ui.library_intents import title_of
+from nagori.ui.navigator import Navigator
+from nagori.widgets.dialogs import answer_of, ask_choice, ask_files, ask_save_path
+
+_PATTERNS = (
+    "*.png *.json *.jsonl *.charx *.jpg *.jpeg *.yaml *.yml *.lorebook *.settings *.risum *.risup "
+    "*.risupreset"
+)
+_LONGEST_NAME = 60
+
+
+async def choose_imports(navigator: Navigator) -> None:
+    kinds = _("Cards, chats, presets, world books and more") + f" ({_PATTERNS})"
+    await import_files(navigator, await ask_files(navigator.window, _("Import"), kinds, many=True))
+
+
+async def choose_folder(navigator: Navigator) -> None:
+    dialog = QFileDialog(navigator.window, _("Choose SillyTavern's folder"))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    if await answer_of(dialog):
+        await import_files(navigator, list(map(Path, dialog.selectedFiles())))
+
+
+async def import_files(navigator: Navigator, paths: Sequence[Path]) -> None:
+    """Import files and folders, and say what came of it, even if the user cancels."""
+    if not paths:
+        return
+    outcome, current = Outcome(), navigator.character.id if navigator.character else ""
+    transfer = navigator.companion.transfer
+    try:
+        await transfer.import_paths(cards_first(paths), outcome, otherwise=current)
+    except asyncio.CancelledError:
+        if navigator.window.isVisible():
+            navigator.run(_report(navigator, outcome))
+        raise
+    await _open_newest(navigator, outcome.imported)
+    lone = outcome.imported[0] if len(outcome.imported) == 1 else None
+    remarks = (outcome.faults, outcome.skipped, outcome.applied, outcome.locked)
+    if lone and not lone.warnings and not any(remarks):
+        navigator.toasts.add(_in_short(lone))
+    else:
+        await _report(navigator, outcome)
+
+
+def _in_short(imported: Imported) -> str:
+    if not imported.is_new:
+        message = _("“{name}” was imported before, so nothing was added.")
+    elif imported.kind == "worldbook":
+        message = _("Imported “{name}”. It is off until you switch it on or link it.")
+    elif imported.kind == "regex":
+        message = _("Imported “{name}”. It is on in every chat.")
+    else:
+        message = _("Imported “{name}”.")
+    return message.format(name=imported.name)
+
+
+async def _open_newest(navigator: Navigator, imported: Sequence[Imported]) -> None:
+    last = next((each for each in reversed(imported) if each.character), None)
+    if last and last.kind == "chat":
+        await navigator.open_chat(last.character, last.id)
+    elif last:
+        await navigator.open_character(last.character)
+        navigator.show_page("chat")
+
+
+async def _report(navigator: Navigator, outcome: Outcome) -> None:
+    dialog = ImportReport(navigator, outcome)
+    if await answer_of(dialog) == ImportReport.UNLOCKED:
+        await import_files(navigator, outcome.locked)
+
+
+async def _ask_path(navigator: Navigator, title: str, name: str, suffix: str) -> Path | None:
+    """The name is only offered, and loses whatever a file's name cannot hold."""
+    safe = " ".join(re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", name).split())[:_LONGEST_NAME]
+    return await ask_save_path(navigator.window, title, f"{safe.strip('. ') or 'Nagori'}.{suffix}")
+
+
+def _tell_exported(navigator: Navigator, path: Path) -> None:
+    navigator.toasts.add(_("Exported to {file}.").format(file=path))
+
+
+async def export_chat(navigator: Navigator, chat: Chat) -> None:
+    if path := await _ask_path(navigator, _("Export chat"), title_of(chat), "jsonl"):
+        await navigator.companion.transfer.export_chat(chat, path)
+        _tell_exported(navigator, path)
+
+
+async def export_character(navigator: Navigator, character_id: str) -> None:
+    name = navigator.companion.characters[character_id].name
+    title, offered = _("Export {name}").format(name=name), CONTAINERS[::-1]
+    question = _(
+        "Each holds the whole card with its pictures. Most apps read PNG; CHARX suits a card with "
+        "many pictures."
+    )
+    buttons = [(each.upper(), "primary" if each == offered[-1] else "") for each in offered]
+    choice = await ask_choice(navigator.window, title, question, buttons)
+    if choice is not None and (path := await _ask_path(navigator, title, name, offered[choice])):
+        # A suffix that the user typed overrules the button.
+        typed = (each for each in CONTAINERS if path.suffix.lower() == f".{each}")
+        container = next(typed, offered[choice])
+        await navigator.companion.transfer.export_card(character_id, container, path)
+        _tell_exported(navigator, path)
+
+
+async def export_document(navigator: Navigator, kind: Kind, document: Document) -> None:
+    content = await navigator.companion.transfer.document_json(kind, document)
+    title = _("Export {name}").format(name=document.name)
+    await _save_json(navigator, title, document.name, content)
+
+
+async def export_personas(navigator: Navigator) -> None:
+    content = navigator.companion.transfer.personas_json()
+    await _save_json(navigator, _("Export personas"), _("Personas"), content)
+
+
+async def _save_json(navigator: Navigator, title: str, name: str, content: bytes) -> None:
+    if path := await _ask_path(navigator, title, name, "json"):
+        await asyncio.to_thread(replace_file, path, content)
+        _tell_exported(navigator, path)
