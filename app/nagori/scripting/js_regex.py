@@ -20,6 +20,7 @@ ALLOWANCE_SECONDS = 3.0
 PERIOD_SECONDS = 60.0
 MAX_MATCHES = 100_000
 SLOW_RESULTS_KEPT = 512
+MISSES_KEPT = 4096
 
 _LITERAL = re.compile(r"/((?:\\.|[^/\\])+)/([a-z]*)", re.S)
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -65,6 +66,7 @@ class JsPattern:
             raise PatternError(_("The pattern uses syntax that is not supported.")) from error
         self._search = compiled.match if "y" in flags else compiled.search
         self._slow: dict[tuple[str, bool], list[Match[str]]] = {}
+        self._misses: set[int] = set()
         self._spent = 0.0
         self._period_end = 0.0
 
@@ -77,7 +79,15 @@ class JsPattern:
 
     def matches(self, subject: str) -> "list[Match[str]]":
         """What `String.replace` would replace."""
-        return self._found(subject, every="g" in self.flags)
+        # A turn runs every script over much the same history, and most find nothing.
+        if hash(subject) in self._misses:
+            return []
+        found = self._found(subject, every="g" in self.flags)
+        if not found:
+            if len(self._misses) >= MISSES_KEPT:
+                self._misses.clear()
+            self._misses.add(hash(subject))
+        return found
 
     def capture(self, found: "Match[str]", group: int | str) -> str:
         """A group's text; empty if it took no part or does not exist."""

@@ -10,6 +10,7 @@ from nagori.scripting.loose_data import read_data, unfenced
 from nagori.scripting.paths import split_path
 
 MAX_COMMANDS = 2000
+MAX_PATH_LENGTH = 1000
 
 Verb = Literal["set", "add", "insert", "remove", "unreadable"]
 
@@ -30,7 +31,7 @@ _PATCH_VERBS: dict[str, Verb] = {
     "remove": "remove",
 }
 _CALL = re.compile(rf"_\.({'|'.join(_VERBS)})\(")
-_PIECE = re.compile(rf"{STRING}|{_CALL.pattern}|[()\[\]{{}},]", re.S)
+_PIECE = re.compile(rf"\\.|{STRING}|{_CALL.pattern}|[()\[\]{{}},]", re.S)
 _ENDING = re.compile(r";(?:[ \t]*//(.*))?")
 _PATCH_TAG = re.compile(r"<(/?)json_?patch>", re.I)
 
@@ -71,7 +72,7 @@ def _calls(text: str) -> Iterator[Command]:
         arguments, end = _arguments(text, call.end())
         if arguments and (ending := _ENDING.match(text, end)):
             at = ending.end()
-            path = split_path(_path_text(arguments[0]))
+            path = split_path(_path_text(arguments[0][:MAX_PATH_LENGTH]))
             values = [_value(argument) for argument in arguments[1:]]
             reason = (ending[1] or "").strip()
             yield Command(_VERBS[call[1]], path, values, text[call.start() : end], reason)
