@@ -72,7 +72,8 @@ def _profile() -> QWebEngineProfile:
     profile = QWebEngineProfile.defaultProfile()
     # The engine tears itself down at this signal, which qasync sends each time its loop stops,
     # and crashes if the loop then runs again to finish. It also does so as the application ends.
-    QObject.disconnect(QApplication.instance(), SIGNAL("aboutToQuit()"), None, None)
+    quitting = SIGNAL("aboutToQuit()")
+    QObject.disconnect(QApplication.instance(), quitting, None, None)  # type: ignore[call-overload]
     profile.setUrlRequestInterceptor(_Gate(profile))
     settings = profile.settings()
     settings.setUnknownUrlSchemePolicy(
