@@ -180,9 +180,8 @@ async def test_what_was_sent_stays_exact_after_edits_branches_and_saving_again(h
     chat.path.write_bytes(chat.path.read_bytes().replace(b"\n", b"\r\n"))
     for holder in (chat, await house.chats.branch(chat, reply)):
         sent = await read_sent(house.home, holder, reply)
-        history = "\n".join(each.text for each in sent.history)
-        assert history == "One.\nUno.\nTwo."
-        rebuilt = [history if it.segment == "history" else it.text for it in sent.snapshot.parts]
+        assert [it.text for it in sent.lines if it.origin == "chat"] == ["One.", "Uno.", "Two."]
+        rebuilt = [it.text for it in sent.lines]
         # A local server gets the notes in brackets, ahead of the newest message.
         assert sorted(" ".join(rebuilt).split()) == sorted(w.strip("[]") for w in prompt.split())
 

@@ -14,9 +14,11 @@ from nagori.domain.errors import PromptTooLongError
 from nagori.domain.model import Image
 from nagori.domain.people import Card, Persona
 from nagori.domain.pieces import Piece
+from nagori.domain.scripts import RegexScript
 from nagori.prompt.layout import finish_prompt, plan_prompt
 from nagori.prompt.macros import MacroScene
 from nagori.prompt.preset import Preset, PresetPrompt, read_preset
+from nagori.prompt.stage import Stage
 from nagori.prompt.tokens import IMAGE_TOKENS, estimate_tokens, message_tokens
 from nagori.store.shipped import shipped
 
@@ -60,11 +62,16 @@ def shipped_preset(name):
     return read_preset(name, json.loads(shipped("presets", f"{name}.json").read_bytes()))
 
 
-def plan(chat, card=None, **changes):
-    scene = MacroScene(Card(name="Mira", **card or {}), Persona("sam", "Sam", "A baker."), NOW)
-    usual = {"preset": PLAIN, "length": len(chat), "pieces": (), "attached": None}
-    sizes = {"context": 8192, "reply_tokens": 1024}
-    return plan_prompt(scene=scene, history=chat, **usual | sizes | changes)
+def plan(
+    chat, card=None, *, preset=PLAIN, length=None, attached=None, pieces=(), scripts=(), **sizes
+):
+    people = Card(name="Mira", **card or {}), Persona("sam", "Sam", "A baker.")
+    scene = MacroScene(*people, NOW, length=len(chat) if length is None else length, **sizes)
+    return plan_prompt(
+        Stage(preset=preset, scene=scene, history=chat, scripts=scripts),
+        attached=attached,
+        pieces=pieces,
+    )
 
 
 def texts(planned, notes=(), compact=False):
@@ -88,7 +95,9 @@ def test_the_five_segments_come_in_order():
         ("before", "preset", "Be Mira.", False),
         ("before", "character", "Keeps bees.", False),
         ("above", "feature", "for Sam", False),
-        ("history", "chat", "", False),
+        ("history", "chat", "Hi Mira", False),
+        ("history", "chat", "Hello", False),
+        ("history", "chat", "Well?", False),
         ("below", "feature", "below", False),
         ("below", "feature", "9:00", True),
         ("below", "feature", "recall", True),
@@ -96,7 +105,7 @@ def test_the_five_segments_come_in_order():
         ("after", "feature", "after", False),
     ]
     assert [each.text for each in prompt.messages[4:8]] == [
-        "Hi {{char}}",
+        "Hi Mira",
         "Hello",
         "Well?",
         "below",
@@ -118,17 +127,18 @@ def test_in_chat_prompts_go_beside_the_history():
         PresetPrompt(identifier="a", content="near", injection_position=1, injection_depth=0),
         PresetPrompt(identifier="b", content="far", injection_position=1),
         PresetPrompt(identifier="c", content="other turns", injection_trigger=("impersonate",)),
+        PresetPrompt(identifier="chatHistory"),
     )
     preset = replace(PLAIN, prompts=prompts, new_chat_prompt="Begin.")
-    assert texts(plan(chat_of("Hi"), preset=preset)) == ["far", "Begin.", "Hi", "near"]
+    assert texts(plan(chat_of("Hi"), preset=preset)) == ["Begin.", "far", "Hi", "near"]
 
 
 def test_hidden_empty_and_later_messages_are_left_out():
-    chat = chat_of("secret", " \n", "kept", "being regenerated")
+    chat = chat_of("secret", "", "kept", "being regenerated")
     chat[0] = replace(chat[0], hidden=True)
     planned = plan(chat, length=3)
     assert texts(planned) == ["Be Mira.", "kept"]
-    assert planned.first_visible == 2
+    assert planned.first_visible == 1
 
 
 def test_attachments_are_fenced_or_priced():
@@ -149,7 +159,10 @@ def test_examples_give_way_to_the_chat_block_by_block_and_stay_away():
     card = {"mes_example": "{{char}}: " + "one " * 200 + "\n<start>\n{{char}}: " + "two " * 200}
     chat = chat_of(*["word " * 30] * 200)
     counts = [
-        sum(text.startswith("Mira: ") for text in texts(plan(chat, card, length=at, context=4096)))
+        sum(
+            text.startswith(("one", "two"))
+            for text in texts(plan(chat, card, length=at, context=4096))
+        )
         for at in range(200)
     ]
     assert counts == sorted(counts, reverse=True)
@@ -213,7 +226,7 @@ def test_what_cannot_fit_is_named():
 )
 def test_a_prompt_never_overflows(sizes, notes, fixed, context, reply, compact):
     chat = chat_of(*("猫" * size for size in sizes))
-    card = {"description": "word " * fixed, "mes_example": "<START>example " * 40}
+    card = {"description": "word " * fixed, "mes_example": "<START>Mira: example " * 40}
     planned = plan(chat, card, context=context, reply_tokens=reply)
     prompt = finish_prompt(planned, [piece("note " * size) for size in notes], compact=compact)
     sent = sum(message_tokens(message.text) for message in prompt.messages)
@@ -248,12 +261,68 @@ def test_nine_tenths_of_a_prompt_repeat_the_one_before(context, reply, notes, co
     assert reused_share(context, reply, notes, compact) >= 0.9
 
 
-@pytest.mark.parametrize("name", ["companion", "roleplay", "compact"])
+@pytest.mark.parametrize("name", ["companion", "roleplay", "coding", "compact"])
 def test_shipped_presets_carry_the_whole_card(name):
     fields = ("description", "personality", "scenario", "post_history_instructions", "mes_example")
-    card = {field: f"[{field}]" for field in fields}
+    card = {field: f"[{field}]" for field in fields} | {"mes_example": "Mira: [mes_example]"}
     sent = "\n".join(texts(plan(chat_of("Hi"), card, preset=shipped_preset(name))))
-    missing = [field for field in fields if card[field] not in sent]
+    missing = [field for field in fields if f"[{field}]" not in sent]
     assert missing == (["mes_example"] if name == "compact" else [])
     assert "A baker." in sent
     assert "{{" not in sent
+
+
+def test_the_breakpoint_stands_before_what_the_next_turn_moves():
+    near = PresetPrompt(identifier="a", content="near", injection_position=1, injection_depth=2)
+    planned = plan(chat_of(*"abcde"), preset=replace(PLAIN, prompts=(*PLAIN.prompts, near)))
+    messages = finish_prompt(planned, [], compact=False).messages
+    assert [each.text for each in messages if each.ends_stable] == ["Be Mira.", "c"]
+
+
+@pytest.mark.parametrize("replacement", ["", "short"])
+def test_scripts_that_shrink_old_messages_do_not_have_a_long_chat_read_whole(replacement):
+    chat = Chat(chat_of("word " * 40) * 100_000)
+    script = RegexScript(
+        find_regex="/.+/", replace_string=replacement, placement=(1,), prompt_only=True, min_depth=2
+    )
+    sent = texts(plan(chat, scripts=[script]))
+    assert (len(sent) > 400) == bool(replacement)
+    assert chat.reads < 1200
+
+
+@given(
+    sizes=st.lists(st.integers(0, 200), min_size=1, max_size=40),
+    depths=st.lists(st.integers(0, 50), max_size=5),
+    naming=st.integers(-1, 2),
+    mode=st.sampled_from(["", "merge", "semi", "strict", "single"]),
+    trigger=st.sampled_from(["normal", "continue", "impersonate"]),
+    nudge=st.sampled_from(["", "Go on from {{lastChatMessage}}"]),
+    flags=st.tuples(st.booleans(), st.booleans()),
+)
+def test_no_preset_makes_a_prompt_overflow_and_its_parts_spell_it_exactly(
+    sizes, depths, naming, mode, trigger, nudge, flags
+):
+    injected = (
+        PresetPrompt(
+            identifier="x", content=" note " * 20, injection_position=1, injection_depth=it
+        )
+        for it in depths
+    )
+    preset = replace(
+        PLAIN,
+        prompts=(*PLAIN.prompts, *injected),
+        names_behavior=naming,
+        custom_prompt_post_processing=mode,
+        continue_nudge_prompt=nudge,
+        send_if_empty="Well?",
+        squash_system_messages=flags[0],
+    )
+    chat = Chat(replace(it, speaker="小舟 " * 5) for it in chat_of(*("猫" * n for n in sizes)))
+    card = {"mes_example": "<START>Mira: example\nSam: more " * 20}
+    planned = plan(chat, card, preset=preset, trigger=trigger, context=1500, reply_tokens=400)
+    prompt = finish_prompt(planned, [piece("note " * 50)] * 4, compact=flags[1])
+    sent = [each.text for each in prompt.messages] + [prompt.prefill] * bool(prompt.prefill)
+    assert sum(map(message_tokens, sent)) <= prompt.tokens <= 1500 - prompt.reply_tokens
+    spelled = "".join(("\0" if it.glue is None else it.glue) + it.text for it in prompt.parts)
+    assert spelled.split("\0")[1:] == sent
+    assert all(it.text == chat[it.position].text for it in prompt.parts if it.position is not None)

@@ -229,3 +229,11 @@ async def test_other_models_are_asked_to_continue(server, ask, protocol, repeate
     heard = await ask(prefill="It was long ago.\nthere lived a", protocol=protocol)
     assert "exactly: there lived a]" in json.dumps(server.sent)
     assert heard.text == " fox."
+
+
+@pytest.mark.parametrize(("service", "last"), [("vllm", "assistant"), ("openai", "user")])
+async def test_a_presets_last_words_begin_the_reply_where_the_service_can(
+    server, ask, service, last
+):
+    await ask(*CHAT, PromptMessage("assistant", "Well,", begins_reply=True), service=service)
+    assert server.sent["messages"][-1]["role"] == last

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nagori.cli import chat, recall, sources, transfer
+from nagori.cli import chat, prompt, recall, sources, transfer
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.domain.model import PROTOCOLS
@@ -18,12 +18,13 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     """Relative paths are taken from `folder`, which may be another process's."""
     about = _("A companion that remembers. Without a command, the window opens.")
     top = argparse.ArgumentParser(prog="nagori", description=about)
-    top.set_defaults(run=None)
+    top.set_defaults(run=None, run_alone=None)
     commands = top.add_subparsers(metavar="COMMAND")
     _add_chat(commands)
     _add_import(commands, folder.joinpath)
-    _add_export(commands)
+    _add_export(commands, folder.joinpath)
     _add_recall(commands, folder.joinpath)
+    _add_prompt(commands, folder.joinpath)
     _add_source(commands)
     return top
 
@@ -51,18 +52,32 @@ def _add_chat(commands: "Commands") -> None:
 
 
 def _add_import(commands: "Commands", path: Callable[[str], Path]) -> None:
-    command = commands.add_parser("import", help=_("import character cards and chat logs"))
+    command = commands.add_parser("import", help=_("import files, or a SillyTavern folder"))
     command.set_defaults(run=transfer.import_files)
     command.add_argument("files", metavar="FILE", nargs="+", type=path)
     command.add_argument("--character", metavar="NAME", default="", help=_("whose chats they are"))
+    command.add_argument("--rpack-table", metavar="FILE", type=path, help=_("Risu's rpack_map.bin"))
     _add_json(command)
 
 
-def _add_export(commands: "Commands") -> None:
-    kinds = commands.add_parser("export", help=_("export a chat")).add_subparsers(required=True)
-    command = kinds.add_parser("chat", help=_("print a chat as a SillyTavern log"))
-    command.set_defaults(run=transfer.export_chat)
-    command.add_argument("chat", metavar="ID")
+def _add_export(commands: "Commands", path: Callable[[str], Path]) -> None:
+    about = _("export a chat, a card or another file")
+    kinds = commands.add_parser("export", help=about).add_subparsers(required=True)
+    for name, run, kind, about in (
+        ("chat", transfer.export_chat, "", _("a chat, as a SillyTavern log")),
+        ("card", transfer.export_card, "", _("a character, as PNG, CHARX or JSON")),
+        ("preset", transfer.export_document, "presets", _("a preset")),
+        ("book", transfer.export_document, "worldbooks", _("a world book")),
+        ("regex", transfer.export_document, "regex", _("a set of regex scripts")),
+        ("personas", transfer.export_personas, "", _("all personas, as SillyTavern's backup")),
+    ):
+        command = kinds.add_parser(name, help=about)
+        command.set_defaults(run=run, kind=kind)
+        if name != "personas":
+            command.add_argument("name", metavar="ID" if name == "chat" else "NAME")
+        command.add_argument(
+            "-o", "--output", metavar="FILE", type=path, help=_("write here, and print nothing")
+        )
 
 
 def _add_recall(commands: "Commands", path: Callable[[str], Path]) -> None:
@@ -78,6 +93,19 @@ def _add_recall(commands: "Commands", path: Callable[[str], Path]) -> None:
     command.add_argument("-k", metavar="N", type=_positive, default=10, help=_("how many hits"))
     command.add_argument("--no-vectors", action="store_true", help=_("match by words alone"))
     _add_json(command)
+
+
+def _add_prompt(commands: "Commands", path: Callable[[str], Path]) -> None:
+    command = commands.add_parser("prompt", help=_("print the request that these files give"))
+    command.set_defaults(run_alone=prompt.show_prompt)
+    for flag in ("--card", "--preset", "--chat"):
+        command.add_argument(flag, metavar="FILE", type=path, required=True)
+    for flag in ("--world", "--regex"):
+        command.add_argument(flag, metavar="FILE", type=path, action="append", default=[])
+    command.add_argument("--user", metavar="NAME", default="", help=_("the user's name"))
+    command.add_argument("--persona", metavar="TEXT", default="", help=_("the user's description"))
+    command.add_argument("--world-setting", metavar="KEY=JSON", action="append", default=[])
+    command.add_argument("--turn", choices=prompt.TURNS, default="normal")
 
 
 def _add_source(commands: "Commands") -> None:

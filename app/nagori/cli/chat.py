@@ -1,5 +1,6 @@
 """`nagori chat`."""
 
+import asyncio
 import json
 from argparse import Namespace
 
@@ -10,6 +11,10 @@ from nagori.companion.reply import Reply
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.scripts import Placement
+from nagori.domain.tags import without_tags
+from nagori.prompt.stage import Stage
+from nagori.prompt.views import BOOKKEEPING, for_display
 from nagori.store.chat import Chat
 
 
@@ -61,17 +66,17 @@ async def _new_chat(companion: Companion, flags: Namespace, console: Console) ->
 
 
 async def _show(companion: Companion, reply: Reply, flags: Namespace, console: Console) -> None:
-    printed, status = 0, ""
+    printed, status = "", ""
 
     def follow(event: ReplyChanged) -> None:
         nonlocal printed, status
         if reply.status and reply.status != status:
             console.err(status := reply.status)
-        if not flags.json:
-            streaming = companion.replies.live.get(reply.chat.id) is reply
-            shown = companion.replies.shown(reply.message, streaming=streaming)
-            console.out(shown[printed:])
-            printed = max(printed, len(shown))
+        if not flags.json and reply.plan and not _rewrites(reply.plan.stage):
+            shown = companion.replies.shown(reply.message, streaming=True)
+            shown = without_tags(shown, BOOKKEEPING, streaming=True).rstrip()
+            console.out(shown[len(printed) :])
+            printed = max(printed, shown, key=len)
 
     unfollow = companion.events.on(ReplyChanged, follow)
     try:
@@ -81,10 +86,25 @@ async def _show(companion: Companion, reply: Reply, flags: Namespace, console: C
         # Nobody is left to read it if the command was interrupted.
         if companion.replies.live.get(reply.chat.id) is reply:
             await companion.replies.stop(reply.chat.id)
-        if printed:
-            console.out("\n")
+        shown = await _as_shown(companion, reply) if reply.grown else ""
+        if not flags.json and (shown or printed):
+            console.out(shown[len(printed) :] + "\n")
     if message.ending in (None, "stopped"):
         raise NagoriError(_("The reply was stopped."))
     if flags.json:
-        turn = {"chat": reply.chat.id, "reply": companion.replies.shown(message)}
-        console.out(json.dumps(turn, ensure_ascii=False) + "\n")
+        console.out(json.dumps({"chat": reply.chat.id, "reply": shown}, ensure_ascii=False) + "\n")
+
+
+def _rewrites(stage: Stage) -> bool:
+    """Whether a reply may change once it is whole. A terminal cannot take text back."""
+    on_replies = (it for it in stage.scripts if Placement.REPLY in it.placement and not it.disabled)
+    is_scripted = any(script.markdown_only or not script.prompt_only for script in on_replies)
+    return is_scripted or stage.preset.names_behavior > 0 or bool(stage.state.data)
+
+
+async def _as_shown(companion: Companion, reply: Reply) -> str:
+    assert reply.plan
+    stage, text = reply.plan.stage, companion.replies.shown(reply.message)
+    return await asyncio.to_thread(
+        for_display, reply.message, text, 0, stage.scene, stage.scripts, stage.on_fault
+    )

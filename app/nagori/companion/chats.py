@@ -1,14 +1,17 @@
 """What a user can do to a chat and its messages."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import islice
+from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from nagori.companion.events import ChatChanged, Events
 from nagori.companion.library import Library
-from nagori.companion.personas import Personas
+from nagori.companion.staging import Staging
 from nagori.domain.chat import (
     MAIN_UNIVERSE,
     Attachment,
@@ -23,8 +26,12 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Character
 from nagori.domain.progress import Progress, Report, in_thread
+from nagori.domain.state import AuthorsNote, State
 from nagori.memory.excerpt import excerpt
-from nagori.prompt.macros import MacroScene, expand
+from nagori.prompt.arrivals import edited, greeted, typed
+from nagori.prompt.logged_state import with_current_values, with_listed_variables, with_own_states
+from nagori.prompt.macros import expand
+from nagori.prompt.story import metadata_of, note_in, state_after
 from nagori.store.chat import Chat
 from nagori.store.files import FORMAT
 
@@ -35,31 +42,39 @@ MESSAGE_CHARACTERS = 1_000_000
 
 
 class Chats:
-    def __init__(self, library: Library, personas: Personas, events: Events) -> None:
+    def __init__(self, library: Library, staging: Staging, events: Events) -> None:
         self._library = library
-        self._personas = personas
+        self._staging = staging
         self._events = events
+        self._saying = asyncio.Lock()
 
     async def start(self, character: Character, universe: str = MAIN_UNIVERSE) -> Chat:
         """A new chat that opens with the character's greetings as swipes."""
         info = ChatInfo(format=FORMAT, scope=Scope(character.id, universe), created=now())
-        greetings = self.greetings(character)
-        return await self.create(new_id(), info, [Swipes(greetings)] if greetings else [])
+        chat_id = new_id()
+        if not (written := self.greetings(character)):
+            return await self.create(chat_id, info, [])
+        stage = await self._staging.opening(character, chat_id)
+        arrivals = await asyncio.to_thread(lambda: [greeted(stage, each) for each in written])
+        await self._staging.globals.change(stage.scene.globals, arrivals[0].globals)
+        return await self.create(chat_id, info, [Swipes(tuple(it.message for it in arrivals))])
 
     def greetings(self, character: Character) -> tuple[Message, ...]:
-        card = character.card
-        scene = MacroScene(card, self._personas.current, now())
-        texts = [
-            expand(text, scene).strip() for text in (card.first_mes, *card.alternate_greetings)
-        ]
-        # The same greeting has the same id in every chat, so that it is remembered only once.
+        """As the card writes them, before macros and scripts."""
+        card, scene = character.card, self._staging.scene(character)
+        texts: dict[str, str] = {}
+        for text in (card.first_mes, *card.alternate_greetings):
+            # The same greeting has the same id in every chat, so that it is remembered only once.
+            if words := expand(text, scene).strip():
+                texts.setdefault(id_from(words), text)
         return tuple(
-            Message(id=id_from(text), role="assistant", speaker=card.name, at=scene.now, text=text)
-            for text in dict.fromkeys(filter(None, texts))
+            Message(id=id, role="assistant", speaker=card.name, at=scene.now, text=text)
+            for id, text in texts.items()
         )
 
     async def create(self, chat_id: str, info: ChatInfo, lines: Iterable[Swipes]) -> Chat:
         shelf = await self._library.shelf(info.scope.character)
+        lines = (with_own_states(line, info.extra) for line in lines)
         chat = await shelf.create(chat_id, info, lines)
         await self._changed(chat)
         return chat
@@ -78,12 +93,17 @@ class Chats:
         message = Message(
             id=new_id(),
             role="user",
-            speaker=self._personas.current.name,
+            speaker=self._staging.personas.current.name,
             at=now(),
             text=text,
             attachments=tuple(attachments),
         )
-        await chat.add(message)
+        async with self._saying:
+            await chat.refresh()
+            stage = await self._staging.stage(chat)
+            arrival = await asyncio.to_thread(typed, stage, message)
+            await chat.add(message := arrival.message)
+        await self._staging.globals.change(stage.scene.globals, arrival.globals)
         await self._changed(chat)
         if not chat.info.title:
             await self.rename(chat, title_from(message))
@@ -95,10 +115,39 @@ class Chats:
 
     async def edit(self, chat: Chat, message_id: str, text: str) -> None:
         await chat.refresh()
-        message = chat[position_of(chat, message_id)]
+        message = chat[position := position_of(chat, message_id)]
         _check(text, message.attachments)
-        if text != message.text:
-            await self.put(chat, replace(message, text=text, revision=message.revision + 1))
+        if text == message.text:
+            return
+        stage = await self._staging.stage(chat, position)
+        revised = await asyncio.to_thread(edited, stage, message, text)
+        await self.put(chat, replace(revised, revision=message.revision + 1))
+        await self._pass_on(chat, position, message.state, revised.state)
+
+    async def _pass_on(
+        self, chat: Chat, position: int, old: State | None, new: State | None
+    ) -> None:
+        """Give a message's new state to the user's messages after it, which only carried it."""
+        while old != new and (position := position + 1) < len(chat):
+            if (following := chat[position]).role != "user" or following.state != old:
+                return
+            await self.put(chat, replace(following, state=new))
+
+    async def set_hidden(self, chat: Chat, message_id: str, hidden: bool) -> None:
+        """Keep a message from the model and from recall, or give it back to them."""
+        await chat.refresh()
+        message = chat[position_of(chat, message_id)]
+        if message.hidden != hidden:
+            await self.put(chat, replace(message, hidden=hidden, revision=message.revision + 1))
+
+    def note_of(self, chat: Chat) -> AuthorsNote:
+        return note_in(metadata_of(chat.info.extra))
+
+    async def set_note(self, chat: Chat, note: AuthorsNote) -> None:
+        await chat.refresh()
+        metadata = metadata_of(chat.info.extra) | msgspec.to_builtins(note)
+        await chat.describe(extra=chat.info.extra | {"chat_metadata": metadata})
+        await self._changed(chat)
 
     async def swipe(self, chat: Chat, message_id: str, step: int) -> None:
         """Keep the alternative `step` places along, if there is one."""
@@ -143,6 +192,13 @@ class Chats:
     async def _changed(self, chat: Chat) -> None:
         (await self._library.shelf(chat.character)).note(chat)
         self._events.emit(ChatChanged(chat.character, chat.id))
+
+
+def for_export(chat: Chat) -> tuple[dict[str, Any], Iterator[Swipes]]:
+    """A log's header and lines, with the variables and timers as they stand now."""
+    header = chat.info.extra
+    state = state_after(chat.transcript(), len(chat), metadata_of(header)) or State()
+    return with_current_values(header, state), map(with_listed_variables, chat.swipes())
 
 
 def id_from(*content: str) -> str:

@@ -11,6 +11,7 @@ from nagori.companion.documents import Documents
 from nagori.companion.events import Events
 from nagori.companion.jobs import Jobs
 from nagori.companion.library import Library
+from nagori.companion.macros import Globals, Macros
 from nagori.companion.options import AUTOMATIC, LANGUAGE
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
@@ -18,9 +19,11 @@ from nagori.companion.presets import Presets
 from nagori.companion.prompting import Prompter
 from nagori.companion.replies import Replies
 from nagori.companion.sources import Sources
+from nagori.companion.staging import Staging
 from nagori.companion.transfer import Transfer
 from nagori.domain.features import Feature
 from nagori.features.recall import Recall
+from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.features.system_info import SystemInfo
 from nagori.store.catalogues import language_for, speak
 from nagori.store.chat import Chat
@@ -45,12 +48,38 @@ class Companion:
         self.scripts = Documents(home, "regex", events)
         self.library = library = Library(home, jobs, events)
         self.attachments = Attachments(home)
-        self.chats = chats = Chats(library, personas, events)
-        self.transfer = Transfer(characters, personas, chats, library, jobs)
-        self.features: list[Feature] = [SystemInfo(), Recall(library.archive), *more_features]
-        self.prompter = Prompter(
-            self.features, preferences, characters, personas, library, self.attachments, events
+        self.macros = Macros(home, events)
+        self.globals = Globals(home, events)
+        self.staging = staging = Staging(
+            preferences=preferences,
+            characters=characters,
+            personas=personas,
+            presets=self.presets,
+            books=self.books,
+            scripts=self.scripts,
+            macros=self.macros,
+            globals=self.globals,
+            sources=self.sources,
+            events=events,
         )
+        self.chats = chats = Chats(library, staging, events)
+        self.transfer = Transfer(
+            home,
+            preferences,
+            characters,
+            personas,
+            self.presets,
+            self.books,
+            self.scripts,
+            chats,
+            library,
+            jobs,
+        )
+        self.features: list[Feature] = [
+            *(SystemInfo(), Recall(library.archive), WorldBooks(), RegexScripts(), Variables()),
+            *more_features,
+        ]
+        self.prompter = Prompter(self.features, staging, library, self.attachments)
         self.replies = Replies(home, chats, self.prompter, self.sources, jobs, events)
 
     @cached_property
@@ -62,11 +91,14 @@ class Companion:
         chosen = self.preferences.get(LANGUAGE)
         language = language_for(system_locale) if chosen == AUTOMATIC else chosen
         speak(language)
+        self.staging.language = language
         return language
 
     async def open(self) -> None:
         await self.characters.load()
         await self.personas.load()
+        await self.macros.load()
+        await self.globals.load()
         for documents in (self.presets.stored, self.books, self.scripts):
             await documents.load()
 

@@ -2,9 +2,12 @@
 
 from typing import cast
 
+import msgspec
+
 from nagori.domain.i18n import LANGUAGES, N_
+from nagori.domain.lore import WorldSettings
 from nagori.domain.model import Effort, Sampling
-from nagori.domain.settings import Setting, SettingValues, T
+from nagori.domain.settings import AnySetting, Setting, SettingValues, T
 
 AUTOMATIC = "auto"
 
@@ -55,6 +58,82 @@ FREQUENCY_PENALTY = Setting(
 PRESENCE_PENALTY = Setting(
     "sampling.presence_penalty", N_("Presence penalty"), 0.0, _UNSENT, bounds=(-2, 2), step=0.05
 )
+
+_WORLD = WorldSettings()
+_ZERO_IS_OPEN = N_("Zero sets no limit.")
+WORLD_SETTINGS: tuple[AnySetting, ...] = (
+    Setting(
+        "world.depth",
+        N_("Messages to scan"),
+        _WORLD.depth,
+        N_("How many of the latest messages are searched for keywords."),
+        bounds=(0, 1000),
+    ),
+    Setting(
+        "world.budget",
+        N_("Share of the context"),
+        _WORLD.budget,
+        N_("The most that entries may take, in per cent."),
+        bounds=(1, 100),
+    ),
+    Setting(
+        "world.budget_cap",
+        N_("Most tokens for entries"),
+        _WORLD.budget_cap,
+        _ZERO_IS_OPEN,
+        bounds=(0, 65536),
+        step=64,
+    ),
+    Setting("world.include_names", N_("Scan the speakers' names"), _WORLD.include_names),
+    Setting("world.case_sensitive", N_("Match letter case"), _WORLD.case_sensitive),
+    Setting("world.match_whole_words", N_("Match whole words"), _WORLD.match_whole_words),
+    Setting("world.recursive", N_("Entries can call up entries"), _WORLD.recursive),
+    Setting(
+        "world.max_recursion_steps",
+        N_("Most passes"),
+        _WORLD.max_recursion_steps,
+        _ZERO_IS_OPEN,
+        bounds=(0, 100),
+    ),
+    Setting(
+        "world.min_activations",
+        N_("Fewest entries"),
+        _WORLD.min_activations,
+        N_("Older messages are scanned until this many entries have fired."),
+        bounds=(0, 100),
+    ),
+    Setting(
+        "world.min_activations_depth_max",
+        N_("Deepest scan for them"),
+        _WORLD.min_activations_depth_max,
+        _ZERO_IS_OPEN,
+        bounds=(0, 1000),
+    ),
+    Setting(
+        "world.use_group_scoring",
+        N_("In a group, prefer the most keywords"),
+        _WORLD.use_group_scoring,
+    ),
+    Setting(
+        "world.character_strategy",
+        N_("Order of books"),
+        str(_WORLD.character_strategy),
+        choices={
+            "1": N_("The character's first"),
+            "2": N_("Global ones first"),
+            "0": N_("Mixed"),
+        },
+    ),
+)
+"""Each key ends in the name of a field of `WorldSettings`."""
+
+
+def world_from(values: SettingValues) -> WorldSettings:
+    chosen = {
+        setting.key.replace("world.", "world_info_"): values.get(cast(Setting[int], setting))
+        for setting in WORLD_SETTINGS
+    }
+    return msgspec.convert(chosen, WorldSettings, strict=False)
 
 
 def sampling_from(values: SettingValues) -> Sampling:

@@ -1,22 +1,20 @@
-"""Steps two to four of a turn: collect the pieces, rebuild the prompt, and record it."""
+"""Steps two and three of a turn: collect the pieces, and rebuild the prompt."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+import dataclasses
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import TypeVar
 
 import msgspec
 
 from nagori.companion.attachments import Attachments
-from nagori.companion.characters import Characters
-from nagori.companion.events import Events
 from nagori.companion.jobs import explained
 from nagori.companion.library import Library
-from nagori.companion.options import PRESET, REPLY_TOKENS
-from nagori.companion.personas import Personas
-from nagori.companion.preferences import Preferences
-from nagori.companion.presets import COMPACT, preset_for
+from nagori.companion.presets import COMPACT
+from nagori.companion.staging import Staging
 from nagori.domain.chat import now
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Feature, Room, Turn
@@ -24,24 +22,23 @@ from nagori.domain.i18n import _
 from nagori.domain.model import Source
 from nagori.domain.pieces import Piece
 from nagori.prompt.layout import Plan, Prompt, finish_prompt, plan_prompt
-from nagori.prompt.macros import MacroScene
+from nagori.prompt.stage import Stage
 from nagori.prompt.tokens import estimate_tokens
 from nagori.store.chat import Chat
+
+T = TypeVar("T")
 
 
 @dataclass
 class Prompter:
     features: list[Feature]
-    preferences: Preferences
-    characters: Characters
-    personas: Personas
+    staging: Staging
     library: Library
     attachments: Attachments
-    events: Events
 
     @property
     def enabled(self) -> list[Feature]:
-        return [feature for feature in self.features if self.preferences.get(feature.switch)]
+        return [each for each in self.features if self.staging.preferences.get(each.switch)]
 
     @property
     def tags(self) -> list[str]:
@@ -49,16 +46,17 @@ class Prompter:
         return [tag for feature in self.features for tag in feature.tags]
 
     async def turn(self, chat: Chat, length: int, source: Source) -> Turn:
+        staging = self.staging
         return Turn(
             chat=chat.id,
             scope=chat.info.scope,
-            character=self.characters[chat.character],
-            persona=self.personas.current,
+            character=staging.characters[chat.character],
+            persona=staging.personas.current,
             history=chat.transcript(),
             length=length,
             now=now(),
-            compact=preset_for(self.preferences.get(PRESET), source).id == COMPACT,
-            settings=self.preferences,
+            compact=staging.presets.used(source).id == COMPACT,
+            settings=staging.preferences,
             last_seen=await self._last_seen(chat, length),
         )
 
@@ -70,19 +68,39 @@ class Prompter:
                 times.append(other.last_heard)
         return max(times, default=None)
 
-    async def plan(self, turn: Turn, source: Source, context: int, prefill: str = "") -> Plan:
+    async def stage(self, chat: Chat) -> Stage:
+        """What the next reply would be made from."""
+        source = self.staging.sources.for_replies
+        return await self.stage_for(chat, await self.turn(chat, len(chat), source), source)
+
+    async def stage_for(
+        self, chat: Chat, turn: Turn, source: Source, trigger: str = "normal"
+    ) -> Stage:
+        added: dict[str, str] = {}
+        for feature in self.enabled:
+            macros = await self._collect(feature, partial(feature.macros, turn), dict[str, str])
+            added |= {name.lower(): text for name, text in macros.items()}
+        return await self.staging.stage(
+            chat,
+            turn.length + (trigger == "continue"),
+            source,
+            history=turn.history,
+            now=turn.now,
+            idle=turn.now - turn.last_seen if turn.last_seen else None,
+            added=added,
+            trigger=trigger,
+        )
+
+    async def plan(self, turn: Turn, stage: Stage, share: float = 1) -> Plan:
+        """Lay out a prompt that fills this share of the context at most."""
         pieces: list[Piece] = []
         for feature in self.enabled:
-            pieces += await self._collect(feature, partial(feature.pieces, turn))
+            pieces += await self._collect(feature, partial(feature.pieces, turn), list[Piece])
+        scene = msgspec.structs.replace(stage.scene, context=round(stage.scene.context * share))
         return await asyncio.to_thread(
             plan_prompt,
-            preset=preset_for(self.preferences.get(PRESET), source),
-            scene=_scene(turn, source),
-            history=turn.history,
-            length=turn.length,
+            dataclasses.replace(stage, scene=scene),
             pieces=pieces,
-            context=context - estimate_tokens(prefill),
-            reply_tokens=self.preferences.get(REPLY_TOKENS),
             attached=partial(self.attachments.content, turn.character.id),
         )
 
@@ -91,33 +109,26 @@ class Prompter:
         for feature in self.enabled:
             used = sum(estimate_tokens(note.text) + 8 for note in notes)
             room = Room(plan.note_tokens - used - 8, plan.first_visible)
-            notes += await self._collect(feature, partial(feature.notes, turn, room))
-        return finish_prompt(plan, notes, compact=turn.compact)
+            notes += await self._collect(feature, partial(feature.notes, turn, room), list[Piece])
+        return await asyncio.to_thread(finish_prompt, plan, notes, compact=turn.compact)
 
     async def preview(self, chat: Chat, source: Source) -> Prompt:
         """The next prompt without this turn's notes, to show how full the context is."""
         turn = await self.turn(chat, len(chat), source)
-        plan = await self.plan(turn, source, source.context)
-        return finish_prompt(plan, (), compact=turn.compact)
+        plan = await self.plan(turn, await self.stage_for(chat, turn, source))
+        return await asyncio.to_thread(finish_prompt, plan, (), compact=turn.compact)
 
     async def _collect(
-        self, feature: Feature, hook: Callable[[], Awaitable[Sequence[Piece]]]
-    ) -> Sequence[Piece]:
+        self, feature: Feature, hook: Callable[[], Awaitable[object]], shape: type[T]
+    ) -> T:
         try:
             # Checked here, where a wrong value can still be blamed on its feature.
-            return msgspec.convert(msgspec.to_builtins(await hook()), list[Piece])
+            return msgspec.convert(msgspec.to_builtins(await hook()), shape)
         except Exception as error:
-            self.events.fault(feature_fault(feature, error))
-            return ()
+            self.staging.events.fault(feature_fault(feature, error))
+            return shape()
 
 
 def feature_fault(feature: Feature, error: Exception) -> NagoriError:
     message = _("The feature “{feature}” failed: {cause}")
     return NagoriError(message.format(feature=_(feature.title), cause=explained(error)))
-
-
-def _scene(turn: Turn, source: Source) -> MacroScene:
-    last_message = "".join(message.text for message in turn.latest(1))
-    idle = turn.now - turn.last_seen if turn.last_seen else None
-    card = turn.character.card
-    return MacroScene(card, turn.persona, turn.now, source.model, turn.chat, last_message, idle)

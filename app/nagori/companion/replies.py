@@ -21,8 +21,12 @@ from nagori.domain.chat import Message, new_id, now
 from nagori.domain.errors import NagoriError, PromptTooLongError
 from nagori.domain.features import Feature, Turn
 from nagori.domain.i18n import _
-from nagori.domain.model import Request, Source
+from nagori.domain.model import Request, Source, TextDelta
 from nagori.domain.tags import find_tags, without_tags
+from nagori.prompt.arrivals import replied, with_state
+from nagori.prompt.layout import Plan, Prompt
+from nagori.prompt.stage import Stage
+from nagori.prompt.views import BOOKKEEPING
 from nagori.store.chat import Chat
 from nagori.store.home import Home
 
@@ -62,17 +66,20 @@ class Replies:
 
     def regenerate(self, chat: Chat, message_id: str = "") -> Reply:
         """Start an alternative to a reply, by default the last; or answer what is unanswered."""
+        return self._again(chat, message_id, "swipe")
+
+    def _again(self, chat: Chat, message_id: str, trigger: str) -> Reply:
         position = position_of(chat, message_id) if message_id else len(chat) - 1
         if position < 0 or chat[position].role != "assistant":
             return self.answer(chat)
-        return self._start(chat, position, self._outline(chat, chat[position].parent))
+        return self._start(chat, position, self._outline(chat, chat[position].parent), trigger)
 
     def go_on(self, chat: Chat) -> Reply:
         """Continue the last reply from where it stops."""
         if not len(chat) or (last := chat[len(chat) - 1]).role != "assistant":
             return self.answer(chat)
         outline = replace(last, revision=last.revision + 1, ending=None, usage=None)
-        return self._start(chat, len(chat) - 1, outline)
+        return self._start(chat, len(chat) - 1, outline, "continue")
 
     def retry(self, chat: Chat) -> Reply:
         """Try the reply that failed again, with the source that is chosen now."""
@@ -81,7 +88,31 @@ class Replies:
             return self.answer(chat)
         if failed.message.revision:
             return self.go_on(chat)
-        return self.regenerate(chat, chat.id_at(failed.position))
+        return self._again(chat, chat.id_at(failed.position), "regenerate")
+
+    async def impersonate(self, chat: Chat, on_text: Callable[[str], None]) -> str:
+        """Write the user's next message, and store nothing. `on_text` gets all of it so far."""
+        self._require_idle(chat)
+        connection, source = await self._connect(self.sources.for_replies)
+        await chat.refresh()
+        turn = await self.prompter.turn(chat, len(chat), source)
+        stage = await self.prompter.stage_for(chat, turn, source, "impersonate")
+        text = ""
+
+        def said() -> str:
+            shown = without_tags(text, [*self.prompter.tags, *BOOKKEEPING], streaming=True)
+            return shown.lstrip().removeprefix(f"{turn.persona.name}:").strip()
+
+        async def attempt(plan: Plan, prompt: Prompt) -> None:
+            nonlocal text
+            async with connection.stream(self._request(prompt)) as events:
+                async for event in events:
+                    if isinstance(event, TextDelta):
+                        text += event.text
+                        on_text(said())
+
+        await self._fitted(turn, stage, attempt, may_retry=lambda: not text)
+        return said()
 
     def dismiss_failure(self, chat_id: str) -> None:
         if self.failed.pop(chat_id, None):
@@ -95,7 +126,7 @@ class Replies:
             await asyncio.wait([reply.task])
 
     def _outline(self, chat: Chat, parent: str | None) -> Message:
-        name = self.prompter.characters[chat.character].name
+        name = self.prompter.staging.characters[chat.character].name
         return Message(
             id=new_id(), parent=parent, role="assistant", speaker=name, at=now(), text=""
         )
@@ -104,9 +135,9 @@ class Replies:
         if chat.id in self.live:
             raise NagoriError(_("This chat is still replying. Wait for it, or stop it."))
 
-    def _start(self, chat: Chat, position: int, outline: Message) -> Reply:
+    def _start(self, chat: Chat, position: int, outline: Message, trigger: str = "normal") -> Reply:
         self._require_idle(chat)
-        reply = self.live[chat.id] = Reply(chat, position, outline, self.events)
+        reply = self.live[chat.id] = Reply(chat, position, outline, self.events, trigger)
         self.failed.pop(chat.id, None)
         reply.task = self.jobs.spawn(self._run(reply, self.sources.for_replies))
         # A task that is cancelled before it starts runs none of its own code.
@@ -122,7 +153,7 @@ class Replies:
             self.events.emit(ReplyChanged(reply.chat.id))
 
     async def _run(self, reply: Reply, source: Source) -> None:
-        turn = None
+        turn, begun = None, reply.message
         try:
             turn = await self._make(reply, source)
         except asyncio.CancelledError:
@@ -131,54 +162,73 @@ class Replies:
             reply.error = explained(error)
             reply.update(ending="interrupted")
         if turn or reply.grown:
-            await _to_the_end(self._keep(reply))
+            await _to_the_end(self._keep(reply, begun))
         if turn and not reply.error:
             await self._act(turn, reply)
         self._end(reply)
 
-    async def _make(self, reply: Reply, source: Source) -> Turn:
+    async def _connect(self, source: Source) -> tuple[Connection, Source]:
         connection = await self.sources.connect(source)
-        source = replace(source, model=connection.source.model, context=connection.source.context)
+        served = connection.source
+        return connection, replace(source, model=served.model, context=served.context)
+
+    async def _make(self, reply: Reply, source: Source) -> Turn:
+        connection, source = await self._connect(source)
         await reply.chat.refresh()
         reply.records = reply.chat.records
         turn = await self.prompter.turn(reply.chat, reply.position, source)
+        stage = await self.prompter.stage_for(reply.chat, turn, source, reply.trigger)
+        model = Path(source.model).stem if source.model.endswith(".gguf") else source.model
+        tools = [tool for feature in self.prompter.enabled for tool in feature.tools]
+        if reply.trigger == "continue" and not stage.preset.prefills:
+            reply.joint = "" if reply.message.text[-1:].isspace() else stage.preset.continue_postfix
+
+        async def attempt(plan: Plan, prompt: Prompt) -> None:
+            reply.plan = plan
+            reply.update(model=model, recollection=turn.recollection, state=plan.state)
+            await record_sent(self.home, reply, source, prompt)
+            request = replace(self._request(prompt), tools=tuple(tool.spec for tool in tools))
+            await reply.write(connection, request, tools, turn)
+
+        # A round that ended has run its tools, which must not be run twice.
+        await self._fitted(turn, stage, attempt, lambda: not (reply.grown or reply.message.ending))
+        return turn
+
+    async def _fitted(
+        self,
+        turn: Turn,
+        stage: Stage,
+        attempt: Callable[[Plan, Prompt], Awaitable[None]],
+        may_retry: Callable[[], bool],
+    ) -> None:
+        """Make attempts with ever shorter prompts, until the service takes one."""
         refusal: PromptTooLongError | None = None
         for share in CONTEXT_SHARES:
+            turn.recollection = None
             try:
-                request = await self._request(reply, turn, source, round(source.context * share))
+                plan = await self.prompter.plan(turn, stage, share)
             except PromptTooLongError as error:
                 raise refusal or error from None
             try:
-                await self._write(reply, connection, request, turn)
+                return await attempt(plan, await self.prompter.finish(turn, plan))
             except PromptTooLongError as error:
-                # A round that ended has run its tools, which must not be run twice.
-                if reply.grown or reply.message.ending:
+                if not may_retry():
                     raise
                 refusal = error
-            else:
-                return turn
         assert refusal
         raise refusal
 
-    async def _request(self, reply: Reply, turn: Turn, source: Source, context: int) -> Request:
-        prefill = reply.message.text
-        turn.recollection = None
-        plan = await self.prompter.plan(turn, source, context, prefill)
-        prompt = await self.prompter.finish(turn, plan)
-        model = Path(source.model).stem if source.model.endswith(".gguf") else source.model
-        reply.update(model=model, recollection=turn.recollection)
-        await record_sent(self.home, reply, source, prompt)
-        sampling = replace(sampling_from(self.prompter.preferences), max_tokens=prompt.reply_tokens)
-        return Request(prompt.messages, sampling, prefill=prefill)
+    def _request(self, prompt: Prompt) -> Request:
+        sampling = sampling_from(self.prompter.staging.preferences)
+        sampling = replace(sampling, max_tokens=prompt.reply_tokens)
+        return Request(prompt.messages, sampling, prefill=prompt.prefill)
 
-    async def _write(
-        self, reply: Reply, connection: Connection, request: Request, turn: Turn
-    ) -> None:
-        tools = [tool for feature in self.prompter.enabled for tool in feature.tools]
-        request = replace(request, tools=tuple(tool.spec for tool in tools))
-        await reply.write(connection, request, tools, turn)
-
-    async def _keep(self, reply: Reply) -> None:
+    async def _keep(self, reply: Reply, begun: Message) -> None:
+        try:
+            await self._settle(reply, begun)
+        except Exception as error:
+            # A card's script must never cost the reply.
+            self.events.fault(explained(error))
         try:
             await self.chats.put(reply.chat, reply.message)
         except NagoriError as error:
@@ -186,6 +236,14 @@ class Replies:
             reply.put_away(saved=False)
         else:
             reply.put_away(saved=True)
+
+    async def _settle(self, reply: Reply, begun: Message) -> None:
+        plan = reply.plan
+        assert plan
+        stage = with_state(plan.stage, plan.state, globals=plan.globals)
+        arrival = await asyncio.to_thread(replied, stage, reply.message, begun)
+        reply.message = arrival.message
+        await self.prompter.staging.globals.change(plan.stage.scene.globals, arrival.globals)
 
     async def _act(self, turn: Turn, reply: Reply) -> None:
         message = reply.message

@@ -22,6 +22,7 @@ from nagori.domain.model import (
     TextDelta,
     Usage,
 )
+from nagori.prompt.layout import Plan
 from nagori.store.chat import Chat
 from nagori.store.partial import PartialReply
 
@@ -36,11 +37,17 @@ class Reply:
     message: Message
     """As far as it has come."""
     events: Events
+    trigger: str = "normal"
+    """The kind of turn, as presets and world entries name it."""
+    joint: str = ""
+    """What goes between a reply that is continued and the first of its new text."""
     status: str = ""
     """Why it is waiting, if there is more to say than that it is."""
     grown: bool = False
     records: int = 0
     """`Chat.records` when the prompt's history was read."""
+    plan: Plan | None = None
+    """Of the request that was last sent."""
     task: "asyncio.Task[None] | None" = None
     error: NagoriError | None = None
     _partial: PartialReply | None = None
@@ -99,6 +106,8 @@ class Reply:
         if self._partial is None:
             self._partial = self.chat.begin_reply(self.message)
         self.grown, self.status = True, ""
+        if text:
+            text, self.joint = text if text[0].isspace() else self.joint + text, ""
         try:
             # Saved before it is shown, so that a crash never takes back what the user has read.
             self._partial.grow(text=text, reasoning=reasoning)

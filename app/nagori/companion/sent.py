@@ -3,33 +3,38 @@
 import asyncio
 from dataclasses import dataclass
 
+import msgspec
+
 from nagori.companion.reply import Reply
-from nagori.domain.chat import Message
 from nagori.domain.model import Source
 from nagori.prompt.layout import Prompt
+from nagori.prompt.lore import title_of
 from nagori.store.chat import Chat
 from nagori.store.chat_log import transcript_when
 from nagori.store.home import Home
-from nagori.store.snapshots import SentPart, Snapshot, Snapshots
+from nagori.store.snapshots import SentEntry, SentPart, Snapshot, Snapshots
 
 
 @dataclass(frozen=True)
 class Sent:
     snapshot: Snapshot
-    history: list[Message]
-    """The messages as they were then, whatever has been edited or swiped since."""
+    lines: list[SentPart]
+    """The request in order, as it was then, whatever has been edited or swiped since."""
+
+    @property
+    def fired(self) -> list[tuple[str, str, str]]:
+        """Each world entry's book, title and reason."""
+        return [(entry.book, entry.title, entry.why) for entry in self.snapshot.fired]
 
 
 async def record_sent(home: Home, reply: Reply, source: Source, prompt: Prompt) -> None:
-    parts = tuple(
-        SentPart(part.segment, part.origin, part.role, part.tokens, part.text, part.per_turn)
-        for part in prompt.parts
-    )
-    history = (prompt.history.start, prompt.history.stop)
-    snapshot = Snapshot(
-        reply.message.id, source.name, source.model, source.context, parts, reply.records, history
-    )
-    await asyncio.to_thread(Snapshots(home, reply.chat.character).add, reply.chat.id, snapshot)
+    def record() -> None:
+        parts = msgspec.convert(prompt.parts, tuple[SentPart, ...], from_attributes=True)
+        fired = tuple(SentEntry(each.book, title_of(each), each.why) for each in prompt.fired)
+        facts = (reply.message.id, source.name, source.model, source.context, reply.records)
+        Snapshots(home, reply.chat.character).add(reply.chat.id, Snapshot(*facts, parts, fired))
+
+    await asyncio.to_thread(record)
 
 
 async def read_sent(home: Home, chat: Chat, reply: str) -> Sent | None:
@@ -40,8 +45,15 @@ async def read_sent(home: Home, chat: Chat, reply: str) -> Sent | None:
             log = chat.path.with_stem(maker)
             if log.exists() and (snapshot := snapshots.find(maker, reply)):
                 transcript = transcript_when(log, snapshot.records)
-                messages = transcript.read(range(len(transcript))[slice(*snapshot.history)])
-                return Sent(snapshot, [message for message in messages if not message.hidden])
+                wanted = {part.position for part in snapshot.parts}
+                positions = [at for at in range(len(transcript)) if at in wanted]
+                messages = zip(positions, transcript.read(positions), strict=True)
+                texts: dict[int | None, str] = {at: message.text for at, message in messages}
+                lines = [
+                    msgspec.structs.replace(part, text=texts.get(part.position, part.text))
+                    for part in snapshot.parts
+                ]
+                return Sent(snapshot, lines)
         return None
 
     return await asyncio.to_thread(read)

@@ -1,6 +1,6 @@
 """The interface through which every feature, built in or not, takes part in a turn."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -70,6 +70,10 @@ class Feature:
     @cached_property
     def switch(self) -> Setting[bool]:
         return Setting(f"features.{self.id}", self.title, self.on_by_default, self.help)
+
+    async def macros(self, turn: Turn) -> Mapping[str, str]:
+        """The text of each `{{macro}}` that this feature adds, by name."""
+        return {}
 
     async def pieces(self, turn: Turn) -> Sequence[Piece]:
         """Text that seldom changes. It is placed before the history is fitted."""

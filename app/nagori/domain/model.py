@@ -75,6 +75,10 @@ class PromptMessage(Struct, frozen=True):
     """`Finished.sealed`, handed back in the next round of the same turn."""
     ends_stable: bool = False
     """Everything up to here should repeat in the next request, so it is worth caching."""
+    speaker: str = ""
+    """Who `name` stands for. It goes into the text for a service that takes no names."""
+    begins_reply: bool = False
+    """A preset's last words, in the assistant's voice. A model that can will go on from them."""
 
 
 class Request(Struct, frozen=True):

@@ -15,6 +15,8 @@ class Piece(Struct, frozen=True, kw_only=True):
     origin: str
     """A feature's id, or `preset`, `character`, `persona` or `chat`."""
     segment: Segment
+    label: str = ""
+    """What the prompt viewer calls it."""
     role: Literal["system", "user", "assistant"] = "system"
     order: int = 100
     """Within a segment, lower goes first."""

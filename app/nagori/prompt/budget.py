@@ -25,20 +25,31 @@ def share_context(*, context: int, reply: int, fixed: int, newest: int) -> Budge
     """
     free = context - fixed - NOTE_EDGES
     short_reply = min(reply, _SHORT_REPLY, context // 8)
-    if free <= short_reply:
+    _require_room(free - short_reply, context=context, fixed=fixed, newest=newest)
+    notes = min(NOTE_TOKENS, context // 10, free - short_reply - newest)
+    reply = max(short_reply, min(reply, free // 2, free - notes - newest))
+    return Budget(history=free - notes - reply, notes=notes, reply=reply)
+
+
+def share_exactly(*, context: int, reply: int, fixed: int, newest: int) -> Budget:
+    """SillyTavern's way: no room for notes, and a reply that never gives way."""
+    free = context - reply - fixed
+    _require_room(free, context=context, fixed=fixed, newest=newest)
+    return Budget(history=free, notes=0, reply=reply)
+
+
+def _require_room(room: int, *, context: int, fixed: int, newest: int) -> None:
+    if room <= 0:
         message = _(
             "The character, persona and preset take about {tokens} tokens, too many for this "
             "model's context of {context}. Shorten them, choose the compact preset, or use a "
             "larger context."
         )
         raise PromptTooLongError(message.format(tokens=fixed, context=context))
-    if newest > free - short_reply:
+    if newest > room:
         message = _(
             "The newest message takes about {tokens} tokens with its attachments, and this "
             "model's context has room for {room}. Shorten it, send it in parts, or use a larger "
             "context."
         )
-        raise PromptTooLongError(message.format(tokens=newest, room=free - short_reply))
-    notes = min(NOTE_TOKENS, context // 10, free - short_reply - newest)
-    reply = max(short_reply, min(reply, free // 2, free - notes - newest))
-    return Budget(history=free - notes - reply, notes=notes, reply=reply)
+        raise PromptTooLongError(message.format(tokens=newest, room=room))

@@ -1,53 +1,112 @@
-"""Which messages of a chat a prompt holds."""
+"""Which messages of a chat a prompt holds, and in what words."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice
 
 from msgspec import Struct
 
-from nagori.domain.chat import Attachment, Message, Transcript
-from nagori.domain.model import Image, PromptMessage
+from nagori.domain.chat import Attachment, Message
+from nagori.domain.model import Image
+from nagori.prompt.lines import Line, Span, tokens_of
+from nagori.prompt.story import backwards
 from nagori.prompt.tokens import message_tokens
+from nagori.prompt.workings import Workings
 
 Attached = Callable[[Attachment], str | Image]
 
+MAX_SILENCE = 500
+"""After this many messages in a row that scripts have emptied, older ones are not read."""
+
 _BACKTICKS = re.compile("`{3,}")
+_NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_]")
+
+
+class Heard(Struct, frozen=True):
+    position: int
+    message: Message
+    text: str
+    """After the prompt's regex scripts."""
 
 
 class Said(Struct, frozen=True):
-    """A message of the chat, ready to send."""
+    """A message of the chat, ready to send. An empty one only counts towards depths."""
 
     position: int
-    message: PromptMessage
+    line: Line
     tokens: int
 
 
-def newest_first(history: Transcript, length: int, attached: Attached) -> Iterator[Said]:
-    """What a model may see of the first `length` messages, read only as far as it is asked for."""
-    positions = range(length - 1, -1, -1)
-    for position, message in zip(positions, history.read(positions), strict=True):
-        if message.hidden:
-            continue
-        if message.attachments:
-            sent = _with_attachments(message, attached)
-        else:
-            sent = PromptMessage(message.role, message.text)
-        if sent.text.strip() or sent.images:
-            yield Said(position, sent, message_tokens(sent.text, len(sent.images)))
+class Hearing:
+    """The visible messages, newest first, read only as far as they are asked for."""
+
+    def __init__(self, workings: Workings) -> None:
+        self._workings = workings
+        self._stage = stage = workings.stage
+        positions = range(stage.length - 1, -1, -1)
+        numbered = zip(positions, backwards(stage.history, stage.length), strict=True)
+        self._unread = (each for each in numbered if not each[1].hidden)
+        self._heard: list[Heard] = []
+        self._scripted = any(it.prompt_only and not it.disabled for it in stage.scripts)
+        self._greeting = self._read_greeting()
+        # Scripts may set variables that the preset reads, so they run before it does.
+        self._read_more()
+
+    def __iter__(self) -> Iterator[Heard]:
+        for at in count():
+            if at == len(self._heard) and not self._read_more():
+                return
+            yield self._heard[at]
+
+    def latest(self, most: int) -> list[tuple[str, str]]:
+        return [(heard.message.speaker, heard.text) for heard in islice(self, most)]
+
+    def _read_greeting(self) -> str | None:
+        for first in self._stage.history.read(range(min(1, self._stage.length))):
+            if first.role == "assistant" and not first.hidden:
+                return self._workings.in_chat(first.text)
+        return None
+
+    def _read_more(self) -> bool:
+        """Read one message; or, if there are scripts, a context's worth, to run oldest first."""
+        batch, room = [], self._stage.scene.context if self._scripted else 0
+        for position, message in self._unread:
+            batch.append((position, message))
+            if not room or (room := max(0, room - message_tokens(message.text))) == 0:
+                break
+        # What scripts set in older messages must not undo what they set in newer ones.
+        workings = Workings(self._stage) if self._heard and self._scripted else self._workings
+        top = len(self._heard) - (self._stage.scene.trigger == "continue")
+        heard = []
+        for depth, (position, message) in reversed(list(enumerate(batch, top))):
+            text = message.text if position or self._greeting is None else self._greeting
+            heard.append(Heard(position, message, workings.for_prompt(message, text, depth)))
+        self._heard += reversed(heard)
+        return bool(batch)
 
 
-def fit_history(backwards: Iterable[Said], room: int) -> tuple[list[Said], bool]:
+def newest_first(hearing: Hearing, workings: Workings, attached: Attached) -> Iterator[Said]:
+    silence = 0
+    for heard in hearing:
+        line = _line(heard, workings, attached)
+        yield Said(heard.position, line, tokens_of([line]))
+        silence = 0 if heard.text or line.images else silence + 1
+        if silence == MAX_SILENCE:
+            return
+
+
+def fit_history(backwards: Iterable[Said], room: int, *, blocks: bool) -> tuple[list[Said], bool]:
     """The messages to send, oldest first, and whether they are the whole chat.
 
-    A start that moved with every turn would defeat the service's prompt cache. So of the starts
-    that fill between half and all of `room`, this takes the roundest position in binary. That
-    stays the roundest for many turns, and nothing has to be remembered between them.
+    A start that moved with every turn would defeat the service's prompt cache. So with `blocks`,
+    of the starts that fill between half and all of `room`, this takes the roundest position in
+    binary. That stays the roundest for many turns, and nothing has to be remembered between them.
     """
     fitting: list[Said] = []
     spent = latest_start = 0
     for said in backwards:
         if spent + said.tokens > room:
-            start = _roundest(said.position + 1, latest_start)
+            start = _roundest(said.position + 1, latest_start) if blocks else 0
             return [each for each in reversed(fitting) if each.position >= start], False
         if 2 * spent < room:
             latest_start = said.position
@@ -63,17 +122,36 @@ def _roundest(low: int, high: int) -> int:
     return high
 
 
-def _with_attachments(message: Message, attached: Attached) -> PromptMessage:
+def _line(heard: Heard, workings: Workings, attached: Attached) -> Line:
+    message, stage = heard.message, workings.stage
+    naming = stage.preset.names_behavior
+    sent_as = message.extra.get("force_avatar") and message.speaker != stage.scene.persona.name
+    is_prefixed = message.role != "system" and (naming == 2 or (naming == 0 and sent_as))
+    prefix = f"{message.speaker}: " if is_prefixed else ""
+    words = prefix + workings.in_chat(heard.text.replace("\r", ""))
+    text, images = _with_attachments(words, message.attachments, attached)
+    stored = Span(message.text, "chat", message.speaker, "history", position=heard.position)
+    name = _field_name(message.speaker) if naming == 1 else ""
+    return Line(message.role, (stored.saying(text),), name, name and message.speaker, images)
+
+
+def _field_name(speaker: str) -> str:
+    # JavaScript counts a character beyond the basic plane as two.
+    return _NOT_IN_NAME.sub(lambda found: "__" if found[0] > "\uffff" else "_", speaker)[:64]
+
+
+def _with_attachments(
+    words: str, attachments: Iterable[Attachment], attached: Attached
+) -> tuple[str, tuple[Image, ...]]:
     texts, images = [], []
-    for attachment in message.attachments:
+    for attachment in attachments:
         content = attached(attachment)
         if isinstance(content, Image):
             images.append(content)
         else:
             texts.append(_fenced(attachment.name, content))
     # Models answer better when the question follows the document.
-    text = "\n\n".join(filter(None, (*texts, message.text)))
-    return PromptMessage(message.role, text, images=tuple(images))
+    return "\n\n".join(filter(None, (*texts, words))), tuple(images)
 
 
 def _fenced(name: str, content: str) -> str:

@@ -1,73 +1,34 @@
-"""What `{{macros}}` mean. A new macro is one more entry in `MACROS`."""
+"""Expanding `{{macros}}`: the order, the blocks and the limits. `meanings` has the names."""
 
 import re
 import zlib
-from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
-from enum import Enum, auto
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from random import Random
 
-from msgspec import Struct
+from nagori.prompt import variables
+from nagori.prompt.macro_scene import MacroScene
+from nagori.prompt.macro_syntax import COMMENT, Macro, Nodes, may_hold_macros, parse
+from nagori.prompt.meanings import MACROS, Call, Effect
 
-from nagori.domain.people import Card, Persona
-from nagori.prompt.clock import spell_date, spell_duration, spell_time, spell_weekday
-from nagori.prompt.macro_syntax import SEPARATOR, Macro, Node, parse
+__all__ = ["MAX_GROWTH", "Expander", "MacroScene", "expand", "is_built_in", "tidy"]
 
 MAX_GROWTH = 1_000_000
 """Characters that the macros of one text may read and write. Later ones stay as written."""
-MAX_DICE = 100
+MAX_TURN_GROWTH = 20 * MAX_GROWTH
+MAX_DEPTH = 130
+"""Of macros, blocks and quoted fields inside one another."""
 
-_HEAD = re.compile(r"([A-Za-z][\w-]*)(?:\s*:|\s|$)(.*)", re.DOTALL | re.ASCII)
-_DICE = re.compile(r"(?:(\d{0,3})d)?(\d{1,9})([+-]\d{1,9})?", re.IGNORECASE)
-_COMMA = re.compile(r"(?<!\\),")
+Escape = Callable[[str], str]
 
-
-class MacroScene(Struct, frozen=True):
-    """All that macros can see. The same scene always gives the same text."""
-
-    card: Card
-    persona: Persona
-    now: datetime
-    model: str = ""
-    seed: str = ""
-    """Names the chat, so that `pick` chooses alike all through it."""
-    last_message: str = ""
-    idle: timedelta | None = None
+_INDENT = re.compile(r"^[ \t]*(?=\S)", re.MULTILINE)
 
 
-class Effect(Enum):
-    TRIM = auto()
-    """Remove the line breaks on both sides."""
-
-
-class Call(Struct, frozen=True):
-    """One use of a macro, its arguments already expanded."""
-
-    expansion: "Expansion"
-    arguments: tuple[str, ...]
-    place: str
-    """Tells this use from every other, in any text."""
-
-    @property
-    def scene(self) -> MacroScene:
-        return self.expansion.scene
-
-    def chance(self, *, lasting: bool = False) -> Random:
-        """A source of luck that is new each turn, or else lasts for the chat."""
-        moment = "" if lasting else self.scene.now.isoformat()
-        return Random(f"{self.scene.seed}/{self.place}/{moment}")
-
-
-Meaning = Callable[[Call], str | Effect | None]
-"""Gives a macro's value, or `None` to leave it as written."""
-
-
-def expand(text: str, scene: MacroScene, *, original: str = "") -> str:
-    """Replace the macros in `text`, inner ones first. Unknown and malformed ones stay.
-
-    `original` is the preset's text that `text` overrides.
-    """
-    return Expansion(scene, original).expand(text)
+def expand(
+    text: str, scene: MacroScene, escape: Escape | None = None, *, original: str | None = None
+) -> str:
+    """Replace the macros in `text`, and forget what they did to variables."""
+    return Expander(scene).expand(text, escape, original=original)
 
 
 def tidy(field: str) -> str:
@@ -75,134 +36,182 @@ def tidy(field: str) -> str:
     return field.replace("\r", "").strip()
 
 
-class Expansion:
-    """The state of one call to `expand`."""
+def is_built_in(name: str) -> bool:
+    return name.lower() in (*MACROS, "if", "else", "comment")
 
-    def __init__(self, scene: MacroScene, original: str) -> None:
+
+class Expander:
+    """Expands one text after another. Each sees the variables that the ones before it set."""
+
+    def __init__(self, scene: MacroScene) -> None:
         self.scene = scene
-        self._original = original
-        self._allowance = MAX_GROWTH
-        self._quoting: set[str] = set()
+        self.variables = dict(scene.state.variables)
+        self.globals = dict(scene.globals)
+        self.data = dict(scene.state.data)
+        self.outlets: dict[str, str] = {}
+        self.draws = 0
+        self._allowance = MAX_TURN_GROWTH
 
-    def expand(self, text: str) -> str:
-        return self._render(parse(text), zlib.crc32(text.encode(errors="replace")))
+    def expand(
+        self,
+        text: str,
+        escape: Escape | None = None,
+        *,
+        original: str | None = None,
+        more: Mapping[str, str] | None = None,
+    ) -> str:
+        """Replace the macros in `text`, left to right and inner first. Unknown ones stay.
 
-    def quote(self, field: str) -> str:
+        Each value passes through `escape`. `original` is the preset's text that `text`
+        overrides, and `more` holds macros for this text alone.
+        """
+        if not may_hold_macros(text):
+            return text
+        allowance = min(MAX_GROWTH, self._allowance)
+        expansion = _Expansion(self, allowance, original, more or {})
+        expanded = expansion.expand(text, escape)
+        self._allowance -= allowance - expansion.allowance
+        return expanded
+
+
+@dataclass
+class _Expansion:
+    """One call to `Expander.expand`."""
+
+    expander: Expander
+    allowance: int
+    original: str | None
+    more: Mapping[str, str]
+    _texts: list[tuple[str, int]] = field(default_factory=list)
+    """The text being expanded and those that quote it, each with its checksum."""
+    _depth: int = 0
+
+    def expand(self, text: str, escape: Escape | None = None) -> str:
+        self._texts.append((text, zlib.crc32(text.encode(errors="replace"))))
+        expanded = self._render(parse(text), escape)
+        self._texts.pop()
+        return expanded
+
+    def _quote(self, field: str) -> str:
         """Expand a field that a macro names. Within itself a field is empty."""
-        if field in self._quoting:
+        if any(field == text for text, _checksum in self._texts[1:]):
             return ""
-        self._allowance -= len(field)
-        self._quoting.add(field)
-        text = self.expand(tidy(field))
-        self._quoting.remove(field)
-        return text
+        self.allowance -= len(field)
+        return self.expand(field)
 
-    def take_original(self) -> str:
-        original, self._original = self._original, ""
-        return original
-
-    def _render(self, nodes: Iterable[Node], checksum: int) -> str:
+    def _render(self, nodes: Iterable[str | Macro], escape: Escape | None = None) -> str:
         runs: list[list[str]] = [[]]
+        self._depth += 1
         for node in nodes:
-            value = node if isinstance(node, str) else self._evaluate(node, checksum)
-            if value is Effect.TRIM:
+            if isinstance(node, str):
+                runs[-1].append(node)
+            elif (value := self._evaluate(node)) is Effect.TRIM:
                 runs.append([])
+            elif value is None:
+                runs[-1].append(self._as_written(node))
             else:
-                runs[-1].append(value)
+                self.allowance -= len(value)
+                runs[-1].append(escape(value) if escape else value)
+        self._depth -= 1
         first, *rest = map("".join, runs)
         if not rest:
             return first
         middle = (run.strip("\r\n") for run in rest[:-1])
         return "".join((first.rstrip("\r\n"), *middle, rest[-1].lstrip("\r\n")))
 
-    def _evaluate(self, macro: Macro, checksum: int) -> str | Effect:
-        if isinstance(macro.body[0], str) and macro.body[0].lstrip().startswith("//"):
-            return ""
-        written = [self._render(nodes, checksum) for nodes in _split(macro.body)]
-        value = self._look_up(written, f"{checksum}:{macro.position}")
-        if value is None:
-            return "{{" + SEPARATOR.join(written) + "}}"
-        if isinstance(value, str):
-            self._allowance -= len(value)
-        return value
+    @property
+    def _is_spent(self) -> bool:
+        return self.allowance <= 0 or self._depth > MAX_DEPTH
 
-    def _look_up(self, written: list[str], place: str) -> str | Effect | None:
-        head = _HEAD.match(written[0].strip())
-        meaning = MACROS.get(head[1].lower()) if head else None
-        if not head or not meaning or self._allowance <= 0:
+    def _as_written(self, macro: Macro) -> str:
+        # A known macro's arguments have run already, and must not run twice.
+        if self._is_spent or macro.block is not None or self._is_known(macro.name):
+            return self._texts[-1][0][macro.start : macro.end]
+        return "{{" + self._render(macro.body) + "}}"
+
+    def _is_known(self, name: str) -> bool:
+        scene = self.expander.scene
+        return name in MACROS or name in self.more or name in scene.own or name in scene.added
+
+    def _evaluate(self, macro: Macro) -> str | Effect | None:
+        if self._is_spent or "/" in macro.flags:
             return None
-        # Older cards put a space or one colon before the first argument.
-        arguments = [head[2], *written[1:]] if head[2] else written[1:]
-        return meaning(Call(self, tuple(map(str.strip, arguments)), place))
+        if macro.name in (COMMENT, "comment", "else"):
+            return ""
+        if macro.name == "if":
+            return self._branch(macro)
+        if macro.name.startswith((".", "$")):
+            held, name = self._holder(macro.name), macro.name[1:]
+            return variables.operate(
+                held, name, macro.operator, lambda: self._render(macro.arguments[0])
+            )
+        if not self._is_known(macro.name):
+            return None
+        arguments = list(map(self._render, macro.arguments))
+        if macro.block is not None:
+            arguments.append(self._block(macro.block, macro))
+        return self._call(macro.name, tuple(arguments), macro.end)
 
+    def _holder(self, shorthand: str) -> variables.Variables:
+        return self.expander.globals if shorthand[0] == "$" else self.expander.variables
 
-def _split(body: Iterable[Node]) -> list[list[Node]]:
-    """Cut at the separators that the author wrote, never at one inside an inner macro's value."""
-    groups: list[list[Node]] = [[]]
-    for node in body:
-        first, *rest = node.split(SEPARATOR) if isinstance(node, str) else (node,)
-        groups[-1].append(first)
-        groups.extend([text] for text in rest)
-    return groups
+    def _call(self, name: str, arguments: tuple[str, ...], place: int) -> str | Effect | None:
+        expander, scene = self.expander, self.expander.scene
+        if meaning := MACROS.get(name):
+            return meaning(
+                Call(
+                    arguments=arguments,
+                    scene=scene,
+                    variables=expander.variables,
+                    globals=expander.globals,
+                    data=expander.data,
+                    outlets=expander.outlets,
+                    quote=lambda field: self._quote(tidy(field)),
+                    chance=lambda lasting: self._chance(place, lasting),
+                    take_original=self._take_original,
+                )
+            )
+        if arguments:
+            return None
+        if name in scene.own and name not in self.more:
+            return self._quote(scene.own[name])
+        return self.more.get(name, scene.added.get(name))
 
+    def _chance(self, place: int, lasting: bool) -> Random:
+        scene = self.expander.scene
+        self.expander.draws += 1
+        moment = "" if lasting else f"{scene.now.isoformat()}/{self.expander.draws}"
+        return Random(f"{scene.seed}/{self._texts[-1][1]}:{place}/{moment}")
 
-def _fact(read: Callable[[MacroScene], str | Effect]) -> Meaning:
-    """A macro without arguments, whose value is final."""
-    return lambda call: None if call.arguments else read(call.scene)
+    def _take_original(self) -> str | None:
+        original = self.original
+        self.original = original and ""
+        return original
 
+    def _block(self, nodes: Nodes, macro: Macro) -> str:
+        text = self._render(nodes)
+        if "#" in macro.flags:
+            return text
+        # Every line loses as much indentation as the first has.
+        if (indent := _INDENT.search(text)) and indent[0]:
+            text = re.sub(rf"(?m)^[ \t]{{1,{len(indent[0])}}}", "", text)
+        return text.strip()
 
-def _field(read: Callable[[MacroScene], str]) -> Meaning:
-    """A macro without arguments, whose value may hold more macros."""
-    return lambda call: None if call.arguments else call.expansion.quote(read(call.scene))
+    def _branch(self, macro: Macro) -> str | None:
+        parts = macro.arguments if macro.block is None else (*macro.arguments, macro.block)
+        if len(parts) != 2:
+            return None
+        condition, content = parts
+        names = [node.name if isinstance(node, Macro) else "" for node in content]
+        cut = names.index("else") if "else" in names else len(content)
+        chosen = content[:cut] if self._holds(condition, macro.end) else content[cut + 1 :]
+        return self._block(chosen, macro)
 
-
-def _choose(call: Call, *, lasting: bool) -> str | None:
-    choices = call.arguments
-    if len(choices) == 1:
-        choices = tuple(each.strip().replace("\\,", ",") for each in _COMMA.split(choices[0]))
-    return call.chance(lasting=lasting).choice(choices) if choices else None
-
-
-def _roll(call: Call) -> str | None:
-    dice = _DICE.fullmatch(SEPARATOR.join(call.arguments).replace(" ", ""))
-    if not dice:
-        return None
-    count, sides, bonus = int(dice[1] or 1), int(dice[2]), int(dice[3] or 0)
-    if count > MAX_DICE or not sides:
-        return None
-    return str(sum(call.chance().choices(range(1, sides + 1), k=count)) + bonus)
-
-
-MACROS: dict[str, Meaning] = {
-    "user": _fact(lambda scene: scene.persona.name),
-    "char": _fact(lambda scene: scene.card.spoken_name),
-    "persona": _field(lambda scene: scene.persona.description),
-    "description": _field(lambda scene: scene.card.description),
-    "personality": _field(lambda scene: scene.card.personality),
-    "scenario": _field(lambda scene: scene.card.scenario),
-    "greeting": _field(lambda scene: scene.card.first_mes),
-    "mesexamples": _field(lambda scene: scene.card.mes_example),
-    "mesexamplesraw": _field(lambda scene: scene.card.mes_example),
-    "charprompt": _field(lambda scene: scene.card.system_prompt),
-    "charinstruction": _field(lambda scene: scene.card.post_history_instructions),
-    "creatornotes": _field(lambda scene: scene.card.creator_notes),
-    "charversion": _fact(lambda scene: scene.card.character_version),
-    "original": lambda call: call.expansion.take_original(),
-    "model": _fact(lambda scene: scene.model),
-    "lastmessage": _fact(lambda scene: scene.last_message),
-    "time": _fact(lambda scene: spell_time(scene.now)),
-    "date": _fact(lambda scene: spell_date(scene.now)),
-    "weekday": _fact(lambda scene: spell_weekday(scene.now)),
-    "isotime": _fact(lambda scene: f"{scene.now:%H:%M}"),
-    "isodate": _fact(lambda scene: scene.now.date().isoformat()),
-    "idleduration": _fact(lambda scene: spell_duration(scene.idle)),
-    "idle_duration": _fact(lambda scene: spell_duration(scene.idle)),
-    "newline": _fact(lambda scene: "\n"),
-    "space": _fact(lambda scene: " "),
-    "noop": _fact(lambda scene: ""),
-    "trim": _fact(lambda scene: Effect.TRIM),
-    "random": lambda call: _choose(call, lasting=False),
-    "pick": lambda call: _choose(call, lasting=True),
-    "roll": _roll,
-}
-"""By name, in lower case."""
+    def _holds(self, condition: Nodes, place: int) -> bool:
+        negated = bool(condition) and isinstance(condition[0], str) and condition[0][0] == "!"
+        text = self._render(condition)[negated:].strip()
+        if re.fullmatch(r"[.$][A-Za-z][\w-]*", text):
+            text = variables.read(self._holder(text), text[1:])
+        elif isinstance(value := self._call(text.lower(), (), place), str):
+            text = value
+        return variables.is_true(text) != negated

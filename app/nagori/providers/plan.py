@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nagori.domain.model import Effort, PromptMessage, Request, Sampling, Source, ToolSpec
 from nagori.providers.quirks import Json, Quirks
@@ -45,6 +46,9 @@ class Plan(Struct, frozen=True, kw_only=True):
 
 
 def plan_for(source: Source, request: Request, quirks: Quirks) -> Plan:
+    *earlier, last = request.messages or (PromptMessage("user", ""),)
+    if last.begins_reply and quirks.prefill and not request.prefill:
+        request = replace(request, messages=tuple(earlier), prefill=last.text)
     # Anthropic refuses a prefill that ends in white space, and other models stumble on it.
     prefill = request.prefill.rstrip()
     prefilled = bool(prefill) and quirks.prefill

@@ -20,6 +20,8 @@ class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     system_role: bool = True
     free_order: bool = False
     """System messages may come anywhere, and the other roles need not alternate."""
+    names: bool = False
+    """A message may carry its speaker's `name`; otherwise that goes into the text."""
     notes_first: bool = False
     """In a user's turn, system text goes first: a small model answers whatever it read last."""
     images: bool = True

@@ -20,10 +20,14 @@ MOST_CACHE_MARKS = 4
 
 
 class Turn(Struct, frozen=True):
-    """Neighbouring messages of one role, which are sent as one."""
+    """Neighbouring messages of one role and name, which are sent as one."""
 
     role: Role
     parts: tuple[PromptMessage, ...]
+
+    @property
+    def name(self) -> str:
+        return self.parts[0].name
 
     @property
     def text(self) -> str:
@@ -45,6 +49,7 @@ class Turn(Struct, frozen=True):
 def shape(messages: Iterable[PromptMessage], quirks: Quirks) -> list[Turn]:
     """Turns without blanks, of which the last is one that the assistant can answer."""
     kept = _without_blanks(messages)
+    kept = kept if quirks.names else list(map(_with_name_in_text, kept))
     kept = list(_with_images_from_user(kept if quirks.images else _without_old_images(kept)))
     kept = _with_cache_marks(kept, MOST_CACHE_MARKS if quirks.cache_marks else 0)
     if not (quirks.free_order and quirks.system_role):
@@ -64,6 +69,12 @@ def _without_blanks(messages: Iterable[PromptMessage]) -> list[PromptMessage]:
         elif message.ends_stable and kept:
             kept[-1] = replace(kept[-1], ends_stable=True)
     return kept
+
+
+def _with_name_in_text(message: PromptMessage) -> PromptMessage:
+    if not message.name:
+        return message
+    return replace(message, name="", text=f"{message.speaker or message.name}: {message.text}")
 
 
 def _without_old_images(messages: list[PromptMessage]) -> list[PromptMessage]:
@@ -126,6 +137,7 @@ def _with_notes_first(messages: list[PromptMessage]) -> Iterator[PromptMessage]:
 def _grouped(messages: list[PromptMessage]) -> list[Turn]:
     turns: list[Turn] = []
     for message in messages:
-        earlier = turns.pop().parts if turns and turns[-1].role == message.role else ()
+        joins = turns and (turns[-1].role, turns[-1].name) == (message.role, message.name)
+        earlier = turns.pop().parts if joins else ()
         turns.append(Turn(message.role, (*earlier, message)))
     return turns

@@ -65,7 +65,7 @@ def _messages(turn: Turn) -> list[Json]:
     sealed = {name: value for item in turn.sealed for name, value in item.items()}
     signatures = sealed.pop("extra_content", {})
     calls = [_call(call, signatures.get(call.id)) for call in turn.tool_calls]
-    return [message | sealed | present(tool_calls=calls)]
+    return [message | sealed | present(name=turn.name, tool_calls=calls)]
 
 
 def _blocks(message: PromptMessage) -> list[Json]:

@@ -1,0 +1,239 @@
+"""Gathering a prompt's `Stage`: from a home for a turn, or from loose files for a command."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from nagori.companion.characters import Characters
+from nagori.companion.documents import Documents
+from nagori.companion.events import Events
+from nagori.companion.macros import Globals, Macros
+from nagori.companion.options import REPLY_TOKENS, world_from
+from nagori.companion.personas import Personas
+from nagori.companion.preferences import Preferences
+from nagori.companion.presets import Presets
+from nagori.companion.sources import Sources
+from nagori.domain.chat import Transcript, now
+from nagori.domain.errors import NagoriError
+from nagori.domain.lore import Book, Reach, WorldSettings
+from nagori.domain.model import Source
+from nagori.domain.people import Character
+from nagori.domain.scripts import RegexScript
+from nagori.features.story import RegexScripts, Variables, WorldBooks
+from nagori.prompt.arrivals import with_starting_data
+from nagori.prompt.macros import MacroScene
+from nagori.prompt.preset import Preset, read_preset
+from nagori.prompt.stage import DepthPrompt, Stage
+from nagori.prompt.story import Held, leniently, metadata_of, object_at
+from nagori.store.chat import Chat
+from nagori.store.documents import Document
+
+__all__ = ["Props", "Stage", "Staging"]
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Props:
+    """The documents that a stage is read from."""
+
+    scene: MacroScene
+    card: Json
+    preset: Document
+    books: Sequence[tuple[Reach, Document]] = ()
+    embedded_book: bool = True
+    scripts: Sequence[Document] = ()
+    runs_scripts: bool = True
+    keeps_variables: bool = True
+    world: WorldSettings = field(default_factory=WorldSettings)
+    on_fault: Callable[[str], None]
+
+    def stage(self, history: Transcript, length: int, metadata: Json) -> Stage:
+        """The stage after a chat's first `length` messages. This blocks."""
+        card = object_at(self.card, "data")
+        tags = card.get("tags")
+        stage = Stage(
+            preset=_preset(self.preset.name, _Same(self.preset.data)),
+            scene=self.scene,
+            history=history,
+            books=tuple(self._books()),
+            world=self.world,
+            scripts=tuple(self._scripts(card)) if self.runs_scripts else (),
+            depth_prompt=leniently(object_at(_extensions(card), "depth_prompt"), DepthPrompt),
+            tags=tuple(map(str, tags)) if isinstance(tags, list) else (),
+            keeps_variables=self.keeps_variables,
+            on_fault=self.on_fault,
+        )
+        return with_starting_data(stage.after(length, metadata))
+
+    def _books(self) -> Iterator[tuple[Reach, Book]]:
+        sources = [(reach, book.name, book.data) for reach, book in self.books]
+        embedded = object_at(object_at(self.card, "data"), "character_book")
+        if self.embedded_book and embedded and (own := _embedded(_Same(self.card))):
+            name = str(embedded.get("name") or self.scene.card.name)
+            sources.insert(0, ("character", name, own))
+        for reach, name, data in sources:
+            try:
+                yield reach, _book(name, _Same(data))
+            except NagoriError as error:
+                self.on_fault(f"{name}: {error}")
+
+    def _scripts(self, card: Json) -> Iterator[RegexScript]:
+        carried = (_extensions(each).get("regex_scripts") for each in (self.preset.data, card))
+        for items in filter(None, (*(each.data.get("scripts") for each in self.scripts), *carried)):
+            try:
+                yield from _scripts(_Same(items))
+            except NagoriError as error:
+                self.on_fault(str(error))
+
+
+@dataclass
+class Staging:
+    preferences: Preferences
+    characters: Characters
+    personas: Personas
+    presets: Presets
+    books: Documents
+    scripts: Documents
+    macros: Macros
+    globals: Globals
+    sources: Sources
+    events: Events
+    language: str = "en"
+    _told: set[str] = field(default_factory=set)
+
+    async def stage(
+        self,
+        chat: Chat,
+        length: int | None = None,
+        source: Source | None = None,
+        *,
+        history: Transcript | None = None,
+        **facts: Any,
+    ) -> Stage:
+        """The stage after `length` messages, by default all. `facts` are more of the scene's."""
+        history = chat.transcript() if history is None else history
+        metadata = metadata_of(chat.info.extra)
+        character = self.characters[chat.character]
+        props = await self._props(character, metadata, source, {"seed": chat.id} | facts)
+        length = len(history) if length is None else length
+        return await asyncio.to_thread(props.stage, history, length, metadata)
+
+    async def opening(self, character: Character, chat_id: str) -> Stage:
+        """The stage of a chat that is about to begin."""
+        props = await self._props(character, {}, None, {"seed": chat_id})
+        return await asyncio.to_thread(props.stage, Held(), 0, {})
+
+    def scene(self, character: Character, source: Source | None = None) -> MacroScene:
+        source = source or self.sources.for_replies
+        return MacroScene(
+            character.card,
+            self.personas.current,
+            now(),
+            source.model,
+            globals=self.globals.all,
+            own={name.lower(): text for name, text in self.macros.all.items()},
+            language=self.language,
+            context=source.context,
+            reply_tokens=self.preferences.get(REPLY_TOKENS),
+        )
+
+    def tell(self, fault: str) -> None:
+        """Report a fault unless it has been already: a broken script fails on every turn."""
+        if fault not in self._told:
+            self._told.add(fault)
+            self.events.fault(NagoriError(fault))
+
+    async def _props(
+        self, character: Character, metadata: Json, source: Source | None, facts: Mapping[str, Any]
+    ) -> Props:
+        source = source or self.sources.for_replies
+        card = await self.characters.document(character.id)
+        own = self.books.named(str(_extensions(object_at(card, "data")).get("world") or ""))
+        has_books = self.preferences.get(WorldBooks().switch)
+        loop = asyncio.get_running_loop()
+
+        def on_fault(fault: str) -> None:
+            # A thread may outlive the loop.
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(self.tell, fault)
+
+        return Props(
+            scene=replace(self.scene(character, source), **facts),
+            card=card,
+            preset=self.presets.used(source),
+            books=self._linked(character, own, metadata) if has_books else (),
+            embedded_book=has_books and own is None,
+            scripts=[each for each in self.scripts.all if each.everywhere],
+            runs_scripts=self.preferences.get(RegexScripts().switch),
+            keeps_variables=self.preferences.get(Variables().switch),
+            world=world_from(self.preferences),
+            on_fault=on_fault,
+        )
+
+    def _linked(
+        self, character: Character, own: Document | None, metadata: Json
+    ) -> list[tuple[Reach, Document]]:
+        """A book that is linked in several ways counts once, by the first of them here."""
+        ways: dict[Reach, Iterable[Document | None]] = {
+            "global": (each for each in self.books.all if each.everywhere),
+            "chat": [self.books.named(str(metadata.get("world_info") or ""))],
+            "persona": [self.books.named(self.personas.current.book)],
+            "character": [own, *map(self.books.get, character.links.books)],
+        }
+        linked: dict[str, tuple[Reach, Document]] = {}
+        for reach, books in ways.items():
+            for book in filter(None, books):
+                linked.setdefault(book.id, (reach, book))
+        return list(linked.values())
+
+
+def _extensions(fields: Json) -> Json:
+    return object_at(fields, "extensions")
+
+
+class _Same:
+    """A key that stands for one object. Documents are never changed in place."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.value is self.value
+
+
+@lru_cache(maxsize=8)
+def _preset(name: str, document: _Same) -> Preset:
+    try:
+        return read_preset(name, document.value)
+    except NagoriError as error:
+        return Preset(id=name, name=name, fault=str(error))
+
+
+@lru_cache(maxsize=64)
+def _book(name: str, document: _Same) -> Book:
+    from nagori.formats.books import book_of
+
+    return book_of(name, document.value)
+
+
+@lru_cache(maxsize=8)
+def _embedded(card: _Same) -> Json | None:
+    from nagori.formats.books import embedded_book
+
+    return embedded_book(card.value)
+
+
+@lru_cache(maxsize=64)
+def _scripts(items: _Same) -> tuple[RegexScript, ...]:
+    from nagori.formats.regex import scripts_of
+
+    return scripts_of(items.value)
