@@ -77,8 +77,9 @@ def test_good_files_are_imported_among_bad_ones_and_only_once(shell):
     tavern_log(shell.folder / "log.jsonl", "Ana is allergic to sesame.", "Oh.")
     (shell.folder / "card").write_text('{"name": "Mira", "description": "", "first_mes": "Hi."}')
     (shell.folder / "junk.png").write_bytes(bytes(range(256)))
+    (shell.folder / "no").mkdir()
     [first] = shell.json("import", "card", "log.jsonl")
-    error = shell.run("import", "junk.png", "card", "gone", ".", "log.jsonl", "--json", code=1)
+    error = shell.run("import", "junk.png", "card", "gone", "no", "log.jsonl", "--json", code=1)
     again = json.loads(shell.out)
     assert [(each["kind"], each["name"]) for each in first] == [("card", "Mira"), ("chat", "log")]
     assert [each["id"] for each in again] == [each["id"] for each in first]

@@ -1,11 +1,16 @@
 import json
 
+import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.scripts import RegexScript
+from nagori.formats.kinds import read_document
 from nagori.formats.regex import scripts_of
 from nagori.formats.rpack import read_table
+from tests.support.homes import NOON
 from tests.support.tavern import (
     PACKING,
     PRESET,
@@ -46,12 +51,16 @@ def test_risu_scripts_are_converted_alone_and_in_a_card(read):
 
 def test_a_flat_preset_gets_prompts_and_new_names(read):
     old = {"main_prompt": "Write.", "jailbreak_prompt": "Last.", "names_in_completion": True}
-    preset = read(old | {"image_inlining": True}).document
+    preset = read(old | {"image_inlining": True, "temperature": "0.7"}).document
     texts = {each["identifier"]: each.get("content") for each in preset["prompts"]}
     order = [each["identifier"] for each in preset["prompt_order"][0]["order"]]
     assert (texts["main"], texts["jailbreak"]) == ("Write.", "Last.")
     assert (order[0], *order[-2:]) == ("main", "chatHistory", "jailbreak")
-    assert (preset["names_behavior"], preset["media_inlining"]) == (1, True)
+    assert (preset["names_behavior"], preset["media_inlining"], preset["temperature"]) == (
+        1,
+        True,
+        0.7,
+    )
 
 
 def test_a_presets_connection_is_named_and_dropped(read):
@@ -139,7 +148,7 @@ RISU = [{"role": "user", "data": "Tea & cake?", "time": 1.7e12}, {"role": "char"
 @pytest.mark.parametrize(
     "document",
     [
-        {"type": "risuChat", "data": {"message": RISU}},
+        {"type": "RisuChat ", "data": {"message": RISU}},
         {"scenario": "", "messages": [{"msg": "Tea & cake?", "userId": "u"}, {"msg": "Yes."}]},
         {"data_visible": [["Tea &amp; cake?", "Yes."]]},
         {"internal": [["Tea & cake?", ""], ["<|BEGIN-VISIBLE-CHAT|>", "Yes."]], "visible": []},
@@ -149,3 +158,40 @@ RISU = [{"role": "user", "data": "Tea & cake?", "time": 1.7e12}, {"role": "char"
 def test_other_apps_chats_are_read(read, document):
     said = [(it.kept.speaker, it.kept.text) for it in read(document, speaker="Mira").lines]
     assert said == [("User", "Tea & cake?"), ("Mira", "Yes.")]
+
+
+WHOLE = [
+    PRESET | {"prompt_order": [{"character_id": 1, "order": []}], "extensions": {}},
+    RISU_PRESET,
+    card(
+        assets=[{"type": "icon", "name": "main", "uri": "data:,a", "original_uri": ""}],
+        extensions={"risuai": {"emotions": [["a", "AA"]], "customScripts": [RISU_SCRIPT]}},
+    )
+    | {"nagori_files": [{"uri": "data:,a", "original_uri": "embeded://a"}]},
+    {"type": "risuModule", "module": {"lorebook": [RISU_LORE], "regex": [RISU_SCRIPT]}},
+    {"personas": {"a": "Sam"}, "persona_descriptions": {"a": {"position": 2, "role": 1}}},
+    {"type": "risuChat", "data": {"message": RISU, "note": "n"}},
+    {"histories": {"histories": [CAI]}},
+    {"messages": [{"msg": "a", "retries": ["b"]}]},
+]
+
+
+def spoilt(value, junk):
+    """Every copy of `value` in which one part is replaced."""
+    yield junk
+    if isinstance(value, dict):
+        yield from (value | {k: bad} for k in value for bad in spoilt(value[k], junk))
+    elif isinstance(value, list):
+        for at, item in enumerate(value):
+            yield from ([*value[:at], bad, *value[at + 1 :]] for bad in spoilt(item, junk))
+
+
+@given(st.sampled_from(WHOLE), st.sampled_from([None, 0, 1.5, True, "", "x", [], [[1]], {"a": {}}]))
+def test_a_wrong_type_anywhere_is_read_or_refused_but_never_crashes(document, junk):
+    for bad in spoilt(document, junk):
+        try:
+            found = read_document(json.loads(json.dumps(bad)), "file", "Mira", NOON)
+        except NagoriError as error:
+            assert str(error).endswith(".")
+        else:
+            assert msgspec.json.encode(getattr(found, "document", "no document"))

@@ -37,6 +37,7 @@ REFUSALS = [
     ({"name": "left-pad", "description": "Pads."}, "JSON, but no card"),
     ({"spec": "chara_card_v2", "data": None}, "holds no character"),
     ("Dear diary", "no card, chat"),
+    ("```json\n{}\n```", "code fence"),
     (" \r\n", "empty"),
     ('{\n"first_mes": "Hi",\n"name": "Mi', "Line 3 is damaged"),
     ('{"first_mes": "年糕"}'.encode("gbk"), "not UTF-8"),

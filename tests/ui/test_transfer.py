@@ -35,7 +35,9 @@ async def test_cancelling_says_what_came_in(app, tmp_path):
         if app.companion.books.all and (button := app.named("Cancel")):
             button.click()
 
-    install(tmp_path / "tavern")
+    user = install(tmp_path / "tavern")
+    for number in range(300):
+        save(user / "worlds" / f"More {number}.json", book(str(number)))
     stop = app.companion.events.on(JobsChanged, cancel)
     await app.drop(tmp_path / "tavern")
     await app.sees("Import stopped")

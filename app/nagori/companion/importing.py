@@ -2,10 +2,10 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.intake import Intake
@@ -21,7 +21,7 @@ from nagori.formats.reader import Bundle, CardFile, ChatFile, PersonaFile, name_
 if TYPE_CHECKING:
     from nagori.companion.transfer import Transfer
 
-Storing = Callable[[Report], Coroutine[Any, Any, Sequence[Imported]]]
+Storing = Callable[[Report], AsyncIterator[Imported]]
 
 
 class _StoppedError(Exception):
@@ -72,12 +72,10 @@ class Importing:
     async def add_parts(
         self, parts: Sequence[Part], title: str, character: Character | None = None
     ) -> list[Imported]:
-        async def add(report: Report) -> list[Imported]:
-            numbered = len(parts) > 1
-            return [
-                await self._add(part, f"{title} {at}" if numbered else title, character, report)
-                for at, part in enumerate(parts, 1)
-            ]
+        async def add(report: Report) -> AsyncIterator[Imported]:
+            for at, part in enumerate(parts, 1):
+                numbered = f"{title} {at}" if len(parts) > 1 else title
+                yield await self._add(part, numbered, character, report)
 
         return await self.store(add)
 
@@ -111,12 +109,11 @@ class Importing:
             loop.call_soon_threadsafe(self._tell, progress)
 
         async def noted() -> list[Imported]:
-            try:
-                imported = list(await storing(relay))
-            except _StoppedError:
-                return []
-            self.outcome.imported += imported
-            return imported
+            before = len(self.outcome.imported)
+            with suppress(_StoppedError):
+                async for imported in storing(relay):
+                    self.outcome.imported.append(imported)
+            return self.outcome.imported[before:]
 
         task = asyncio.create_task(noted())
         try:

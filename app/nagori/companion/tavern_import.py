@@ -1,6 +1,7 @@
 """Importing one user's folder of a SillyTavern, with the links between its files."""
 
 import asyncio
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +66,8 @@ class TavernImport:
             self._books[name] = imported.id
 
     async def _add_document(self, found: DocumentFile) -> Imported:
-        async def add(report: Report) -> list[Imported]:
-            return [await self._importing.intake.add_document(found, by_name=True)]
+        async def add(report: Report) -> AsyncIterator[Imported]:
+            yield await self._importing.intake.add_document(found, by_name=True)
 
         return (await self._importing.store(add))[0]
 

@@ -11,7 +11,7 @@ from nagori.domain.lore import Book, Entry
 from nagori.formats.book_dialects import standalone_entry
 from nagori.formats.book_entry import complete, from_card, to_card
 from nagori.formats.faults import FileFault
-from nagori.formats.loose import as_list, as_name, as_object, as_text
+from nagori.formats.loose import as_label, as_list, as_name, as_object, as_text
 from nagori.formats.shapes import Fields, whole
 
 MAX_ENTRIES = 100_000
@@ -37,7 +37,9 @@ def is_book(document: Any) -> bool:
 
 
 def _is_wrapped(fields: Fields) -> bool:
-    labelled = fields.get("type") == "risu" or fields.get("spec") == "lorebook_v3"
+    labelled = (
+        as_label(fields.get("type")) == "risu" or as_label(fields.get("spec")) == "lorebook_v3"
+    )
     return labelled and "entries" not in fields
 
 

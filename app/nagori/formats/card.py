@@ -121,12 +121,14 @@ def as_v3(document: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     envelope, data = _unwrap(document)
     if not any(name in data for name in (*_FIELDS, *_ALIASES)):
         raise FileFault(_("It is labelled as a character card, but holds no character."))
-    _resolve_aliases(data)
-    _coerce_texts(data)
-    _coerce_lists(data)
-    _coerce_book(data)
-    _coerce_extensions(data)
-    _coerce_numbers(data)
+    # Twice, since converting may empty a field, which its other name then fills.
+    for _round in range(2):
+        _resolve_aliases(data)
+        _coerce_texts(data)
+        _coerce_lists(data)
+        _coerce_book(data)
+        _coerce_extensions(data)
+        _coerce_numbers(data)
     warnings = _adopt_risu_scripts(data["extensions"])
     return {**envelope, "spec": "chara_card_v3", "spec_version": "3.0", "data": data}, warnings
 

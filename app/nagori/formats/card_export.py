@@ -142,7 +142,9 @@ def _packed(
     for at, item in enumerate(items):
         path = path_in(as_object(item).get("uri"))
         if portrait and icon is not None and item is icon:
-            uri = place_portrait(*_as_asset(portrait, path)) if place_portrait else OWN_PICTURE
+            is_shared = sum(path_in(each.get("uri")) == path for each in cited(document)) > 1
+            own = None if is_shared else path
+            uri = place_portrait(*_as_asset(portrait, own)) if place_portrait else OWN_PICTURE
             items[at] = _moved(item, uri)
         elif path is not None and path in assets:
             items[at] = _moved(item, place(path, assets[path]))

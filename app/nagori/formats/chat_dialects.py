@@ -6,7 +6,7 @@ from typing import Any
 from nagori.domain.i18n import _
 from nagori.formats.chat_line import Record
 from nagori.formats.faults import FileFault
-from nagori.formats.loose import as_flag, as_list, as_object, as_text
+from nagori.formats.loose import as_flag, as_label, as_list, as_object, as_text
 
 _OOBABOOGA_START = "<|BEGIN-VISIBLE-CHAT|>"
 
@@ -14,7 +14,7 @@ _OOBABOOGA_START = "<|BEGIN-VISIBLE-CHAT|>"
 def logs_in(document: Any) -> list[list[Record]] | None:
     """Each chat in `document` as a header and its lines, or `None` if it is no app's chat."""
     fields = as_object(document)
-    if fields.get("type") == "risuChat":
+    if as_label(fields.get("type")) == "risuchat":
         logs = [_from_risu(as_object(fields.get("data")))]
     elif fields.keys() & {"data_visible", "visible"} and fields.keys() & {"data", "internal"}:
         logs = [_from_oobabooga(fields.get("data") or fields.get("internal"), fields)]
@@ -50,7 +50,7 @@ def _from_risu(chat: Record) -> list[Record]:
         *(
             {
                 "name": each.get("name"),
-                "is_user": each.get("role") == "user",
+                "is_user": as_label(each.get("role")) == "user",
                 "is_system": as_flag(each.get("disabled")),
                 "mes": each["data"],
                 "send_date": each.get("time"),

@@ -12,7 +12,7 @@ from nagori.formats.chat_dialects import logs_in
 from nagori.formats.chat_line import is_line
 from nagori.formats.chat_log import ChatFile, read_chat_log
 from nagori.formats.faults import FileFault, check_count
-from nagori.formats.loose import as_name, as_object
+from nagori.formats.loose import as_label, as_name, as_object
 from nagori.formats.personas import PersonaFile, is_backup, read_backup
 from nagori.formats.presets import PresetFile, is_preset, read_preset
 from nagori.formats.regex import RegexFile, is_regex, read_regex
@@ -42,15 +42,14 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
     """`name` is for a thing that has none, and `speaker` for a chat's unnamed character."""
     fields = as_object(document)
     # Chats go first, since an app may save the character's texts beside the messages.
-    is_log = isinstance(document, list) and any(map(is_line, document[:2]))
-    if logs := [document] if is_log else None if "spec" in fields else logs_in(document):
+    if logs := _logs(document):
         chats = (
             read_chat_log(enumerate(log, 1), fallback_name=speaker, saved=saved) for log in logs
         )
         return bundled(tuple(chats))
     if is_card(document):
         return read_card(document, name)
-    if fields.get("type") == "risuModule":
+    if as_label(fields.get("type")) == "risumodule":
         return bundled(read_module(as_object(fields.get("module")) or fields, name))
     if books := {key: it for key, it in as_object(fields.get("worldbooks")).items() if is_book(it)}:
         return bundled(tuple(read_book(it, as_name(key) or name) for key, it in books.items()))
@@ -64,6 +63,12 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
         if matches(document):
             return read(document, name)
     raise FileFault(_why_not(fields))
+
+
+def _logs(document: Any) -> list[list[Any]] | None:
+    if isinstance(document, list):
+        return [document] if any(map(is_line, document[:2])) else None
+    return None if "spec" in as_object(document) else logs_in(document)
 
 
 def _why_not(fields: dict[str, Any]) -> str:

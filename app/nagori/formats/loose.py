@@ -88,6 +88,11 @@ def as_name(value: Any) -> str:
     return " ".join(as_text(value).strip().splitlines())
 
 
+def as_label(value: Any) -> str:
+    """A word that names a kind, as it compares."""
+    return as_text(value).strip().lower()
+
+
 def as_flag(value: Any) -> bool:
     return value.strip().lower() in ("true", "yes", "1") if isinstance(value, str) else bool(value)
 

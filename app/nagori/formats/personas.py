@@ -16,11 +16,12 @@ MAX_PERSONAS = 10_000
 AVATAR = "avatar"
 """In `Persona.extra`, the file name that SillyTavern knows a persona by."""
 
+_POSITIONS: dict[int | None, int] = {0: 0, 1: 0, 2: 2, 3: 3, 4: 4, 9: 9}
+"""SillyTavern has dropped place 1, after the character, and reads it as 0."""
 _DEFAULTS = {"description": "", "position": 0, "depth": 2, "role": 0, "lorebook": ""}
 _COERCIONS = {
     "description": as_text,
-    # SillyTavern has dropped place 1, after the character, and reads it as 0.
-    "position": lambda value: {0: 0, 1: 0, 2: 2, 3: 3, 4: 4, 9: 9}.get(whole(value) or 0),
+    "position": lambda value: _POSITIONS.get(whole(value)),
     "depth": whole,
     "role": one_of(range(len(ROLES)), ROLES),
     "lorebook": as_text,

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from nagori.domain.i18n import _
 from nagori.formats.faults import FileFault
-from nagori.formats.loose import as_flag, as_list, as_name, as_object, as_text
+from nagori.formats.loose import as_flag, as_list, as_name, as_number, as_object, as_text
 from nagori.formats.regex import stored_scripts
 from nagori.formats.shapes import Fields
 
@@ -29,6 +29,10 @@ TITLES = {
 """SillyTavern's own prompts, in its starting order."""
 
 _FLAT_PROMPTS = {"main": "main_prompt", "nsfw": "nsfw_prompt", "jailbreak": "jailbreak_prompt"}
+_NUMBERS = (
+    *("temperature", "top_p", "top_k", "top_a", "min_p", "frequency_penalty", "presence_penalty"),
+    *("repetition_penalty", "openai_max_context", "openai_max_tokens", "names_behavior"),
+)
 _OLD_NAMES = {"claude_use_sysprompt": "use_sysprompt", "image_inlining": "media_inlining"}
 # Any of these may hold a key, even an address, so none is stored.
 _CONNECTION = (
@@ -61,6 +65,9 @@ def read_preset(document: Fields, fallback_name: str) -> PresetFile:
     withheld = [name for name in _CONNECTION if as_text(preset.get(name)).strip()]
     preset |= dict.fromkeys(withheld, "")
     _add_new_names(preset)
+    for name in _NUMBERS:
+        if isinstance(preset.get(name), str) and (number := as_number(preset[name])) is not None:
+            preset[name] = number
     if preset.get("prompts") is None:
         preset["prompts"] = [
             built_in(name, preset.get(_FLAT_PROMPTS.get(name, ""))) for name in TITLES

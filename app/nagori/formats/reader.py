@@ -118,6 +118,8 @@ def _read_text(file: BinaryIO, path: Path, speaker: str, advance: Callable[[], N
         if opening[0].lstrip().startswith(("{", "[")):
             check_size(status.st_size, MAX_DOCUMENT_BYTES)
             return read_document(parse_json(text.read()), name_of(path), speaker, saved)
+        if opening[0].lstrip().startswith(("```", "//", "/*")):
+            raise FileFault(_("It starts with a code fence or a comment. Remove that first."))
         if is_yaml_card(content := text.read(MAX_YAML_BYTES + 1)):
             return read_card(parse_yaml_card(content), name_of(path))
     raise FileFault(_("It is no card, chat, preset, world book, regex script or persona."))

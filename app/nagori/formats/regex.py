@@ -9,7 +9,7 @@ from msgspec import Struct
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.scripts import Placement, RegexScript
 from nagori.formats.faults import FileFault
-from nagori.formats.loose import as_flag, as_list, as_name, as_object, as_text
+from nagori.formats.loose import as_flag, as_label, as_list, as_name, as_object, as_text
 from nagori.formats.shapes import Fields, by_default, conform, defaults_of, one_of, whole
 
 MAX_SCRIPTS = 10_000
@@ -43,7 +43,9 @@ class RegexFile(Struct, frozen=True):
 
 
 def is_regex(document: Any) -> bool:
-    return as_object(document).get("type") == "regex" or any(map(_is_script, _listed(document)))
+    return as_label(as_object(document).get("type")) == "regex" or any(
+        map(_is_script, _listed(document))
+    )
 
 
 def read_regex(document: Any, fallback_name: str) -> RegexFile:
@@ -89,7 +91,7 @@ def _listed(document: Any) -> list[Any]:
     fields = as_object(document)
     if "findRegex" in fields:
         return [fields]
-    return as_list(fields.get("data" if fields.get("type") == "regex" else "scripts"))
+    return as_list(fields.get("data" if as_label(fields.get("type")) == "regex" else "scripts"))
 
 
 def _is_script(item: Any) -> bool:
@@ -109,7 +111,7 @@ def _from_risu(script: Fields) -> Fields:
     stated = re.sub("<[^<>]*>", "", as_text(script.get("flag")))
     letters = "".join(letter for letter in "dgimsuy" if letter in stated)
     flags = letters if as_flag(script.get("ableFlag")) and script.get("flag") else "g"
-    pattern, stage = as_text(script["in"]), _RISU_STAGES.get(as_text(script.get("type")), {})
+    pattern, stage = as_text(script["in"]), _RISU_STAGES.get(as_label(script.get("type")), {})
     replacement = re.sub(r"\$&|\{\{data\}\}", "{{match}}", as_text(script["out"]))
     return {
         "scriptName": script.get("comment"),

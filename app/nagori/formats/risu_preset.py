@@ -11,6 +11,7 @@ from nagori.domain.i18n import _
 from nagori.formats.faults import FileFault, check_count, check_size
 from nagori.formats.loose import (
     MAX_DOCUMENT_BYTES,
+    as_label,
     as_list,
     as_name,
     as_number,
@@ -136,11 +137,11 @@ class _Layout:
         self.unplaced: set[str] = set()
 
     def add(self, item: Fields) -> None:
-        kind, name = as_text(item.get("type")), as_name(item.get("name"))
+        kind, name = as_label(item.get("type")), as_name(item.get("name"))
         if kind in ("plain", "jailbreak", "cot"):
             slot = _SLOTS.get(as_text(item.get("type2")), "")
             self._add_text(name or kind, as_text(item.get("text")), item.get("role"), slot)
-        elif kind == "chatML":
+        elif kind == "chatml":
             for turn in as_text(item.get("text")).replace("<|im_end|>", "").split("<|im_start|>"):
                 if (parts := _CHAT_ML.match(turn)) and parts[2].strip():
                     self._add_text(name or kind, parts[2].strip(), parts[1])
@@ -160,5 +161,5 @@ class _Layout:
         is_own = not slot or slot in self.prompts
         own = {"identifier": f"risu-{len(self.prompts)}", "name": name, "system_prompt": False}
         prompt: Fields = own if is_own else built_in(slot)
-        prompt |= {"role": _ROLES.get(as_text(role), "system"), "content": text}
+        prompt |= {"role": _ROLES.get(as_label(role), "system"), "content": text}
         self.prompts[prompt["identifier"]] = prompt

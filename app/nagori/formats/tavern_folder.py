@@ -86,8 +86,9 @@ def find_users(folder: Path) -> list[TavernUser]:
         # Before version 1.12 everything was in `public`.
         for root in (inside.get("data"), folder, inside.get("public")):
             candidates = [root] if root and _is_user(root) else _listed(root)
-            if users := [each for each in candidates if _is_user(each)]:
-                return list(map(_survey, sorted(users, key=lambda it: it.name != "default-user")))
+            ordered = sorted(filter(_is_user, candidates), key=lambda it: it.name != "default-user")
+            if users := [user for user in map(_survey, ordered) if user.file_count]:
+                return users
     return []
 
 

@@ -1,15 +1,11 @@
 """What the user can ask for of whole chats and characters."""
 
-import re
-from collections.abc import Sequence
-from pathlib import Path
-
-from nagori.companion.transfer import Imported
-from nagori.domain.errors import NagoriError
-from nagori.domain.i18n import _, ngettext
+from nagori.companion.documents import Documents
+from nagori.domain.i18n import _
 from nagori.store.chat import Chat
+from nagori.store.documents import Document
 from nagori.ui.navigator import Navigator
-from nagori.widgets.dialogs import ask_choice, ask_files, ask_save_path, ask_text
+from nagori.widgets.dialogs import ask_choice, ask_text
 
 
 def title_of(chat: Chat) -> str:
@@ -20,13 +16,6 @@ async def rename_chat(navigator: Navigator, chat: Chat) -> None:
     title = await ask_text(navigator.window, _("Rename chat"), title_of(chat))
     if title and title.strip():
         await navigator.companion.chats.rename(chat, title)
-
-
-async def export_chat(navigator: Navigator, chat: Chat) -> None:
-    name = re.sub(r'[\\/:*?"<>|]', " ", title_of(chat)).strip(". ")
-    if path := await ask_save_path(navigator.window, _("Export chat"), f"{name}.jsonl"):
-        await navigator.companion.transfer.export_chat(chat, path)
-        navigator.toasts.add(_("Exported to {file}.").format(file=path))
 
 
 async def delete_chat(navigator: Navigator, chat: Chat) -> None:
@@ -53,6 +42,11 @@ async def remove_chat(navigator: Navigator, chat: Chat, *, keep_memory: bool) ->
     navigator.offer_undo(_("Deleted “{title}”.").format(title=title_of(chat)), undo)
 
 
+async def delete_document(navigator: Navigator, documents: Documents, document: Document) -> None:
+    undo = await documents.throw_away(document.id)
+    navigator.offer_undo(_("Deleted “{title}”.").format(title=document.name), undo)
+
+
 async def delete_character(navigator: Navigator, character_id: str) -> None:
     name = navigator.companion.characters[character_id].name
     question = _("Their chats and all they remember go to the trash folder with them.")
@@ -67,36 +61,3 @@ async def delete_character(navigator: Navigator, character_id: str) -> None:
         await navigator.open_character(character_id)
 
     navigator.offer_undo(_("Deleted “{title}”.").format(title=name), undo)
-
-
-async def choose_imports(navigator: Navigator) -> None:
-    kinds = _("Character cards and chat logs") + " (*.png *.json *.jsonl)"
-    await import_files(navigator, await ask_files(navigator.window, _("Import"), kinds, many=True))
-
-
-async def import_files(navigator: Navigator, paths: Sequence[Path]) -> None:
-    done: list[Imported] = []
-    faults = []
-    current = navigator.character.id if navigator.character else ""
-    # Cards go first, so that the chats that came with them find their characters.
-    for path in sorted(paths, key=lambda path: path.suffix.lower() == ".jsonl"):
-        try:
-            done.append(await navigator.companion.transfer.import_file(path, otherwise=current))
-        except NagoriError as error:
-            faults.append(str(error))
-    if done:
-        await _show_imported(navigator, done)
-    if faults:
-        navigator.toasts.add("\n".join(faults), is_fault=True)
-
-
-async def _show_imported(navigator: Navigator, done: Sequence[Imported]) -> None:
-    last = done[-1]
-    if last.kind == "chat":
-        await navigator.open_chat(last.character, last.id)
-    else:
-        await navigator.open_character(last.character)
-        navigator.show_page("chat")
-    headline = ngettext("Imported {count} file.", "Imported {count} files.", len(done))
-    warnings = dict.fromkeys(warning for imported in done for warning in imported.warnings)
-    navigator.toasts.add("\n".join([headline.format(count=len(done)), *warnings]))
