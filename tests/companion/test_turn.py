@@ -3,6 +3,7 @@ import errno
 import os
 
 import pytest
+from msgspec.structs import replace
 
 from nagori.companion.options import MEMORY_SOURCE
 from nagori.companion.presets import is_small
@@ -10,6 +11,7 @@ from nagori.companion.sent import read_sent
 from nagori.domain.errors import NagoriError
 from nagori.domain.model import BUILT_IN, Image, Source
 from nagori.domain.people import Card
+from nagori.prompt.layout import finish_prompt
 from tests.support.homes import texts, until
 from tests.support.scripted import Failure, Reply
 
@@ -151,6 +153,25 @@ async def test_closing_or_deleting_in_the_middle_of_a_reply_keeps_it(house, aske
     await house.hold(asked, "Again. LATE", 6)
     await house.restart()
     assert texts(await house.companion.library.find(asked.id)) == ["Tell me.", "Early.", "Again."]
+
+
+async def test_a_message_too_long_to_send_does_not_hide_those_before_it(house):
+    chat = await house.say("The kiln key is under the fern.")
+    await house.chats.say(chat, "many words " * 20_000)
+    with pytest.raises(NagoriError, match="newest message"):
+        await house.replies.answer(chat).result()
+    assert "under the fern" in await house.prompt_for("Never mind.", chat=chat)
+
+
+@pytest.mark.parametrize(("protocol", "last"), [("anthropic", "Mira:"), ("openai", "Tell me.")])
+async def test_a_presets_prefill_opens_only_claudes_replies(house, asked, protocol, last):
+    presets, prompter = house.companion.presets, house.companion.prompter
+    source = Source(name="any", protocol=protocol)
+    used = presets.used(source)
+    await presets.stored.save(replace(used, data=used.data | {"assistant_prefill": "{{char}}:"}))
+    turn = await prompter.turn(asked, len(asked), source)
+    plan = await prompter.plan(turn, await prompter.stage_for(asked, turn, source))
+    assert finish_prompt(plan, (), compact=False).messages[-1].text == last
 
 
 async def test_attachments_reach_the_model_and_a_lost_one_is_no_obstacle(house, asked, tmp_path):

@@ -80,7 +80,7 @@ class Prompter:
         for feature in self.enabled:
             macros = await self._collect(feature, partial(feature.macros, turn), dict[str, str])
             added |= {name.lower(): text for name, text in macros.items()}
-        return await self.staging.stage(
+        stage = await self.staging.stage(
             chat,
             turn.length + (trigger == "continue"),
             source,
@@ -90,6 +90,9 @@ class Prompter:
             added=added,
             trigger=trigger,
         )
+        if source.protocol == "anthropic" and stage.preset.assistant_prefill:
+            return dataclasses.replace(stage, preset=stage.preset.opening_replies())
+        return stage
 
     async def plan(self, turn: Turn, stage: Stage, share: float = 1) -> Plan:
         """Lay out a prompt that fills this share of the context at most."""

@@ -105,6 +105,9 @@ def fit_history(backwards: Iterable[Said], room: int, *, blocks: bool) -> tuple[
     fitting: list[Said] = []
     spent = latest_start = 0
     for said in backwards:
+        if blocks and said.tokens > room:
+            # It could never be sent, and must not hide all that was said before it.
+            continue
         if spent + said.tokens > room:
             start = _roundest(said.position + 1, latest_start) if blocks else 0
             return [each for each in reversed(fitting) if each.position >= start], False

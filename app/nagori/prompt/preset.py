@@ -55,6 +55,7 @@ class Preset(Struct, frozen=True, kw_only=True):
         "[Write the next message that {{user}} sends to {{char}}, in the voice and language that "
         "{{user}} has used so far. Give that message alone, and nothing of {{char}}'s.]"
     )
+    assistant_prefill: str = ""
     continue_nudge_prompt: str = ""
     continue_prefill: bool = False
     continue_postfix: str = " "
@@ -68,6 +69,16 @@ class Preset(Struct, frozen=True, kw_only=True):
     openai_max_tokens: int = 300
     fault: str = ""
     """Why it could not be read. Messages are still recorded and shown, but no prompt is made."""
+
+    def opening_replies(self) -> "Preset":
+        """With `assistant_prefill` as its last prompt, which is how Claude's replies are begun."""
+        opening = PresetPrompt(
+            identifier="assistantPrefill",
+            role="assistant",
+            content=self.assistant_prefill,
+            injection_trigger=("normal", "swipe", "regenerate"),
+        )
+        return msgspec.structs.replace(self, prompts=(*self.prompts, opening))
 
     @property
     def prefills(self) -> bool:

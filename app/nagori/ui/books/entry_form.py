@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from nagori.domain.i18n import N_, _, ngettext
+from nagori.domain.i18n import N_, _
 from nagori.domain.lore import Logic, Position
 from nagori.prompt.tokens import estimate_tokens
 from nagori.ui.books.condition import BLANK_TEST, ConditionBuilder
@@ -132,7 +132,7 @@ class EntryForm(QWidget):
 
         def count() -> None:
             total = estimate_tokens(box.text)
-            phrase = ngettext("About {count} token", "About {count} tokens", total)
+            phrase = _("About {count} tokens")
             tokens.setText(phrase.format(count=total))
 
         count()

@@ -25,14 +25,14 @@ _LIVE_ORDER = 100001
 _GENERAL = ""
 
 _WRAPPERS = {
-    "new_chat_prompt": N_("Before the chat"),
+    "new_chat_prompt": N_("New chat prompt"),
     "new_example_chat_prompt": N_("Before each example"),
     "personality_format": N_("Around the personality"),
     "scenario_format": N_("Around the scenario"),
     "wi_format": N_("Around world entries, which stand for {0}"),
     "continue_nudge_prompt": N_("To continue a reply"),
     "impersonation_prompt": N_("To write for the user"),
-    "assistant_prefill": N_("The start of every reply"),
+    "assistant_prefill": N_("The start of every reply, for Anthropic"),
 }
 
 

@@ -30,6 +30,7 @@ _ORIGINS = {
     "character": N_("Character"),
     "persona": N_("Persona"),
     "chat": N_("Chat"),
+    "note": N_("Author's note"),
 }
 
 
@@ -53,7 +54,8 @@ def _page(sent: Sent, origins: Mapping[str, str]) -> Iterator[str]:
         yield _heading(_(_SEGMENTS[segment]), _tokens(sum(line.tokens for line in lines)))
         for line in lines:
             origin = _(origins.get(line.origin, line.origin))
-            yield _caption(origin, line.label, line.role, line.name, _tokens(line.tokens))
+            role = line.role if line.glue is None else _("in the same message")
+            yield _caption(origin, line.label, role, line.name, _tokens(line.tokens))
             yield plain_html(line.text)
     if sent.fired:
         yield _heading(_("World entries that fired"))
