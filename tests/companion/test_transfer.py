@@ -58,6 +58,8 @@ async def test_a_whole_tavern_comes_in_with_its_links(house, tmp_path, level):
     keeper, sailor = sorted(it.characters.all, key=lambda each: each.card.description)
     assert await chats_of(it, keeper) == ["How are the bees?"]
     assert await chats_of(it, sailor) == ["How was the sea?"]
+    assert it.presets.used(house.source()).name == "Gentle"
+    assert it.globals.all == {"season": "spring"}
     assert {k: v.read_bytes() for k, v in it.characters.expressions(keeper.id).items()} == {
         "joy": JOY
     }

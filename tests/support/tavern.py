@@ -100,9 +100,10 @@ def install(folder):
         },
         "extension_settings": {
             "regex": [{"scriptName": "Dashes", "findRegex": "/—/g", "placement": [2]}],
+            "variables": {"global": {"season": "spring"}},
             "expressionOverrides": [{"name": "Mira1", "path": "Mira/sailor"}],
         },
-        "oai_settings": {"proxy_password": "hunter2"},
+        "oai_settings": {"proxy_password": "hunter2", "preset_settings_openai": "Gentle"},
     }
     files = {
         "characters/Mira.png": picture(chara=keeper),

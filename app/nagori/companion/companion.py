@@ -74,6 +74,8 @@ class Companion:
             chats,
             library,
             jobs,
+            self.sources,
+            self.globals,
         )
         self.features: list[Feature] = [
             *(SystemInfo(), Recall(library.archive), WorldBooks(), RegexScripts(), Variables()),

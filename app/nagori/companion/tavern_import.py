@@ -11,7 +11,7 @@ from nagori.companion.chats import id_from
 from nagori.companion.imported import Imported
 from nagori.companion.importing import Importing
 from nagori.companion.intake import DocumentFile
-from nagori.companion.options import WORLD_SETTINGS
+from nagori.companion.options import AUTOMATIC, PRESET, WORLD_SETTINGS
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.people import Card, Character
 from nagori.domain.progress import Report
@@ -64,6 +64,16 @@ class TavernImport:
         imported = await self._add_document(replace(parts[0], name=name))
         if imported.kind == "worldbook":
             self._books[name] = imported.id
+        elif imported.is_new and self._leads and name == self._settings.preset:
+            self._use_preset(imported)
+
+    def _use_preset(self, preset: Imported) -> None:
+        """Go on with the preset that was in use there, unless one was chosen here."""
+        if self._to.preferences.get(PRESET) == AUTOMATIC:
+            self._to.presets.choose(preset.id, self._to.sources.for_replies)
+            self._outcome.applied.append(
+                _("The preset “{name}” is in use.").format(name=preset.name)
+            )
 
     async def _add_document(self, found: DocumentFile) -> Imported:
         async def add(report: Report) -> AsyncIterator[Imported]:
@@ -131,6 +141,8 @@ class TavernImport:
             return
         if settings.scripts:
             await self._add_document(settings.scripts)
+        held = self._to.globals.all
+        await self._to.globals.change(held, settings.variables | held)
         for name in settings.global_books:
             book = self._to.books.get(self._books.get(name, ""))
             if book and not book.everywhere:

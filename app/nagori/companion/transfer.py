@@ -14,17 +14,18 @@ from nagori.companion.documents import Documents
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.jobs import Jobs
 from nagori.companion.library import Library
+from nagori.companion.macros import Globals
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.presets import Presets
+from nagori.companion.sources import Sources
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.progress import Report, in_thread, unreported
 from nagori.domain.settings import Setting
-from nagori.store.characters import replacing
 from nagori.store.chat import Chat
 from nagori.store.documents import Document, Kind
-from nagori.store.files import readable_json, replace_file
+from nagori.store.files import readable_json, replace_file, replacing
 from nagori.store.home import Home
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class Transfer:
     chats: Chats
     library: Library
     jobs: Jobs
+    sources: Sources
+    globals: Globals
     _importing: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
     async def import_paths(

@@ -30,6 +30,7 @@ _SUFFIXES = (
     *(".lorebook", ".settings", ".risum", ".risup", ".risupreset"),
 )
 _SECRETS = "secrets.json"
+_PRESET_IN_USE = "preset_settings_openai"
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".avif", ".bmp")
 _OWN_FOLDERS = ("characters", "chats", "worlds", "openai settings")
 _LEFT_OUT = {
@@ -70,6 +71,9 @@ class TavernSettings(Struct, frozen=True):
     """By the file name of a card, as are `sprite_folders`."""
     sprite_folders: dict[str, str] = {}
     world: Fields = {}
+    preset: str = ""
+    """The name of the one in use."""
+    variables: Fields = {}
     personas: PersonaFile | None = None
     scripts: RegexFile | None = None
 
@@ -118,6 +122,8 @@ def read_settings(path: Path) -> TavernSettings:
             extra_books={card: _names(books) for card, books in extra.items()},
             sprite_folders={card: key_of(as_text(folder)) for card, folder in overrides.items()},
             world={key: value for key, value in world.items() if key.startswith("world_info_")},
+            preset=key_of(as_text(as_object(settings.get("oai_settings")).get(_PRESET_IN_USE))),
+            variables=as_object(as_object(extensions.get("variables")).get("global")),
             personas=_personas(settings),
             scripts=replace(read_regex(scripts, TAVERN), name=TAVERN) if scripts else None,
         )

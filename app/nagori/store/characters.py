@@ -1,22 +1,20 @@
 """Character folders: the card, kept whole, and its assets."""
 
-import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from hashlib import sha256
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from nagori.domain.chat import Attachment, new_id
+from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Card, Character, Links
 from nagori.domain.progress import Progress, Report
-from nagori.store.files import read_json, readable_json, reading, replace_file, writing
+from nagori.store.files import read_json, readable_json, reading, replace_file, replacing
 from nagori.store.home import Home
 
 
@@ -130,21 +128,6 @@ def write_delivery(home: Home, character_id: str, delivery: Delivery, report: Re
         if is_first:
             shutil.rmtree(folder, ignore_errors=True)
         raise
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file to stream into, which takes the place of `path` only if the block ends well."""
-    unfinished = path.with_name(f".{new_id()}.tmp")
-    with writing(path):
-        try:
-            with unfinished.open("xb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
 
 
 def write_card(home: Home, character_id: str, card: Card, portrait: bytes | None) -> Character:

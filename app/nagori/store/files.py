@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
 import msgspec
 
@@ -64,18 +64,24 @@ def json_line(value: object) -> bytes:
     return msgspec.json.encode(value) + b"\n"
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """Put `data` in place whole or not at all, readable by its owner alone."""
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that only its owner can read. It replaces `path` only if the block ends well."""
     with writing(path):
         handle, name = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".tmp")
         try:
             with os.fdopen(handle, "wb") as file:
-                file.write(data)
+                yield file
                 file.flush()
                 os.fsync(handle)
             Path(name).replace(path)
         finally:
             Path(name).unlink(missing_ok=True)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
 
 
 def append_synced(path: Path, data: bytes) -> None:
