@@ -14,7 +14,7 @@ from nagori.companion.jobs import Jobs, explained
 from nagori.companion.options import sampling_from
 from nagori.companion.prompting import Prompter, feature_fault
 from nagori.companion.reply import Reply
-from nagori.companion.sent import record_sent
+from nagori.companion.sent import recording
 from nagori.companion.sources import Connection, Sources
 from nagori.companion.titles import name_chat
 from nagori.domain.chat import Message, new_id, now
@@ -186,9 +186,9 @@ class Replies:
         async def attempt(plan: Plan, prompt: Prompt) -> None:
             reply.plan = plan
             reply.update(model=model, recollection=turn.recollection, state=plan.state)
-            await record_sent(self.home, reply, source, prompt)
             request = replace(self._request(prompt), tools=tuple(tool.spec for tool in tools))
-            await reply.write(connection, request, tools, turn)
+            async with recording(self.home, reply, connection, prompt, request):
+                await reply.write(connection, request, tools, turn)
 
         # A round that ended has run its tools, which must not be run twice.
         await self._fitted(turn, stage, attempt, lambda: not (reply.grown or reply.message.ending))
@@ -221,7 +221,7 @@ class Replies:
     def _request(self, prompt: Prompt) -> Request:
         sampling = sampling_from(self.prompter.staging.preferences)
         sampling = replace(sampling, max_tokens=prompt.reply_tokens)
-        return Request(prompt.messages, sampling, prefill=prompt.prefill)
+        return Request(prompt.messages, sampling, prefill=prompt.prefill, compact=prompt.compact)
 
     async def _keep(self, reply: Reply, begun: Message) -> None:
         try:

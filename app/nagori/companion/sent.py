@@ -1,12 +1,15 @@
 """What was sent for a reply: recorded with the turn, and read back on request."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 import msgspec
 
 from nagori.companion.reply import Reply
-from nagori.domain.model import Source
+from nagori.companion.sources import Connection
+from nagori.domain.model import Request
 from nagori.prompt.layout import Prompt
 from nagori.prompt.lore import title_of
 from nagori.store.chat import Chat
@@ -27,14 +30,29 @@ class Sent:
         return [(entry.book, entry.title, entry.why) for entry in self.snapshot.fired]
 
 
-async def record_sent(home: Home, reply: Reply, source: Source, prompt: Prompt) -> None:
+@asynccontextmanager
+async def recording(
+    home: Home, reply: Reply, connection: Connection, prompt: Prompt, request: Request
+) -> AsyncIterator[None]:
+    """Record a request before it is sent, and again if a refusal made it go out otherwise."""
+    source, recorded = connection.source, None
+
     def record() -> None:
+        nonlocal recorded
+        if (handling := connection.client.handling(source, request)) == recorded:
+            return
         parts = msgspec.convert(prompt.parts, tuple[SentPart, ...], from_attributes=True)
         fired = tuple(SentEntry(each.book, title_of(each), each.why) for each in prompt.fired)
         facts = (reply.message.id, source.name, source.model, source.context, reply.records)
-        Snapshots(home, reply.chat.character).add(reply.chat.id, Snapshot(*facts, parts, fired))
+        snapshot = Snapshot(*facts, parts, fired, handling)
+        Snapshots(home, reply.chat.character).add(reply.chat.id, snapshot)
+        recorded = handling
 
     await asyncio.to_thread(record)
+    try:
+        yield
+    finally:
+        await asyncio.to_thread(record)
 
 
 async def read_sent(home: Home, chat: Chat, reply: str) -> Sent | None:

@@ -8,6 +8,7 @@ Role = Literal["system", "user", "assistant", "tool"]
 Effort = Literal["auto", "off", "low", "medium", "high"]
 Ending = Literal["stop", "length", "tools", "refused", "stopped", "interrupted"]
 """`stopped` is the user's doing; `interrupted` is an error's or a crash's."""
+Change = Literal["system_as_user", "notes_first", "merged", "names_in_text", "images_left_out"]
 
 PROTOCOLS = ("openai", "openai-responses", "anthropic", "gemini", "ollama")
 BUILT_IN = "built-in"
@@ -41,6 +42,9 @@ class Sampling(Struct, frozen=True, kw_only=True):
     min_p: float | None = None
     frequency_penalty: float | None = None
     presence_penalty: float | None = None
+    repetition_penalty: float | None = None
+    top_a: float | None = None
+    seed: int | None = None
     effort: Effort = "auto"
 
 
@@ -87,6 +91,18 @@ class Request(Struct, frozen=True):
     tools: tuple[ToolSpec, ...] = ()
     prefill: str = ""
     """The start of the reply. Only what follows it is streamed."""
+    compact: bool = False
+    """It is for a small model, which needs plain turns that end with the user's words."""
+
+
+class Handling(Struct, frozen=True, omit_defaults=True):
+    """What a request went out with, once it was fitted to its service."""
+
+    settings: dict[str, Any] = {}
+    """The reply's length, the samplers and other fields that were sent."""
+    changes: tuple[Change, ...] = ()
+    added: tuple[str, ...] = ()
+    """Messages that the prompt did not have."""
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):

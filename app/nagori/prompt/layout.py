@@ -87,6 +87,7 @@ class Prompt(Struct, frozen=True, kw_only=True):
     reply_tokens: int
     """The longest reply that the request may ask for."""
     fired: Sequence[Fired]
+    compact: bool = False
 
 
 def plan_prompt(
@@ -249,6 +250,7 @@ def finish_prompt(plan: Plan, notes: Sequence[Piece], *, compact: bool) -> Promp
         tokens=sum(part.tokens for part in parts),
         reply_tokens=plan.reply_tokens,
         fired=plan.fired,
+        compact=compact,
     )
 
 

@@ -6,19 +6,22 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
 from urllib.parse import urljoin
 
+from msgspec.structs import replace
+
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.model import Request, Retrying, Sampling, Source, StreamEvent
+from nagori.domain.model import Handling, Request, Retrying, Sampling, Source, StreamEvent
 from nagori.providers.answer import Answer
 from nagori.providers.concessions import concede
 from nagori.providers.connections import Connections
 from nagori.providers.faults import Fault
+from nagori.providers.handling import handling_of
 from nagori.providers.link import Link
 from nagori.providers.listing import list_models
 from nagori.providers.plan import Plan, merged, plan_for
 from nagori.providers.quirks import Quirks
 from nagori.providers.retries import pause_before_retry
-from nagori.providers.services import service_of
+from nagori.providers.services import quirks_of, service_of
 from nagori.providers.wire.base import ModelInfo, Wire
 
 __all__ = ["ModelClient", "ModelInfo"]
@@ -31,7 +34,7 @@ class ModelClient:
 
     def __init__(self) -> None:
         self._connections = Connections()
-        self._learnt: dict[tuple[Source, Sampling], Quirks] = {}
+        self._learnt: dict[tuple[Source, Sampling, bool], Quirks] = {}
         """Quirks that worked after a refusal, which may have been of a value and not a field."""
 
     async def stream(
@@ -40,15 +43,15 @@ class ModelClient:
         """Yield a reply as it is written, ending with `Finished`. Closing this hangs up."""
         link = await Link.open(source, key, self._connections)
         _require_model_and_key(link, key)
-        quirks = self._learnt.get((source, request.sampling), link.quirks)
+        quirks = known = self._quirks(source, request)
         retries, begun = 0, False
         while True:
             plan = plan_for(source, request, quirks)
             try:
                 async with aclosing(_attempt(link, plan, request.prefill)) as events:
                     async for event in events:
-                        if not begun and quirks != link.quirks:
-                            self._learnt[source, request.sampling] = quirks
+                        if not begun and quirks != known:
+                            self._learnt[source, request.sampling, request.compact] = quirks
                         begun = True
                         yield event
                 return
@@ -64,6 +67,16 @@ class ModelClient:
             retries += 1
             yield Retrying(str(failure), pause)
             await asyncio.sleep(pause)
+
+    def handling(self, source: Source, request: Request) -> Handling:
+        """How `request` goes out, by all that is known of the source so far. This blocks."""
+        return handling_of(request, plan_for(source, request, self._quirks(source, request)))
+
+    def _quirks(self, source: Source, request: Request) -> Quirks:
+        quirks = quirks_of(source)
+        if request.compact:
+            quirks = replace(quirks.alternating(), notes_first=True)
+        return self._learnt.get((source, request.sampling, request.compact), quirks)
 
     async def models(self, source: Source, key: str) -> list[ModelInfo]:
         """The chat models that a source offers, in its own order."""

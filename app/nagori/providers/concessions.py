@@ -18,8 +18,9 @@ def concede(plan: Plan, fault: Fault) -> Quirks | None:
     if fault.blind:
         shown = any(turn.images for turn in plan.turns)
         return replace(plan.quirks, images=False) if shown and plan.quirks.images else None
-    # llama.cpp answers 500 when a chat template objects.
-    objected = fault.status in (400, 422) or (fault.status == 500 and "template" in fault.evidence)
+    # llama.cpp answers 500 when a chat template objects, at times in the template's words alone.
+    of_template = re.search("template|jinja|raise_exception|roles must|system mess", fault.evidence)
+    objected = fault.status in (400, 422) or (fault.status == 500 and of_template)
     if fault.kind != "rejected" or not objected or fault.overflowed:
         return None
     offers = (concession(plan, fault.evidence) for concession in CONCESSIONS)
@@ -64,10 +65,20 @@ def _cache_marks(plan: Plan, complaint: str) -> Quirks | None:
     return replace(plan.quirks, cache_marks=False) if "cache_control" in complaint else None
 
 
+def _names(plan: Plan, complaint: str) -> Quirks | None:
+    named = re.search("\\bname\\b", complaint) and any(turn.name for turn in plan.turns)
+    return replace(plan.quirks, names=False) if named else None
+
+
 def _roles(plan: Plan, complaint: str) -> Quirks | None:
     of_system = re.search("system.*(role|support|message)|role.*system|developer instr", complaint)
-    if plan.quirks.free_order and (of_system or "alternate" in complaint):
-        return replace(plan.quirks, free_order=False)
+    of_order = re.search(
+        "alternat|successive|consecutive|template|jinja|prefill"
+        "|(first|last|final|start|begin|end)s?\\b.*\\b(user|role)",
+        complaint,
+    )
+    if plan.quirks.free_order and (of_system or of_order):
+        return plan.quirks.alternating()
     return replace(plan.quirks, system_role=False) if of_system and plan.system.parts else None
 
 
@@ -78,5 +89,6 @@ CONCESSIONS = (
     _effort,
     _reasoning_room,
     _cache_marks,
+    _names,
     _roles,
 )

@@ -92,7 +92,7 @@ def _samplers(sampling: Sampling, effort: Effort, quirks: Quirks) -> Json:
     if effort not in ("auto", "off") and not quirks.samples_while_reasoning:
         return {}
     values = {name: getattr(sampling, name) for name in quirks.samplers}
-    return {name: value for name, value in values.items() if value is not None}
+    return {quirks.spellings.get(name, name): it for name, it in values.items() if it is not None}
 
 
 def _reasoning_room(effort: Effort, quirks: Quirks) -> int:

@@ -4,12 +4,16 @@ import re
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from nagori.providers.hosts import host_of, is_local
+from nagori.providers.hosts import host_of
 
 Json = dict[str, Any]
 
-SAMPLERS = ("temperature", "top_p", "top_k", "min_p", "frequency_penalty", "presence_penalty")
+SAMPLERS = (
+    *("temperature", "top_p", "top_k", "min_p", "frequency_penalty", "presence_penalty"),
+    *("repetition_penalty", "top_a", "seed"),
+)
 
 
 class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -19,7 +23,10 @@ class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The header for the key, where it is not the protocol's own."""
     system_role: bool = True
     free_order: bool = False
-    """System messages may come anywhere, and the other roles need not alternate."""
+    """System messages may come anywhere, and the other roles need not alternate.
+
+    The prompt's messages then go out one for one; otherwise they are made into alternating turns.
+    """
     names: bool = False
     """A message may carry its speaker's `name`; otherwise that goes into the text."""
     notes_first: bool = False
@@ -29,6 +36,8 @@ class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     length_field: str = "max_tokens"
     """The name of the reply length in Chat Completions."""
     samplers: tuple[str, ...] = SAMPLERS
+    spellings: dict[str, str] = {}
+    """The service's own names for samplers."""
     samples_while_reasoning: bool = True
     extras: Json = {}
     """Fields for every request, which it can do without."""
@@ -55,6 +64,10 @@ class Quirks(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     context_probe: Literal["", "ollama", "lmstudio", "llamacpp", "koboldcpp"] = ""
     """Where to ask for the context sizes that the model list lacks."""
 
+    def alternating(self) -> "Quirks":
+        """The order that every model accepts. Turns that join must name speakers in their text."""
+        return replace(self, free_order=False, names=False)
+
 
 class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Quirks for whatever meets all the conditions given. Later rules overrule earlier ones."""
@@ -63,8 +76,6 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     protocol: str = ""
     services: tuple[str, ...] = ()
     host: str = ""
-    local: bool = False
-    """Only for servers on this computer or a private network."""
     model: str = ""
     """A regular expression, searched for in the model's id."""
 
@@ -72,7 +83,6 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return (
             self.protocol in ("", protocol)
             and self.host in ("", host_of(url))
-            and (not self.local or is_local(url))
             and (not self.services or service in self.services)
             and re.search(self.model, model, re.IGNORECASE) is not None
         )

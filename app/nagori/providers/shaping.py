@@ -20,7 +20,7 @@ MOST_CACHE_MARKS = 4
 
 
 class Turn(Struct, frozen=True):
-    """Neighbouring messages of one role and name, which are sent as one."""
+    """What is sent as one message: one of the prompt's, or neighbours of one role and name."""
 
     role: Role
     parts: tuple[PromptMessage, ...]
@@ -47,18 +47,20 @@ class Turn(Struct, frozen=True):
 
 
 def shape(messages: Iterable[PromptMessage], quirks: Quirks) -> list[Turn]:
-    """Turns without blanks, of which the last is one that the assistant can answer."""
+    """The messages without blanks: one for one if the order is free, else alternating."""
     kept = _without_blanks(messages)
     kept = kept if quirks.names else list(map(_with_name_in_text, kept))
     kept = list(_with_images_from_user(kept if quirks.images else _without_old_images(kept)))
     kept = _with_cache_marks(kept, MOST_CACHE_MARKS if quirks.cache_marks else 0)
-    if not (quirks.free_order and quirks.system_role):
+    is_free = quirks.free_order and quirks.system_role
+    if not is_free:
         kept = list(_alternating(kept, quirks))
     if all(message.role == "system" for message in kept):
         kept.append(OPENING)
-    elif kept[-1].role == "assistant":
+    elif kept[-1].role == "assistant" and (quirks.prefill or not is_free):
+        # Left last, the message would be refused, or continued where a new one is wanted.
         kept.append(GO_ON)
-    return _grouped(kept)
+    return [Turn(message.role, (message,)) for message in kept] if is_free else _grouped(kept)
 
 
 def _without_blanks(messages: Iterable[PromptMessage]) -> list[PromptMessage]:

@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nagori.domain.chat import new_id
+from nagori.domain.model import Handling
 from nagori.domain.pieces import Segment
 from nagori.store.cache import read_cached, write_cached
 from nagori.store.files import (
@@ -71,6 +72,7 @@ class Snapshot(Struct, frozen=True):
     """Positions count on the path that was kept when the chat's log had this many records."""
     parts: tuple[SentPart, ...] = ()
     fired: tuple[SentEntry, ...] = ()
+    handling: Handling | None = None
 
 
 class _Record(Struct, omit_defaults=True):
@@ -83,6 +85,7 @@ class _Record(Struct, omit_defaults=True):
     fired: list[SentEntry | Run] = []
     id: str = ""
     base: str = ""
+    handling: Handling | None = None
 
 
 class _Last(Struct):
@@ -116,7 +119,7 @@ class Snapshots:
         parts, part_digests = _against(last.parts, snapshot.parts, self._stow)
         fired, fired_digests = _against(last.fired, snapshot.fired, lambda entry: entry)
         facts = (snapshot.reply, snapshot.source, snapshot.model, snapshot.context)
-        record = _Record(*facts, snapshot.records, parts, fired, new_id(), last.id)
+        record = _Record(*facts, snapshot.records, parts, fired, new_id(), last.id, snapshot.handling)
         with writing(path), path.open("ab") as file:
             # Starting on a fresh line means that a torn record costs only itself.
             file.write(b"\n" + json_line(record).rstrip())
@@ -150,7 +153,7 @@ class Snapshots:
         for record in chain:
             parts, fired = _applied(parts, record.parts), _applied(fired, record.fired)
         facts = (reply, record.source, record.model, record.context, record.records)
-        return Snapshot(*facts, tuple(map(self._fetch, parts)), tuple(fired))
+        return Snapshot(*facts, tuple(map(self._fetch, parts)), tuple(fired), record.handling)
 
     def _fetch(self, part: SentPart) -> SentPart:
         return replace(part, text=read_json(self._text_path(part.hash), str)) if part.hash else part
