@@ -330,15 +330,15 @@ async def test_a_torn_record_costs_only_itself(house):
     assert counts == [1, None, 5]
 
 
-@pytest.mark.parametrize("service", ["", "openai"])
+@pytest.mark.parametrize("service", ["groq", "openai"])
 async def test_names_go_in_a_field_where_the_service_has_one_and_else_in_the_text(house, service):
     house.companion.sources.choose(replace(house.source(), service=service))
     await use_preset(house.companion, "dialogueExamples", HISTORY, names_behavior=1)
     await with_card(house, mes_example="{{user}}: Hm?\n{{char}}: Mm.")
     chat = await house.say("Hello.", "Mira: Hi.")
     names = [each.get("name") for each in house.model.requests[-1]["messages"]]
-    if service:
+    if service == "openai":
         assert names[:3] == ["example_user", "example_assistant", "User"]
     else:
-        assert (set(names), "User: Hm?\n\nMira: Mm." in house.model.prompt()) == ({None}, True)
+        assert (set(names), "User: Hm?\nMira: Mm." in house.model.prompt()) == ({None}, True)
     assert chat[1].text == "Hi."

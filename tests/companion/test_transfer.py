@@ -204,7 +204,10 @@ async def test_an_export_has_the_edits_and_is_known_again(house, tmp_path, conta
     assert not (await it.transfer.import_file(out)).is_new
     other = Companion(Home(tmp_path / "other"))
     copy = other.characters[(await other.transfer.import_file(out)).id]
-    assert await other.characters.document(copy.id) == await it.characters.document(mira.id)
+    exported = await other.characters.document(copy.id)
+    stored = await it.characters.document(mira.id)
+    assert exported["data"]["character_book"]["name"] == stored["data"]["extensions"]["world"]
+    assert exported["data"] | {"character_book": None} == stored["data"] | {"character_book": None}
     assert (copy.card.scenario, copy.portrait.read_bytes()) == ("Edited.", picture("green"))
     assert other.characters.expressions(copy.id)["joy"].read_bytes() == JOY
     await other.close()

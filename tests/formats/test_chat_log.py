@@ -230,6 +230,7 @@ def test_writing_then_reading_loses_nothing(tmp_path_factory, user, name, create
     path = tmp_path_factory.getbasetemp() / "round-trip.jsonl"
     path.write_bytes("\n".join(rows).encode())
     chat = read_file(path)
+    assert chat.header.pop("user_name", user) == user
     assert {key: getattr(chat, key) for key in opening} == opening
     assert [
         Swipes(tuple(replace(each, id="", parent=None) for each in line.messages), line.chosen)

@@ -197,6 +197,27 @@ async def test_a_refused_system_role_joins_the_users_turn(server, ask):
     assert server.sent["messages"] == [{"role": "user", "content": "[Be kind.]\n\nHello"}]
 
 
+@pytest.mark.parametrize(
+    ("status", "complaint"),
+    [
+        (500, "Conversation roles must alternate user/assistant/user/assistant/..."),
+        (500, "Jinja Exception: System message must be at the beginning."),
+        (400, "The model does not support successive user or assistant messages"),
+        (400, "The first message must use the user role"),
+    ],
+)
+async def test_a_refused_order_becomes_alternating_turns(server, ask, status, complaint):
+    server.answers = [failing(status, complaint), saying("Hi")]
+    assert (await ask(HELLO, PromptMessage("system", "It is noon."))).text == "Hi"
+    assert server.sent["messages"] == [{"role": "user", "content": "Hello\n\n[It is noon.]"}]
+
+
+async def test_refused_names_go_into_the_text(server, ask):
+    server.answers = [failing(400, "messages[0].name is unsupported"), saying("Hi")]
+    await ask(PromptMessage("user", "Hello", name="Sam"))
+    assert server.sent["messages"] == [{"role": "user", "content": "Sam: Hello"}]
+
+
 async def test_a_model_without_eyes_refuses_a_new_picture_but_not_the_chat_after_it(server, ask):
     shown = PromptMessage("user", "Look", images=(Image("image/png", b"png"),))
     blind = failing(500, "image input is not supported")
@@ -207,7 +228,7 @@ async def test_a_model_without_eyes_refuses_a_new_picture_but_not_the_chat_after
 
     server.answers = [blind, saying("Hi")]
     assert (await ask(shown, HELLO)).text == "Hi"
-    assert server.sent["messages"][0]["content"] == "[A picture that you cannot see.] Look\n\nHello"
+    assert server.sent["messages"][0]["content"] == "[A picture that you cannot see.] Look"
 
 
 async def test_concessions_run_out(server, ask):

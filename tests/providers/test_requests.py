@@ -58,8 +58,8 @@ def test_a_tools_picture_is_shown_after_all_the_results():
     assert turns[-1].images == [PICTURE, PICTURE]
 
 
-async def test_a_local_server_gets_alternating_turns_that_end_with_the_users_words(server, ask):
-    await ask(*CHAT)
+async def test_a_small_model_gets_alternating_turns_that_end_with_the_users_words(server, ask):
+    await ask(*CHAT, compact=True)
     assert server.sent["messages"] == [
         {"role": "system", "content": "You are Mira."},
         {"role": "user", "content": "[The conversation begins.]"},
@@ -68,8 +68,32 @@ async def test_a_local_server_gets_alternating_turns_that_end_with_the_users_wor
     ]
 
 
-async def test_a_hosted_model_keeps_late_system_text_last(server, ask):
-    await ask(*CHAT, url="http://model.invalid", proxy=server.origin)
+@pytest.mark.parametrize("service", ["custom", "openrouter", "lmstudio", "llamacpp", "azure"])
+async def test_an_openai_style_source_gets_the_messages_one_for_one(server, ask, service):
+    example = PromptMessage("system", "Hi.", name="example_user", speaker="Sam")
+    messages = (PromptMessage("system", "Be kind."), example, *CHAT, HELLO, HELLO)
+    await ask(*messages, service=service)
+    sent = [(it["role"], it["content"], it.get("name", "")) for it in server.sent["messages"]]
+    assert sent == [(it.role, it.text, it.name) for it in messages]
+
+
+@pytest.mark.parametrize(
+    ("service", "expected"),
+    [
+        ("openrouter", {"repetition_penalty": 1.1, "top_a": 0.2, "seed": 7}),
+        ("llamacpp", {"repeat_penalty": 1.1, "seed": 7}),
+        ("openai", {"seed": 7}),
+    ],
+)
+async def test_each_service_gets_the_rarer_samplers_it_knows(server, ask, service, expected):
+    await ask(sampling=Sampling(repetition_penalty=1.1, top_a=0.2, seed=7), service=service)
+    names = ("repetition_penalty", "repeat_penalty", "top_a", "seed")
+    assert {name: server.sent[name] for name in names if name in server.sent} == expected
+
+
+@pytest.mark.parametrize("service", ["mistral", "deepseek"])
+async def test_a_strict_service_keeps_late_system_text_last(server, ask, service):
+    await ask(*CHAT, service=service)
     assert server.sent["messages"][-1] == {"role": "user", "content": "Hello\n\n[It is noon.]"}
 
 
@@ -231,7 +255,9 @@ async def test_other_models_are_asked_to_continue(server, ask, protocol, repeate
     assert heard.text == " fox."
 
 
-@pytest.mark.parametrize(("service", "last"), [("vllm", "assistant"), ("openai", "user")])
+@pytest.mark.parametrize(
+    ("service", "last"), [("vllm", "assistant"), ("openai", "assistant"), ("gemini", "user")]
+)
 async def test_a_presets_last_words_begin_the_reply_where_the_service_can(
     server, ask, service, last
 ):

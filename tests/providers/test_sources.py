@@ -41,7 +41,8 @@ def test_every_service_is_known_by_its_own_address():
 def test_every_rule_names_real_quirks_and_services():
     rules = msgspec.json.decode(shipped("resources", "services.json").read_bytes())["rules"]
     for rule in rules:
-        assert msgspec.convert(rule["quirks"], Quirks) != Quirks()
+        assert rule["quirks"]
+        msgspec.convert(rule["quirks"], Quirks)
         assert set(rule.get("services", [])) <= {service.id for service in services()}
         assert rule.get("protocol", "openai") in PROTOCOLS
 

@@ -135,7 +135,7 @@ def test_starting_values_in_every_spelling(content):
 
 def test_books_merge_and_a_greeting_replaces_the_cards():
     books = book("a: {b: 1, c: [1, 2]}", "a: {c: [3]}"), book("d: 1")
-    assert uses_mvu(books) and not uses_mvu([book("a: 1", title="Town")])
+    assert uses_mvu(books, "") and not uses_mvu([book("a: 1", title="Town")], "Hello.")
     assert start(*books)["stat_data"] == {"a": {"b": 1, "c": [3]}, "d": 1}
     greeting = "Hi <initvar>e: 1</initvar> _.add('e', 1);"
     assert start(*books, greeting=greeting)["stat_data"] == {"d": 1, "e": 2}

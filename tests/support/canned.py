@@ -86,9 +86,10 @@ class CannedServer(LoopbackServer):
         return Source(protocol=protocol, **usual | fields)
 
     async def ask(self, client, *messages, key=KEY, sampling=None, tools=(), prefill="", **fields):
+        compact = fields.pop("compact", False)
         source = self.source(**fields)
         self.answers = self.answers or [saying("Hi", protocol=source.protocol)]
-        request = Request(messages or (HELLO,), sampling or Sampling(), tools, prefill)
+        request = Request(messages or (HELLO,), sampling or Sampling(), tools, prefill, compact)
         heard = Heard()
         try:
             async for event in client.stream(source, key, request):

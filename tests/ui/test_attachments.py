@@ -12,7 +12,8 @@ def picture(width, height):
 
 
 def sent_picture(model):
-    [part] = [it for it in model.requests[-1]["messages"][-1]["content"] if "image_url" in it]
+    *_earlier, mine = (it for it in model.requests[-1]["messages"] if it["role"] == "user")
+    [part] = [it for it in mine["content"] if "image_url" in it]
     return QImage.fromData(base64.b64decode(part["image_url"]["url"].partition(",")[2]))
 
 

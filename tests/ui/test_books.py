@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtWidgets import QApplication, QWidget
 
+from nagori.domain.people import Persona
 from nagori.formats.books import embedded_book, standalone
 from nagori.store.documents import Document
 from nagori.ui.books.editor import edit_book, edit_card_book
@@ -221,3 +222,15 @@ def test_keys_part_at_commas_of_any_script():
 @given(st.lists(st.text('a,，/"\\ \ni', min_size=1, max_size=5).filter(str.strip), unique=True))
 def test_any_keys_survive_being_shown_as_text(keys):
     assert split_keys(join_keys(keys)) == keys
+
+
+async def test_the_test_says_when_a_key_is_only_in_the_speakers_name(app):
+    await app.companion.personas.add([Persona("keeper", "Harbour Master")])
+    _document, editor = await opened(app)
+    await app.press("Ctrl+T")
+    await app.type("Hello")
+    await until(
+        lambda: (True, "Harbour", "“harbour” is only in the speaker's name") in results(editor)
+    )
+    await app.type(" harbour")
+    await until(lambda: (True, "Harbour", "“harbour” is in the last message") in results(editor))

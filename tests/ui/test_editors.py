@@ -197,6 +197,8 @@ async def test_the_prompt_viewer_names_each_piece_and_why_an_entry_fired(app):
     await app.menu("What was sent")
     text = (await until(lambda: app.dialog)).findChild(QTextEdit).toPlainText()
     for expected in (
+        "temperature 0.8",
+        "The messages were sent as they stand below.",
         "Before the chat",
         "History",
         "It is <b>red</b>.",
@@ -204,3 +206,49 @@ async def test_the_prompt_viewer_names_each_piece_and_why_an_entry_fired(app):
         "ferry",
     ):
         assert expected in text
+
+
+async def test_typing_after_a_change_of_tab_goes_to_the_new_page(app):
+    await start(app, "edit-character")
+    app.named("Description", QWidget).setFocus()
+    await app.click("Prompts")
+    await app.type("Rhyme.")
+    await save(app)
+    [character] = app.companion.characters.all
+    assert (character.name, character.card.system_prompt) == ("Hotaru", "Rhyme.")
+
+
+async def test_a_new_macro_takes_the_focus_and_discarding_does_not(app):
+    editor = await start(app, "macros")
+    for name in ("tea", "cake"):
+        await app.click("Add a macro")
+        await app.type(name)
+    editor.reject()
+    await until(lambda: app.dialog is not editor)
+    assert app.dialog.focusWidget().text() == "Cancel"
+    await app.click("Cancel")
+    await until(lambda: app.dialog is editor)
+    await save(app)
+    assert list(app.companion.macros.all) == ["tea", "cake"]
+
+
+async def test_a_note_can_become_the_default_of_other_chats(app, model):
+    await start(app, "note")
+    await fill(app, "Text", "It is snowing.")
+    await app.click("Also for every chat without a note of its own")
+    await save(app)
+    ACTIONS["new-chat"].start(app.navigator)
+    await settle()
+    await app.say("Hello.")
+    assert "It is snowing." in model.prompt()
+
+
+async def test_five_books_show_in_a_low_window(app):
+    for number in range(5):
+        await app.companion.books.save(Document(name=f"Book {number}", data={"entries": {}}))
+        await app.companion.scripts.save(Document(name=f"Set {number}", data={"scripts": []}))
+    books = app.panels.left.books
+    books.window().resize(1280, 600)
+    await until(lambda: len(books.rows) == 5)
+    await settle()
+    assert books.verticalScrollBar().maximum() == 0

@@ -9,18 +9,28 @@ from nagori.domain.i18n import _
 from nagori.domain.people import Character
 from nagori.domain.progress import Progress, Report
 from nagori.formats.assets import Asset
+from nagori.formats.books import with_linked_book
 from nagori.formats.card import as_v3
 from nagori.formats.card_export import Container, write_card_file
 from nagori.formats.tavern_folder import pieces_of
 from nagori.store.characters import asset_path, read_belongings, read_card_document
+from nagori.store.documents import Document
 from nagori.store.files import reading
 from nagori.store.home import Home
 
 
 def write_character_file(
-    file: IO[bytes], home: Home, character: Character, container: Container, report: Report
+    file: IO[bytes],
+    home: Home,
+    character: Character,
+    book: Document | None,
+    container: Container,
+    report: Report,
 ) -> None:
-    """Write the card as it now stands. A file of it that has gone is left out, and stays cited."""
+    """Write the card as it now stands. A file of it that has gone is left out, and stays cited.
+
+    `book` is the stored one that the card names, which is used in place of the card's own.
+    """
     names = read_belongings(home, character.id).files
     paths = {place: asset_path(home, character.id, name) for place, name in names.items()}
     sizes = {path: path.stat().st_size for path in paths.values() if path.is_file()}
@@ -43,4 +53,6 @@ def write_character_file(
         with reading(character.portrait):
             portrait = character.portrait.read_bytes()
     document, _warnings = as_v3(read_card_document(home, character.id))
+    if book:
+        document = with_linked_book(document, book.data)
     write_card_file(file, container, document, portrait, assets)

@@ -17,7 +17,7 @@ from nagori.domain.i18n import _
 from nagori.domain.people import Character, Persona
 from nagori.domain.progress import Report
 from nagori.formats.assets import cited, expressions_in, path_in, with_cited
-from nagori.formats.books import standalone
+from nagori.formats.books import standalone, with_linked_book, world_of
 from nagori.formats.card import as_v3, identity_of
 from nagori.formats.loose import as_list, fingerprint
 from nagori.formats.personas import AVATAR
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from nagori.companion.transfer import Transfer
 
 DocumentFile = PresetFile | BookFile | RegexFile
+
+NAMED_PERSONAS = 5
 
 
 @dataclass
@@ -63,7 +65,8 @@ class Intake:
         for character in characters.all:
             if character.name == card.name:
                 document = await characters.document(character.id)
-                if await asyncio.to_thread(_identity, document) == card.identity:
+                book = self.to.books.named(world_of(document))
+                if card.identity in await asyncio.to_thread(_identities, document, book):
                     return character
         return None
 
@@ -150,8 +153,8 @@ class Intake:
         # With none chosen the first by name is in use, which a newcomer must not change.
         if new and (chosen := current or found.default):
             self.to.preferences.set(PERSONA, chosen)
-        first = found.personas[0]
-        name = first.name if len(found.personas) == 1 else found.name
+        first, names = found.personas[0], [each.name for each in found.personas]
+        name = ", ".join(names[:NAMED_PERSONAS] + ["…"] * (len(names) > NAMED_PERSONAS))
         return Imported("persona", first.id, name, "", found.warnings, found.counts, bool(new))
 
 
@@ -182,8 +185,10 @@ def _delivery(
     return Delivery(document, portrait, Belongings(files, expressions), parcels)
 
 
-def _identity(document: dict[str, Any]) -> str:
-    return identity_of(as_v3(document)[0])
+def _identities(document: dict[str, Any], book: Document | None) -> set[str]:
+    """Of a card as it is stored, and as it is exported with the `book` that it names."""
+    forms = [document, *([with_linked_book(document, book.data)] if book else [])]
+    return {identity_of(as_v3(form)[0]) for form in forms}
 
 
 def _source(data: dict[str, Any]) -> str:

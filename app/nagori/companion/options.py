@@ -1,6 +1,6 @@
 """The settings that shape a turn."""
 
-from typing import cast
+from typing import Any, cast
 
 import msgspec
 
@@ -8,6 +8,7 @@ from nagori.domain.i18n import LANGUAGES, N_
 from nagori.domain.lore import WorldSettings
 from nagori.domain.model import Effort, Sampling
 from nagori.domain.settings import AnySetting, Setting, SettingValues, T
+from nagori.domain.state import AuthorsNote
 
 AUTOMATIC = "auto"
 
@@ -58,6 +59,35 @@ FREQUENCY_PENALTY = Setting(
 PRESENCE_PENALTY = Setting(
     "sampling.presence_penalty", N_("Presence penalty"), 0.0, _UNSENT, bounds=(-2, 2), step=0.05
 )
+REPETITION_PENALTY = Setting(
+    "sampling.repetition_penalty",
+    N_("Repetition penalty"),
+    1.0,
+    _UNSENT,
+    bounds=(0.5, 2),
+    step=0.01,
+)
+TOP_A = Setting("sampling.top_a", N_("Top A"), 0.0, _UNSENT, bounds=(0, 1), step=0.01)
+SEED = Setting("sampling.seed", N_("Seed"), -1, _UNSENT, bounds=(-1, 2**31 - 2))
+MORE_SAMPLERS = (
+    *(TOP_P, TOP_K, MIN_P, TOP_A),
+    *(FREQUENCY_PENALTY, PRESENCE_PENALTY, REPETITION_PENALTY, SEED),
+)
+
+CARD_PROMPT = Setting("card.prompt", N_("Use a card's own main prompt"), True)
+CARD_INSTRUCTIONS = Setting(
+    "card.instructions", N_("Use a card's own instructions after the chat"), True
+)
+
+_NOTE = AuthorsNote()
+DEFAULT_NOTE: dict[str, Setting[Any]] = {
+    "note_prompt": Setting("note.prompt", N_("Text"), _NOTE.prompt),
+    "note_position": Setting("note.position", N_("Position"), _NOTE.position),
+    "note_depth": Setting("note.depth", N_("Depth"), _NOTE.depth),
+    "note_role": Setting("note.role", N_("Role"), _NOTE.role),
+    "note_interval": Setting("note.interval", N_("Once in this many turns"), _NOTE.interval),
+}
+"""The author's note of a chat that has none of its own, by the names in a chat's metadata."""
 
 _WORLD = WorldSettings()
 _ZERO_IS_OPEN = N_("Zero sets no limit.")
@@ -136,6 +166,10 @@ def world_from(values: SettingValues) -> WorldSettings:
     return msgspec.convert(chosen, WorldSettings, strict=False)
 
 
+def default_note(values: SettingValues) -> dict[str, Any]:
+    return {name: values.get(setting) for name, setting in DEFAULT_NOTE.items()}
+
+
 def sampling_from(values: SettingValues) -> Sampling:
     def if_changed(setting: Setting[T]) -> T | None:
         value = values.get(setting)
@@ -150,4 +184,7 @@ def sampling_from(values: SettingValues) -> Sampling:
         min_p=if_changed(MIN_P),
         frequency_penalty=if_changed(FREQUENCY_PENALTY),
         presence_penalty=if_changed(PRESENCE_PENALTY),
+        repetition_penalty=if_changed(REPETITION_PENALTY),
+        top_a=if_changed(TOP_A),
+        seed=if_changed(SEED),
     )

@@ -38,8 +38,13 @@ SAMPLERS: dict[str, Setting[Any]] = {
     "min_p": options.MIN_P,
     "frequency_penalty": options.FREQUENCY_PENALTY,
     "presence_penalty": options.PRESENCE_PENALTY,
+    "repetition_penalty": options.REPETITION_PENALTY,
+    "top_a": options.TOP_A,
+    "seed": options.SEED,
 }
-"""The settings that a preset may bring, by its names for them."""
+"""The numbers that a preset may bring, by its names for them."""
+_EFFORTS = {it: it for it in ("auto", "low", "medium", "high")} | {"min": "off", "max": "high"}
+"""Ours for each `reasoning_effort` of a preset."""
 
 
 @cache
@@ -80,8 +85,18 @@ class Presets:
         """Use a preset and its samplers. The one that suits the model goes on following it."""
         is_suited = preset_id == self.suited(source)
         self._preferences.set(options.PRESET, options.AUTOMATIC if is_suited else preset_id)
-        data = self.used(source).data
+        # A seed that outlived its preset would make every swipe the same.
+        data = {"seed": options.SEED.default} | self.used(source).data
+        if effort := _EFFORTS.get(str(data.get("reasoning_effort")).lower()):
+            self._preferences.set(options.EFFORT, effort)
         for name, setting in SAMPLERS.items():
             if isinstance(value := data.get(name), int | float) and setting.bounds:
                 within = min(max(value, setting.bounds[0]), setting.bounds[1])
                 self._preferences.set(setting, type(setting.default)(within))
+
+    def samplers(self) -> dict[str, Any]:
+        """Those in use, as a preset holds them."""
+        effort = self._preferences.get(options.EFFORT)
+        spelt = next(theirs for theirs, ours in _EFFORTS.items() if ours == effort)
+        numbers = {name: self._preferences.get(setting) for name, setting in SAMPLERS.items()}
+        return numbers | {"reasoning_effort": spelt}

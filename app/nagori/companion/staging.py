@@ -13,7 +13,13 @@ from nagori.companion.characters import Characters
 from nagori.companion.documents import Documents
 from nagori.companion.events import Events
 from nagori.companion.macros import Globals, Macros
-from nagori.companion.options import REPLY_TOKENS, world_from
+from nagori.companion.options import (
+    CARD_INSTRUCTIONS,
+    CARD_PROMPT,
+    REPLY_TOKENS,
+    default_note,
+    world_from,
+)
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.presets import Presets
@@ -22,7 +28,7 @@ from nagori.domain.chat import Transcript, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.lore import Book, Reach, WorldSettings
 from nagori.domain.model import Source
-from nagori.domain.people import Character
+from nagori.domain.people import Card, Character, NotePlace
 from nagori.domain.scripts import RegexScript
 from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.prompt.arrivals import with_starting_data
@@ -51,6 +57,8 @@ class Props:
     runs_scripts: bool = True
     keeps_variables: bool = True
     world: WorldSettings = field(default_factory=WorldSettings)
+    note_place: NotePlace = "nowhere"
+    default_note: Json = field(default_factory=dict)
     on_fault: Callable[[str], None]
 
     def stage(self, history: Transcript, length: int, metadata: Json) -> Stage:
@@ -64,12 +72,13 @@ class Props:
             books=tuple(self._books()),
             world=self.world,
             scripts=tuple(self._scripts(card)) if self.runs_scripts else (),
+            note_place=self.note_place,
             depth_prompt=leniently(object_at(_extensions(card), "depth_prompt"), DepthPrompt),
             tags=tuple(map(str, tags)) if isinstance(tags, list) else (),
             keeps_variables=self.keeps_variables,
             on_fault=self.on_fault,
         )
-        return with_starting_data(stage.after(length, metadata))
+        return with_starting_data(stage.after(length, self.default_note | metadata))
 
     def _books(self) -> Iterator[tuple[Reach, Book]]:
         sources = [(reach, book.name, book.data) for reach, book in self.books]
@@ -120,8 +129,9 @@ class Staging:
         history = chat.transcript() if history is None else history
         metadata = metadata_of(chat.info.extra)
         character = self.characters[chat.character]
-        props = await self._props(character, metadata, source, {"seed": chat.id} | facts)
         length = len(history) if length is None else length
+        facts = {"seed": chat.id} | _swiping(chat, length, facts.get("trigger")) | facts
+        props = await self._props(character, metadata, source, facts)
         return await asyncio.to_thread(props.stage, history, length, metadata)
 
     async def opening(self, character: Character, chat_id: str) -> Stage:
@@ -132,16 +142,24 @@ class Staging:
     def scene(self, character: Character, source: Source | None = None) -> MacroScene:
         source = source or self.sources.for_replies
         return MacroScene(
-            character.card,
+            self._card(character),
             self.personas.current,
             now(),
             source.model,
+            character_note=character.links.note,
+            default_note=default_note(self.preferences)["note_prompt"],
             globals=self.globals.all,
             own={name.lower(): text for name, text in self.macros.all.items()},
             language=self.language,
             context=source.context,
             reply_tokens=self.preferences.get(REPLY_TOKENS),
         )
+
+    def _card(self, character: Character) -> Card:
+        """Without the overrides that the user has switched off."""
+        switches = {"system_prompt": CARD_PROMPT, "post_history_instructions": CARD_INSTRUCTIONS}
+        unused = {name: "" for name, switch in switches.items() if not self.preferences.get(switch)}
+        return replace(character.card, **unused)
 
     def tell(self, fault: str) -> None:
         """Report a fault unless it has been already: a broken script fails on every turn."""
@@ -173,6 +191,8 @@ class Staging:
             runs_scripts=self.preferences.get(RegexScripts().switch),
             keeps_variables=self.preferences.get(Variables().switch),
             world=world_from(self.preferences),
+            note_place=character.links.note_place,
+            default_note=default_note(self.preferences),
             on_fault=on_fault,
         )
 
@@ -191,6 +211,16 @@ class Staging:
             for book in filter(None, books):
                 linked.setdefault(book.id, (reach, book))
         return list(linked.values())
+
+
+def _swiping(chat: Chat, length: int, trigger: str | None) -> Json:
+    """How the newest message stands among its alternatives, if it is a reply."""
+    position = length if trigger == "swipe" else length - 1
+    if not 0 <= position < len(chat) or chat[position].role != "assistant":
+        return {}
+    ids = chat.alternatives(position)
+    before = len(ids) if trigger == "swipe" else ids.index(chat.id_at(position))
+    return {"swipe": before + 1, "swipes": len(ids)}
 
 
 def _extensions(fields: Json) -> Json:

@@ -11,7 +11,14 @@ from nagori.companion.chats import id_from
 from nagori.companion.imported import Imported
 from nagori.companion.importing import Importing
 from nagori.companion.intake import DocumentFile
-from nagori.companion.options import AUTOMATIC, PRESET, WORLD_SETTINGS
+from nagori.companion.options import (
+    AUTOMATIC,
+    CARD_INSTRUCTIONS,
+    CARD_PROMPT,
+    DEFAULT_NOTE,
+    PRESET,
+    WORLD_SETTINGS,
+)
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.people import Card, Character
 from nagori.domain.progress import Report
@@ -96,10 +103,18 @@ class TavernImport:
             card = await asyncio.to_thread(with_sprites, card, folder)
         [imported] = await self._importing.add_parts([card], card.name)
         self._characters[key] = imported.id
-        links = self._to.characters[imported.id].links
+        await self._link(self._to.characters[imported.id], key)
+
+    async def _link(self, character: Character, key: str) -> None:
         extra = filter(None, map(self._books.get, self._settings.extra_books.get(key, ())))
-        if (books := tuple(dict.fromkeys((*links.books, *extra)))) != links.books:
-            await self._to.characters.link(imported.id, replace(links, books=books))
+        links = replace(
+            character.links, books=tuple(dict.fromkeys((*character.links.books, *extra)))
+        )
+        note, place = self._settings.notes.get(key, ("", "nowhere"))
+        if note and not links.note:
+            links = replace(links, note=note, note_place=place)
+        if links != character.links:
+            await self._to.characters.link(character.id, links)
 
     async def _add_chats(self, card: str, logs: list[Path]) -> None:
         if card not in self._characters and card in {key_of(it.stem) for it in self._user.cards}:
@@ -134,6 +149,9 @@ class TavernImport:
         settings = self._settings
         if settings.personas:
             await self._importing.add_parts([settings.personas], "")
+        if settings.tagged:
+            message = _("Tags on characters ({count}), also where world entries filter by them")
+            self._outcome.skipped.append(message.format(count=settings.tagged))
         if not self._leads:
             self._outcome.skipped.append(
                 _("Another user's global books, regex scripts and settings")
@@ -149,18 +167,31 @@ class TavernImport:
                 await self._to.books.save(replace(book, everywhere=True))
                 message = _("The world book “{name}” is on in every chat.")
                 self._outcome.applied.append(message.format(name=book.name))
-        for setting in WORLD_SETTINGS:
-            if (
-                stated := settings.world.get(setting.key.replace("world.", "world_info_"))
-            ) is not None:
-                self._set(setting, stated)
+        self._follow_preferences()
 
-    def _set(self, setting: Setting[Any], stated: Any) -> None:
+    def _follow_preferences(self) -> None:
+        settings, applied = self._settings, self._outcome.applied
+        for setting in WORLD_SETTINGS:
+            if self._set(setting, settings.world.get(setting.key.replace("world.", "world_info_"))):
+                message = _("The world-book setting “{title}” is now as in SillyTavern.")
+                applied.append(message.format(title=_(setting.title)))
+        cards = {CARD_PROMPT: settings.card_prompt, CARD_INSTRUCTIONS: settings.card_instructions}
+        for switch, stated in cards.items():
+            if self._set(switch, stated):
+                message = _("The setting “{title}” is now as in SillyTavern.")
+                applied.append(message.format(title=_(switch.title)))
+        changed = [self._set(DEFAULT_NOTE[name], it) for name, it in settings.default_note.items()]
+        if any(changed):
+            applied.append(_("The default author's note is now as in SillyTavern."))
+
+    def _set(self, setting: Setting[Any], stated: Any) -> bool:
+        """Whether the stated value changed the setting."""
+        if stated is None:
+            return False
         kinds = {bool: as_flag, str: as_text}
         value = kinds.get(type(setting.default), as_number)(stated)
         if setting.bounds and isinstance(value, int | float):
             value = type(setting.default)(min(max(value, setting.bounds[0]), setting.bounds[1]))
-        if setting.accepts(value) and value != self._to.preferences.get(setting):
+        if is_new := setting.accepts(value) and value != self._to.preferences.get(setting):
             self._to.preferences.set(setting, value)
-            message = _("The world-book setting “{title}” is now as in SillyTavern.")
-            self._outcome.applied.append(message.format(title=_(setting.title)))
+        return is_new

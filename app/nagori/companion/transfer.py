@@ -124,13 +124,13 @@ class Transfer:
         await asyncio.to_thread(lambda: replace_file(path, ("\n".join(lines) + "\n").encode()))
 
     async def export_card(self, character_id: str, container: "Container", path: Path) -> None:
-        character = self.characters[character_id]
+        character, book = self.characters[character_id], await self._book_of(character_id)
 
         def write(report: Report) -> None:
             from nagori.companion.exporting import write_character_file
 
             with replacing(path) as file:
-                write_character_file(file, self.home, character, container, report)
+                write_character_file(file, self.home, character, book, container, report)
 
         with self.jobs.watched() as report:
             await in_thread(write, report)
@@ -139,10 +139,16 @@ class Transfer:
         from nagori.companion.exporting import write_character_file
 
         file, character = io.BytesIO(), self.characters[character_id]
+        book = await self._book_of(character_id)
         await asyncio.to_thread(
-            write_character_file, file, self.home, character, "json", unreported
+            write_character_file, file, self.home, character, book, "json", unreported
         )
         return file.getvalue()
+
+    async def _book_of(self, character_id: str) -> Document | None:
+        from nagori.formats.books import world_of
+
+        return self.books.named(world_of(await self.characters.document(character_id)))
 
     async def document_json(self, kind: Kind, document: Document) -> bytes:
         """A preset, a book or a set of scripts as SillyTavern imports it."""

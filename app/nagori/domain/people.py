@@ -1,9 +1,11 @@
 """Who talks: characters, and the user's personas."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
+
+NotePlace = Literal["instead", "before", "after", "nowhere"]
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -34,6 +36,10 @@ class Links(Struct, frozen=True):
     """The ids of world books besides the card's own."""
     freed: bool = False
     """Scripts inside the HTML of its messages may run."""
+    note: str = ""
+    """An author's note for every chat with her."""
+    note_place: NotePlace = "before"
+    """Where it stands, against the chat's own note."""
 
 
 class Character(Struct, frozen=True):

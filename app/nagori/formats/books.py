@@ -98,6 +98,11 @@ def embedded_book(card_document: Fields) -> Fields | None:
     return book | {"entries": _numbered(entries)}
 
 
+def world_of(card_document: Fields) -> str:
+    """The name of the stored book that the card is linked to."""
+    return as_text(as_object(as_object(card_document.get("data")).get("extensions")).get("world"))
+
+
 def with_book(card_document: Fields, book: Fields) -> Fields:
     """A copy of the card with this standalone book as its own."""
     book = standalone(book)
@@ -105,6 +110,14 @@ def with_book(card_document: Fields, book: Fields) -> Fields:
     data = as_object(card_document.get("data")) | {"character_book": embedded}
     repeated = {"character_book": embedded} if "character_book" in card_document else {}
     return card_document | repeated | {"data": data}
+
+
+def with_linked_book(card_document: Fields, book: Fields) -> Fields:
+    """The card with the book that it names as its own. A copy that is up to date is left be."""
+    own = embedded_book(card_document)
+    if own and book_of("", own).entries == book_of("", book).entries:
+        return card_document
+    return with_book(card_document, book | {"name": world_of(card_document)})
 
 
 def _unwrap(document: Fields) -> Fields:

@@ -72,7 +72,7 @@ def write_chat_log(
 ) -> Iterator[str]:
     """The lines of a log that SillyTavern and `read_file` can read, without line ends."""
     known = {
-        "user_name": user_name,
+        "user_name": header.get("user_name", user_name),
         "character_name": character_name,
         "create_date": created.isoformat(),
     }
@@ -109,7 +109,7 @@ class _Reading:
 
     def __init__(self, header: Record, fallback_name: str, created: datetime) -> None:
         self._names = {
-            "user": _name(header.pop("user_name", None)),
+            "user": _name(header.get("user_name")),
             "assistant": _name(header.pop("character_name", None)),
             "system": "",
         }
@@ -145,6 +145,10 @@ class _Reading:
         self._note_gaps(number, line.kept)
 
     def finish(self) -> ChatFile:
+        # An export takes the user's name from the lines, so the header's is kept if it differs.
+        speakers = (line.kept.speaker for line in self._lines if line.kept.role == "user")
+        if self._header.get("user_name") in (None, next(speakers, None)):
+            self._header.pop("user_name", None)
         return ChatFile(
             user_name=self._name_of("user"),
             character_name=self._name_of("assistant"),

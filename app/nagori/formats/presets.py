@@ -32,6 +32,7 @@ _FLAT_PROMPTS = {"main": "main_prompt", "nsfw": "nsfw_prompt", "jailbreak": "jai
 _NUMBERS = (
     *("temperature", "top_p", "top_k", "top_a", "min_p", "frequency_penalty", "presence_penalty"),
     *("repetition_penalty", "openai_max_context", "openai_max_tokens", "names_behavior"),
+    "seed",
 )
 _OLD_NAMES = {"claude_use_sysprompt": "use_sysprompt", "image_inlining": "media_inlining"}
 # Any of these may hold a key, even an address, so none is stored.

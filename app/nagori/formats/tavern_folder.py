@@ -14,10 +14,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nagori.domain.i18n import N_, _
+from nagori.domain.people import NotePlace
 from nagori.formats.assets import EMBEDDED, measure, with_cited
 from nagori.formats.card import CardFile
 from nagori.formats.faults import MEGABYTE, FileFault, check_size, naming, shown
-from nagori.formats.loose import MAX_DOCUMENT_BYTES, as_list, as_object, as_text, parse_bytes
+from nagori.formats.loose import (
+    MAX_DOCUMENT_BYTES,
+    as_flag,
+    as_list,
+    as_object,
+    as_text,
+    parse_bytes,
+)
 from nagori.formats.personas import PersonaFile, read_backup
 from nagori.formats.reader import name_of
 from nagori.formats.regex import RegexFile, read_regex
@@ -33,6 +41,14 @@ _SECRETS = "secrets.json"
 _PRESET_IN_USE = "preset_settings_openai"
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".avif", ".bmp")
 _OWN_FOLDERS = ("characters", "chats", "worlds", "openai settings")
+_DEFAULT_NOTE = {
+    "note_prompt": "default",
+    "note_position": "defaultPosition",
+    "note_depth": "defaultDepth",
+    "note_role": "defaultRole",
+    "note_interval": "defaultInterval",
+}
+_NOTE_PLACES: dict[str, NotePlace] = {"1": "before", "2": "after"}
 _LEFT_OUT = {
     N_("Group chats ({count})"): ("group chats",),
     N_("Groups ({count})"): ("groups",),
@@ -76,6 +92,14 @@ class TavernSettings(Struct, frozen=True):
     variables: Fields = {}
     personas: PersonaFile | None = None
     scripts: RegexFile | None = None
+    default_note: Fields = {}
+    """By the names in a chat's metadata."""
+    notes: dict[str, tuple[str, NotePlace]] = {}
+    """By the file name of a card."""
+    card_prompt: Any = None
+    card_instructions: Any = None
+    tagged: int = 0
+    """How many characters and groups were given tags."""
 
 
 def key_of(name: str) -> str:
@@ -117,7 +141,13 @@ def read_settings(path: Path) -> TavernSettings:
         scripts = [
             each for each in as_list(extensions.get("regex")) if "findRegex" in as_object(each)
         ]
+        note, power = as_object(extensions.get("note")), as_object(settings.get("power_user"))
         return TavernSettings(
+            default_note={ours: note.get(theirs) for ours, theirs in _DEFAULT_NOTE.items()},
+            notes=dict(map(_character_note, map(as_object, as_list(note.get("chara"))))),
+            card_prompt=power.get("prefer_character_prompt"),
+            card_instructions=power.get("prefer_character_jailbreak"),
+            tagged=sum(map(bool, as_object(settings.get("tag_map")).values())),
             global_books=_names(everywhere),
             extra_books={card: _names(books) for card, books in extra.items()},
             sprite_folders={card: key_of(as_text(folder)) for card, folder in overrides.items()},
@@ -159,6 +189,12 @@ def _names(value: Any) -> tuple[str, ...]:
 def _by_card(records: Any, field: str) -> Fields:
     listed = map(as_object, as_list(records))
     return {key_of(as_text(each.get("name"))): each.get(field) for each in listed}
+
+
+def _character_note(record: Fields) -> tuple[str, tuple[str, NotePlace]]:
+    place = _NOTE_PLACES.get(as_text(record.get("position")), "instead")
+    note = as_text(record.get("prompt")), place if as_flag(record.get("useChara")) else "nowhere"
+    return key_of(as_text(record.get("name"))), note
 
 
 def _personas(settings: Fields) -> PersonaFile | None:

@@ -88,7 +88,7 @@ def with_state(stage: Stage, state: State | None, **facts: Any) -> Stage:
 
 def with_starting_data(stage: Stage) -> Stage:
     """Give an MVU card its starting values in a chat that began without them."""
-    if "stat_data" in stage.state.data or not stage.books:
+    if "stat_data" in stage.state.data or not stage.keeps_variables:
         return stage
     opening = stage.history.read(range(min(1, stage.length)))
     data = _starting_data(stage, "".join(it.text for it in opening if it.role == "assistant"))
@@ -109,6 +109,6 @@ def _data_after(stage: Stage, text: str) -> dict[str, Any]:
 
 def _starting_data(stage: Stage, greeting: str) -> dict[str, Any]:
     books = [book for _reach, book in sorted(stage.books, key=lambda it: it[0] != "character")]
-    if not (stage.keeps_variables and mvu.uses_mvu(books)):
+    if not (stage.keeps_variables and mvu.uses_mvu(books, greeting)):
         return {}
     return mvu.initial_data(books, greeting, lambda it: expand(it, stage.scene), stage.on_fault)

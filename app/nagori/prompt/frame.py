@@ -120,7 +120,7 @@ class Framer:
             (
                 self._persona() if position == PERSONA_OVER_NOTE else (),
                 self._lore.at(Position.NOTE_TOP),
-                (Span(self._stage.note.prompt, "note"),),
+                (Span(self._stage.note_text, "note"),),
                 self._lore.at(Position.NOTE_BOTTOM),
                 self._persona() if position == PERSONA_UNDER_NOTE else (),
             )

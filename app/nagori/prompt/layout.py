@@ -1,5 +1,6 @@
 """The five-segment rebuild. It has two steps, since recall must know what history is visible."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -18,6 +19,7 @@ from nagori.prompt.injections import by_depth, woven
 from nagori.prompt.lines import Line, Span, filled, tokens_of
 from nagori.prompt.lore import Lore
 from nagori.prompt.macros import expand
+from nagori.prompt.meanings import FIRST_INCLUDED
 from nagori.prompt.reshape import (
     OPENER,
     compacted,
@@ -101,6 +103,16 @@ def plan_prompt(
     if stage.preset.fault:
         raise NagoriError(stage.preset.fault)
     workings = Workings(stage)
+    plan = _plan(workings, attached, pieces, exact)
+    if FIRST_INCLUDED in workings.macros.called and plan.history.start:
+        # Only a finished plan can tell, so text that asks is laid out a second time.
+        scene = replace(stage.scene, first_included=plan.history.start)
+        return _plan(Workings(dataclasses.replace(stage, scene=scene)), attached, pieces, exact)
+    return plan
+
+
+def _plan(workings: Workings, attached: Attached, pieces: Sequence[Piece], exact: bool) -> Plan:
+    stage = workings.stage
     fields = stage.card_fields(workings.macros)
     hearing = Hearing(workings)
     lore = Lore(workings, fields, hearing.latest)

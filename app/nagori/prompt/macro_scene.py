@@ -27,6 +27,13 @@ class MacroScene(Struct, frozen=True):
     """The chat's messages, hidden ones too."""
     depth_prompt: str = ""
     note: str = ""
+    character_note: str = ""
+    default_note: str = ""
+    swipe: int | None = None
+    """Which of the newest reply's `swipes` is kept or being written, from 1."""
+    swipes: int | None = None
+    first_included: int = 0
+    """The place of the oldest message that the prompt holds."""
     state: State = State()
     globals: Mapping[str, Any] = {}
     own: Mapping[str, str] = {}

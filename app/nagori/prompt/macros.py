@@ -9,7 +9,7 @@ from random import Random
 from nagori.prompt import variables
 from nagori.prompt.macro_scene import MacroScene
 from nagori.prompt.macro_syntax import COMMENT, Macro, Nodes, may_hold_macros, parse
-from nagori.prompt.meanings import MACROS, Call, Effect
+from nagori.prompt.meanings import MACROS, STAND_INS, Call, Effect
 
 __all__ = ["MAX_GROWTH", "Expander", "MacroScene", "expand", "is_built_in", "tidy"]
 
@@ -50,6 +50,8 @@ class Expander:
         self.data = dict(scene.state.data)
         self.outlets: dict[str, str] = {}
         self.draws = 0
+        self.called: set[str] = set()
+        """The built-in macros that have run."""
         self._allowance = MAX_TURN_GROWTH
 
     def expand(
@@ -131,7 +133,7 @@ class _Expansion:
 
     def _is_known(self, name: str) -> bool:
         scene = self.expander.scene
-        return name in MACROS or name in self.more or name in scene.own or name in scene.added
+        return any(name in it for it in (MACROS, self.more, scene.own, scene.added, STAND_INS))
 
     def _evaluate(self, macro: Macro) -> str | Effect | None:
         if self._is_spent or "/" in macro.flags:
@@ -158,6 +160,7 @@ class _Expansion:
     def _call(self, name: str, arguments: tuple[str, ...], place: int) -> str | Effect | None:
         expander, scene = self.expander, self.expander.scene
         if meaning := MACROS.get(name):
+            expander.called.add(name)
             return meaning(
                 Call(
                     arguments=arguments,
@@ -175,7 +178,7 @@ class _Expansion:
             return None
         if name in scene.own and name not in self.more:
             return self._quote(scene.own[name])
-        return self.more.get(name, scene.added.get(name))
+        return self.more.get(name, scene.added.get(name, STAND_INS.get(name)))
 
     def _chance(self, place: int, lasting: bool) -> Random:
         scene = self.expander.scene

@@ -18,6 +18,9 @@ from nagori.prompt.variables import Variables, spell
 from nagori.scripting.paths import get_path
 
 MAX_DICE = 100
+FIRST_INCLUDED = "firstincludedmessageid"
+STAND_INS = {"summary": ""}
+"""Macros of SillyTavern's extensions. The user's or a feature's of the same name comes first."""
 
 _DICE = re.compile(r"(?:(\d{0,3})d)?(\d{1,9})([+-]\d{1,9})?", re.IGNORECASE)
 _COMMA = re.compile(r"(?<!\\),")
@@ -192,7 +195,7 @@ _PEOPLE: dict[str, Meaning] = {
     "mesexamples": lambda call: None if call.arguments else _examples(call),
     "mesexamplesraw": _field(lambda scene: scene.card.mes_example),
     "charprompt": _field(lambda scene: scene.card.system_prompt),
-    "charinstruction": _field(lambda scene: scene.card.post_history_instructions),
+    "charinstruction charjailbreak": _field(lambda scene: scene.card.post_history_instructions),
     "chardepthprompt": _field(lambda scene: scene.depth_prompt),
     "creatornotes charcreatornotes": _field(lambda scene: scene.card.creator_notes),
     "charversion char_version version": _fact(lambda scene: scene.card.character_version),
@@ -205,6 +208,11 @@ _CHAT: dict[str, Meaning] = {
     "lastmessageid": _fact(lambda scene: scene.length - 1 if scene.length else ""),
     "allchatrange": _fact(lambda scene: f"0-{scene.length - 1}" if scene.length else ""),
     "authorsnote": _field(lambda scene: scene.note),
+    "charauthorsnote": _field(lambda scene: scene.character_note),
+    "defaultauthorsnote": _field(lambda scene: scene.default_note),
+    "lastswipeid": _fact(lambda scene: scene.swipes or ""),
+    "currentswipeid": _fact(lambda scene: scene.swipe or ""),
+    FIRST_INCLUDED: _fact(lambda scene: scene.first_included if scene.length else ""),
     "outlet": _given(lambda call: call.outlets.get(call.whole, "")),
     "model": _fact(lambda scene: scene.model),
     "lastgenerationtype": _fact(lambda scene: scene.trigger),

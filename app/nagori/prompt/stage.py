@@ -10,6 +10,7 @@ from msgspec.structs import replace as revise
 
 from nagori.domain.chat import Transcript
 from nagori.domain.lore import Book, Reach, WorldSettings
+from nagori.domain.people import NotePlace
 from nagori.domain.scripts import RegexScript
 from nagori.domain.state import AuthorsNote, State
 from nagori.prompt.lines import Speaking
@@ -40,6 +41,8 @@ class Stage:
     scripts: Sequence[RegexScript] = ()
     """Global ones, the preset's, then the card's."""
     note: AuthorsNote = field(default_factory=AuthorsNote)
+    note_place: NotePlace = "nowhere"
+    """Of the scene's `character_note`."""
     depth_prompt: DepthPrompt = field(default_factory=DepthPrompt)
     tags: Sequence[str] = ()
     """The card's."""
@@ -122,6 +125,13 @@ class Stage:
             seed=f"{scene.seed}/{scene.now.isoformat()}",
             on_fault=self.on_fault,
         )
+
+    @property
+    def note_text(self) -> str:
+        """The chat's note together with the character's."""
+        own, hers = self.note.prompt, self.scene.character_note
+        orders = {"instead": (hers or own,), "before": (hers, own), "after": (own, hers)}
+        return "\n".join(filter(None, orders.get(self.note_place, (own,))))
 
     def note_is_due(self) -> bool:
         if (interval := self.note.interval) <= 1:

@@ -77,9 +77,15 @@ def _roles(plan: Plan, complaint: str) -> Quirks | None:
         "|(first|last|final|start|begin|end)s?\\b.*\\b(user|role)",
         complaint,
     )
-    if plan.quirks.free_order and (of_system or of_order):
+    if plan.quirks.free_order and (of_system or of_order) and not _alternates(plan):
         return plan.quirks.alternating()
-    return replace(plan.quirks, system_role=False) if of_system and plan.system.parts else None
+    refused = of_system and plan.system.parts
+    return replace(plan.quirks.alternating(), system_role=False) if refused else None
+
+
+def _alternates(plan: Plan) -> bool:
+    roles = [turn.role for turn in plan.dialogue]
+    return roles == ["user", *["assistant", "user"] * (len(roles) // 2)]
 
 
 CONCESSIONS = (

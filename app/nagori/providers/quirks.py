@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 SAMPLERS = (
     *("temperature", "top_p", "top_k", "min_p", "frequency_penalty", "presence_penalty"),
-    *("repetition_penalty", "top_a", "seed"),
+    *("repetition_penalty", "seed"),
 )
 
 

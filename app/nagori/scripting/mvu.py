@@ -25,8 +25,9 @@ def holds_starting_values(entry: Entry) -> bool:
     return "[initvar]" in entry.comment.lower()
 
 
-def uses_mvu(books: Sequence[Book]) -> bool:
-    return any(holds_starting_values(entry) for book in books for entry in book.entries)
+def uses_mvu(books: Sequence[Book], greeting: str) -> bool:
+    entries = (entry for book in books for entry in book.entries)
+    return bool(_BLOCK.search(greeting)) or any(map(holds_starting_values, entries))
 
 
 def initial_data(

@@ -137,6 +137,8 @@ def write_card(home: Home, character_id: str, card: Card, portrait: bytes | None
     if path.exists():
         document = read_json(path, dict[str, Any])
     fields = msgspec.to_builtins(card)
+    if not card.nickname and "nickname" not in document.get("data", {}):
+        del fields["nickname"]
     # Some apps repeat fields at the top level, and older readers look only there.
     document |= {name: value for name, value in fields.items() if name in document}
     document["data"] = document.get("data", {}) | fields

@@ -119,7 +119,9 @@ class Snapshots:
         parts, part_digests = _against(last.parts, snapshot.parts, self._stow)
         fired, fired_digests = _against(last.fired, snapshot.fired, lambda entry: entry)
         facts = (snapshot.reply, snapshot.source, snapshot.model, snapshot.context)
-        record = _Record(*facts, snapshot.records, parts, fired, new_id(), last.id, snapshot.handling)
+        record = _Record(
+            *facts, snapshot.records, parts, fired, new_id(), last.id, snapshot.handling
+        )
         with writing(path), path.open("ab") as file:
             # Starting on a fresh line means that a torn record costs only itself.
             file.write(b"\n" + json_line(record).rstrip())

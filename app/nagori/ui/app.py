@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
 
 import qasync
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from shiboken6 import isValid
 
 from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
@@ -39,13 +40,18 @@ def run_window(home: Home, hosting: Hosting) -> int:
     return 0
 
 
+def close_on_signals(window: QWidget) -> None:
+    """A signal that comes once the window has gone is ignored, so that saving can finish."""
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, lambda *_how: isValid(window) and window.close())
+
+
 async def _show(app: QApplication, home: Home, hosting: Hosting) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(8))
     companion = Companion(home)
     window = Window(app, companion)
     sys.excepthook = lambda _kind, error, _trace: companion.events.fault(explained(error))
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_how: window.close())
+    close_on_signals(window)
     window.show()
     try:
         async with hosting(companion, window.come_forward):

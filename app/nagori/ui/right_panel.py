@@ -19,13 +19,6 @@ from nagori.widgets.inputs import Combo
 from nagori.widgets.layouts import STRETCH, column, frame, scrolling
 
 _EVERYDAY = (options.TEMPERATURE, options.REPLY_TOKENS, options.EFFORT)
-_SAMPLERS = (
-    options.TOP_P,
-    options.TOP_K,
-    options.MIN_P,
-    options.FREQUENCY_PENALTY,
-    options.PRESENCE_PENALTY,
-)
 
 
 class RightPanel(QWidget):
@@ -50,7 +43,7 @@ class RightPanel(QWidget):
         model = frame(column(self.source, self.built_in, self.model, margins=(0, 2, 0, 0)))
         replies = self._controls(*_EVERYDAY)
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
-        samplers = self._controls(*_SAMPLERS)
+        samplers = self._controls(*options.MORE_SAMPLERS)
         features = self._controls(*(feature.switch for feature in navigator.companion.features))
         return [
             section(navigator, "model", _("Model"), model, manage),

@@ -96,8 +96,12 @@ async def ask_choice(
         return lambda: dialog.done(code)
 
     buttons = [Button(text, choosing(at), kind) for at, (text, kind) in enumerate(choices, 1)]
-    dialog.lay_out(label(question, "muted", wrap=True), STRETCH, dialog.cancel_button(), *buttons)
-    buttons[-1].setFocus(Qt.FocusReason.OtherFocusReason)
+    cancel = dialog.cancel_button()
+    dialog.lay_out(label(question, "muted", wrap=True), STRETCH, cancel, *buttons)
+    # A stray Enter or Space must never destroy anything.
+    (cancel if choices[-1][1] == "danger" else buttons[-1]).setFocus(
+        Qt.FocusReason.OtherFocusReason
+    )
     code = await answer_of(dialog)
     return code - 1 if code else None
 

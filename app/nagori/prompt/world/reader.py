@@ -31,6 +31,8 @@ class Passage(Struct, frozen=True):
 class Hit(Struct, frozen=True):
     key: str
     passage: Passage
+    in_name: bool = False
+    """It is in no message's words, only in a speaker's name."""
 
 
 class Reader:
@@ -94,11 +96,18 @@ class Reader:
         whole_word = own_or(one.entry.match_whole_words, self._settings.match_whole_words)
         whole_word = whole_word and len(key.split()) < 2
         needle = key if exact else key.lower()
+        holds = _has_word if whole_word else str.__contains__
+        named: Hit | None = None
         for passage in passages:
             text = passage.text if exact else passage.lower
-            if _has_word(text, needle) if whole_word else needle in text:
+            if not holds(text, needle):
+                continue
+            has_name = passage.kind == "message" and self._settings.include_names
+            edge = len(passage.name)
+            if not (has_name and holds(text[:edge], needle)) or holds(text[edge:], needle):
                 return Hit(key, passage)
-        return None
+            named = named or Hit(key, passage, in_name=True)
+        return named
 
     def _depth_of(self, candidate: Candidate) -> int:
         depth = candidate.entry.scan_depth

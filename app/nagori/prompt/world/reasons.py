@@ -29,6 +29,8 @@ _SHOWN_CHARACTERS = 60
 
 def found(hit: Hit) -> str:
     match hit.passage.kind:
+        case "message" if hit.in_name:
+            phrase = _("“{key}” is only in the speaker's name")
         case "message" if hit.passage.depth == 1:
             phrase = _("“{key}” is in the last message")
         case "message":

@@ -10,7 +10,7 @@ import msgspec
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.domain.people import Card, Character, Links
 from nagori.ui.books.editor import edit_book, edit_card_book
-from nagori.ui.dialogs.editor import ROLES, Editor, page, role_names
+from nagori.ui.dialogs.editor import ROLES, Editor, focus_on, page, role_names
 from nagori.ui.dialogs.scripts import edit_card_scripts
 from nagori.ui.navigator import Navigator
 from nagori.widgets.avatar import Avatar, Face
@@ -56,7 +56,9 @@ class CharacterEditor(Editor):
             _("Prompts"): self._prompts,
             _("Books and scripts"): self._linked,
         }
-        self._tabs = {name: Button(name, partial(self._show, name), "tab") for name in self._pages}
+        self._tabs = {
+            name: Button(name, partial(self._turn_to, name), "tab") for name in self._pages
+        }
         self._page = Slot()
         tabs = row(*self._tabs.values(), STRETCH, gap=4)
         self.lay_out_editor(
@@ -76,6 +78,10 @@ class CharacterEditor(Editor):
             tab.setCheckable(True)
             tab.setChecked(each == name)
         self._page.hold(page(*self._pages[name]()))
+
+    def _turn_to(self, name: str) -> None:
+        self._show(name)
+        focus_on(self._page)
 
     def _story(self) -> list[Item]:
         return [
@@ -116,6 +122,7 @@ class CharacterEditor(Editor):
     def _set_greetings(self, greetings: list[str]) -> None:
         self._form.store("alternate_greetings", greetings)
         self._show(_("Greetings"))
+        focus_on(self._page, TextBox, -1)
 
     def _prompts(self) -> list[Item]:
         roles = dict(zip(ROLES, role_names(), strict=True))
@@ -124,7 +131,21 @@ class CharacterEditor(Editor):
             self._note.choice("role", _("Role"), roles, "system"),
         )
         texts = [self._form.text(key, _(title)) for key, title in _PROMPTS.items()]
-        return [*texts, self._note.text("prompt", _("A note inside the chat")), evenly(depth, role)]
+        inside = self._note.text("prompt", _("A note inside the chat"))
+        return [*texts, inside, evenly(depth, role), *self._authors_note()]
+
+    def _authors_note(self) -> list[Item]:
+        places = {
+            "before": _("Before the chat's note"),
+            "after": _("After the chat's note"),
+            "instead": _("In place of the chat's note"),
+            "nowhere": _("Off"),
+        }
+        hint = _("For all your chats with this character. It is not exported with the card.")
+        return [
+            self._links.text("note", _("Author's note"), hint),
+            self._links.choice("note_place", _("Position"), places, "before"),
+        ]
 
     def _linked(self) -> list[Item]:
         warning = _(

@@ -1,6 +1,7 @@
 """What the editors share: saving, and asking before changes are thrown away."""
 
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from nagori.domain.i18n import _
 from nagori.ui.navigator import Navigator
@@ -18,6 +19,15 @@ def role_names() -> list[str]:
 
 def page(*fields: Item) -> QWidget:
     return scrolling(column(*fields, STRETCH, gap=12, margins=(0, 0, 4, 0)))
+
+
+def focus_on(holder: Slot, kind: type[QWidget] = QWidget, at: int = 0) -> None:
+    """Focus one of a new page's controls. Left to Qt, the next keys would land anywhere."""
+    area = holder.content
+    assert isinstance(area, QScrollArea)
+    stops = [it for it in area.findChildren(kind) if it.focusPolicy() & Qt.FocusPolicy.TabFocus]
+    stops[at].setFocus(Qt.FocusReason.OtherFocusReason)
+    QTimer.singleShot(0, area, lambda: area.ensureWidgetVisible(stops[at]))
 
 
 class Editor(Dialog):

@@ -2,9 +2,11 @@
 
 from functools import partial
 
+from PySide6.QtWidgets import QLineEdit
+
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.ui.dialogs.editor import Editor, page
+from nagori.ui.dialogs.editor import Editor, focus_on, page
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.dialogs import answer_of
@@ -40,6 +42,7 @@ class MacrosEditor(Editor):
     def _add(self) -> None:
         self._macros.append({"name": "", "text": ""})
         self._redraw()
+        focus_on(self._page, QLineEdit, -1)
 
     def _remove(self, at: int) -> None:
         del self._macros[at]

@@ -5,7 +5,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from nagori.companion.presets import SAMPLERS
 from nagori.domain.chat import new_id
 from nagori.domain.i18n import N_, _
 from nagori.prompt.preset import read_preset
@@ -156,7 +155,7 @@ class PresetEditor(Editor):
 
     async def save(self) -> None:
         if self._keeps_samplers:
-            self._data |= {key: self.companion.preferences.get(it) for key, it in SAMPLERS.items()}
+            self._data |= self.companion.presets.samplers()
         read_preset(self.name.text(), self._data)
         document = replace(self._document, name=self.name.text(), data=self._data)
         saved = await self.companion.presets.stored.save(document)

@@ -1,5 +1,6 @@
 """The prompt viewer: the exact request behind one reply, by segment."""
 
+import json
 from collections.abc import Iterator, Mapping
 from html import escape
 from itertools import groupby
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QTextEdit
 from nagori.companion.sent import Sent, read_sent
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
+from nagori.domain.model import Change, Handling
 from nagori.store.chat import Chat
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
@@ -32,6 +34,13 @@ _ORIGINS = {
     "chat": N_("Chat"),
     "note": N_("Author's note"),
 }
+_CHANGES: dict[Change, str] = {
+    "system_as_user": N_("System text was sent as the user's, in square brackets."),
+    "notes_first": N_("System text that follows the user's words was moved ahead of them."),
+    "merged": N_("Neighbouring messages of one role were sent as one."),
+    "names_in_text": N_("Speakers' names were put at the start of their text."),
+    "images_left_out": N_("Earlier pictures were left out."),
+}
 
 
 def _tokens(count: int) -> str:
@@ -48,7 +57,22 @@ def _caption(*parts: str) -> str:
     return f'<p style="{style}">{escape(" · ".join(dict.fromkeys(filter(None, parts))))}</p>'
 
 
+def _handling(handling: Handling) -> Iterator[str]:
+    yield _heading(_("Settings"))
+    values = handling.settings.items()
+    yield plain_html(" · ".join(f"{name} {json.dumps(value)}" for name, value in values))
+    changes = [_(_CHANGES[change]) for change in handling.changes]
+    changes += [_("A message was added: {text}").format(text=text) for text in handling.added]
+    if changes:
+        yield _heading(_("Changed to suit this model"))
+        yield from map(plain_html, changes)
+    else:
+        yield _caption(_("The messages were sent as they stand below."))
+
+
 def _page(sent: Sent, origins: Mapping[str, str]) -> Iterator[str]:
+    if sent.snapshot.handling:
+        yield from _handling(sent.snapshot.handling)
     for segment, group in groupby(sent.lines, key=lambda line: line.segment):
         lines = list(group)
         yield _heading(_(_SEGMENTS[segment]), _tokens(sum(line.tokens for line in lines)))

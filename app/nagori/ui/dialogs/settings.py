@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QLayout, QWidget
 
-from nagori.companion.options import LANGUAGE, WORLD_SETTINGS
+from nagori.companion.options import CARD_INSTRUCTIONS, CARD_PROMPT, LANGUAGE, WORLD_SETTINGS
 from nagori.domain.i18n import _
 from nagori.domain.settings import AnySetting
 from nagori.ui.controls import control_for
@@ -40,6 +40,9 @@ class SettingsDialog(Dialog):
         for feature in self._navigator.companion.features:
             own += [feature.switch, *feature.settings]
         cards.append(_card(_("Features"), list(map(self._line, own))))
+        cards.append(
+            _card(_("Characters"), list(map(self._line, (CARD_PROMPT, CARD_INSTRUCTIONS))))
+        )
         cards.append(_card(_("World books"), list(map(self._line, WORLD_SETTINGS))))
         cards.append(_card(_("Keyboard"), list(map(_shortcut_line, self._shortcuts()))))
         self._body.hold(scrolling(column(*cards, STRETCH, gap=20, margins=(0, 0, 4, 0))))

@@ -69,7 +69,7 @@ class CharacterList(RowList):
 
 class ChatList(RowList):
     def __init__(self, navigator: Navigator) -> None:
-        super().__init__(_("Chats"), least_rows=5)
+        super().__init__(_("Chats"), least_rows=4)
         self._navigator, self._replies = navigator, navigator.companion.replies
         self._drawn: dict[tuple[ChatSummary, str], Row] = {}
         self._live: set[str] = set()

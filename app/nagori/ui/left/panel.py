@@ -37,7 +37,7 @@ class LeftPanel(QWidget):
         top = row(
             self._search_button(), self._menu_button("menu", _("Menu"), "add", "app"), 3, gap=4
         )
-        body = scrolling(column(*sections, STRETCH, gap=10))
+        body = scrolling(column(*sections, STRETCH, gap=4))
         self.setLayout(column(top, body, gap=12, margins=(12, 12, 4, 0)))
 
     def _starting(self, action_id: str) -> Callable[[], None]:

@@ -23,7 +23,7 @@ class SwitchedList(RowList):
     icon: str
 
     def __init__(self, navigator: Navigator, name: str, documents: Documents) -> None:
-        super().__init__(name, most_rows=5, least_rows=2)
+        super().__init__(name, most_rows=8, least_rows=5)
         self.navigator, self.documents = navigator, documents
         self.picked.connect(self._edit)
         self.rename_wanted.connect(self._edit)
