@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from hashlib import blake2b
 from typing import Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct
@@ -34,6 +35,11 @@ class Scope(Struct, frozen=True):
     audience: str = OWNER
     project: str | None = None
 
+    @property
+    def circle(self) -> tuple[str, str]:
+        """Alike for those of a character's chats that share a memory."""
+        return self.universe, self.audience
+
 
 class Attachment(Struct, frozen=True):
     name: str
@@ -47,7 +53,7 @@ class Attachment(Struct, frozen=True):
 
 
 class Recalled(Struct, frozen=True, omit_defaults=True):
-    """An earlier message that recall found, and why."""
+    """An earlier message or a memory that recall found, and why."""
 
     chat: str
     message: str
@@ -59,6 +65,9 @@ class Recalled(Struct, frozen=True, omit_defaults=True):
     """Words of the query that it shares, spelled as in `text`."""
     cues: tuple[str, ...] = ()
     """Other reasons: `neighbour`, `speaker` or `date`."""
+    item: str = ""
+    """For a memory, its id. `chat` and `message` are then its source's, or empty."""
+    place: str = ""
 
 
 class Recollection(Struct, frozen=True):
@@ -91,6 +100,19 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     """Variables and timers as they stand after this message, if the chat has any."""
     extra: dict[str, Any] = {}
     """Fields from another app's log that an export gives back."""
+
+
+def mark_of(message: Message) -> int:
+    """Names one wording of a message, alike in every branch and whether or not it is hidden."""
+    # A greeting is one memory, however many chats open with it.
+    at = "" if message.parent is None and message.role == "assistant" else message.at.timestamp()
+    content = f"{message.id} {at} {message.role} {message.speaker}\0{message.text}"
+    return int.from_bytes(blake2b(content.encode(), digest_size=8).digest()) >> 2
+
+
+def digests_of(mark: int) -> tuple[int, int]:
+    """What a transcript calls the message with this mark, when it is shown and when hidden."""
+    return 2 * mark, 2 * mark + 1
 
 
 class Swipes(Struct, frozen=True):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nagori.domain.chat import Message
+from nagori.domain.tags import MEMORY_TAGS, without_tags
 from nagori.recall.lexicon import stem
 from nagori.recall.masking import mask_secrets
 from nagori.recall.words import LONGEST_TEXT, fingerprint_of, fold, key_of, runs_of, terms_of
@@ -60,8 +61,16 @@ def asks(folded: str) -> bool:
     return bool(_QUESTION_END.search(folded[-16:]) or _UNMARKED_QUESTION.fullmatch(folded))
 
 
+def said_in(message: Message, longest: int | None = None) -> str:
+    """What can be recalled of a message: no bookkeeping, and no secrets."""
+    text = message.text[:longest]
+    if message.role == "assistant" and "<" in text:
+        text = without_tags(text, MEMORY_TAGS).strip()
+    return mask_secrets(text)
+
+
 def entry_of(digest: int, message: Message) -> Entry:
-    text = "" if message.hidden else fold(mask_secrets(message.text[:LONGEST_TEXT]))[:LONGEST_TEXT]
+    text = "" if message.hidden else fold(said_in(message, LONGEST_TEXT))[:LONGEST_TEXT]
     runs = runs_of(text)
     terms = terms_of(runs)
     traits = (

@@ -44,11 +44,6 @@ class _Chat:
         return SavedChat(self.stamp, self.scope, pack_path(self.path))
 
 
-def _circle(scope: Scope) -> tuple[str, str]:
-    """Alike for the chats that share a memory."""
-    return scope.universe, scope.audience
-
-
 def _common_start(one: Ints, other: Ints) -> int:
     size = min(len(one), len(other))
     differs = one[:size] != other[:size]
@@ -101,11 +96,11 @@ class RecallIndex:
         path = np.concatenate([old.path[:start], entries, old.path[old_stop:]])
         self._chats[chat] = _Chat(stamp, scope, digests, path)
         self._changed = True
-        layout, gone = self._layouts.get(_circle(scope)), old.path[start:old_stop]
-        moved = _circle(scope) != _circle(old.scope)
+        layout, gone = self._layouts.get(scope.circle), old.path[start:old_stop]
+        moved = scope.circle != old.scope.circle
         if moved or not (layout and layout.splice(chat, path, start, gone, len(entries))):
-            self._layouts.pop(_circle(scope), None)
-            self._layouts.pop(_circle(old.scope), None)
+            self._layouts.pop(scope.circle, None)
+            self._layouts.pop(old.scope.circle, None)
 
     def _read(self, transcript: Transcript, positions: Ints, report: Report) -> Ints:
         """Index the messages at `positions`. They count for nothing until a chat keeps them."""
@@ -126,7 +121,7 @@ class RecallIndex:
     def drop(self, chat: str) -> None:
         """Forget a chat. The next `save` leaves nothing on disk of what only it kept."""
         if old := self._chats.pop(chat, None):
-            self._layouts.pop(_circle(old.scope), None)
+            self._layouts.pop(old.scope.circle, None)
             self._changed = self._dropped = True
 
     def search(self, query: Query, limit: int) -> list[Hit]:
@@ -134,23 +129,32 @@ class RecallIndex:
         layout = self._layout(query.scope)
         if not layout.count or limit <= 0:
             return []
-        left_out = _NOTHING
+        speakers = {key: self._speakers[key] for key in layout.speakers if self._speakers[key]}
+        reading = read_query(query, speakers)
+        return find_hits(reading, self._corpus, layout, self._left_out(query, layout), limit)
+
+    def _left_out(self, query: Query, layout: Layout) -> Ints:
+        if query.items_only:
+            return layout.messages()
+        visible = _NOTHING
         if query.visible and (chat := self._chats.get(query.visible[0])):
-            left_out = chat.path[max(query.visible[1], 0) :]
-        reading = read_query(query, {key: self._speakers[key] for key in layout.speakers})
-        return find_hits(reading, self._corpus, layout, left_out, limit)
+            visible = chat.path[max(query.visible[1], 0) :]
+        if not query.withheld:
+            return visible
+        withheld = self._corpus.find(np.array(query.withheld, np.int64))
+        return np.union1d(visible, withheld[withheld >= 0])
 
     def days(self, scope: Scope) -> dict[date, int]:
         """How many messages could be recalled from each day, by the clock where they were sent."""
-        entries = np.flatnonzero(self._layout(scope).length)
+        entries = self._layout(scope).messages()
         days, counts = np.unique(self._corpus.rows["day"][entries], return_counts=True)
         return dict(zip(map(date.fromordinal, days.tolist()), counts.tolist(), strict=True))
 
     def _layout(self, scope: Scope) -> Layout:
-        circle = _circle(scope)
+        circle = scope.circle
         if circle not in self._layouts:
             chats = self._chats.items()
-            paths = {chat: known.path for chat, known in chats if _circle(known.scope) == circle}
+            paths = {chat: known.path for chat, known in chats if known.scope.circle == circle}
             self._layouts[circle] = Layout(self._corpus, paths)
         self._layouts[circle].make_room()
         return self._layouts[circle]

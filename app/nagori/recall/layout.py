@@ -10,6 +10,9 @@ from nagori.recall.entries import Ints
 
 NONE = -1
 
+ITEMS = "items/"
+"""Opens the id of a chat that stands for a memory's items. They are no neighbours of each other."""
+
 
 class Layout:
     """Arrays by entry, for one universe and audience. Each ends in a spare place for `NONE`.
@@ -47,6 +50,11 @@ class Layout:
         self.length = with_room(self.length, size)
         self._shared = with_room(self._shared, size)
 
+    def messages(self) -> Ints:
+        """The entries that can be returned, but for a memory's items."""
+        listed = [number for number, chat in enumerate(self.chats) if chat.startswith(ITEMS)]
+        return np.flatnonzero((self.length > 0) & ~np.isin(self.home, listed))
+
     def splice(self, chat: str, path: Ints, start: int, gone: Ints, added: int) -> bool:
         """Take in that `path` has `added` entries at `start`, where it had those that are `gone`.
 
@@ -80,6 +88,8 @@ class Layout:
 
     def _link(self, path: Ints, positions: Ints) -> None:
         entries, last = path[positions], len(path) - 1
+        if len(entries) and self.chats[self.home[entries[0]]].startswith(ITEMS):
+            return
         self.before[entries] = np.where(positions > 0, path[positions - 1], NONE)
         self.after[entries] = np.where(positions < last, path[(positions + 1).clip(max=last)], NONE)
 

@@ -62,6 +62,10 @@ class Query(Struct, frozen=True):
     """The few messages before it, oldest first."""
     visible: tuple[str, int] | None = None
     """A chat, and the position from which its messages are in the prompt already."""
+    withheld: tuple[int, ...] = ()
+    """The digests of messages that must not be found."""
+    items_only: bool = False
+    """Search memory's items, and no message."""
 
 
 class Word(Struct, frozen=True):

@@ -6,13 +6,12 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from nagori.domain.chat import ChatInfo, Message, Swipes
+from nagori.domain.chat import ChatInfo, Message, Swipes, digests_of, mark_of
 from nagori.store.cache import read_cached, write_cached
 from nagori.store.files import Version, json_line, reading, refuse_newer, replace_file
 from nagori.store.tree import PackedTree, Tree
@@ -40,13 +39,6 @@ Record = ChatInfo | Message | Select | Delete | Restore
 
 _records = msgspec.json.Decoder(Record)
 _messages = msgspec.json.Decoder(Message)
-
-
-def _digest(message: Message) -> int:
-    # A greeting is one memory, however many chats open with it.
-    at = "" if message.parent is None and message.role == "assistant" else message.at.timestamp()
-    content = f"{message.id} {at} {message.hidden} {message.role} {message.speaker}\0{message.text}"
-    return int.from_bytes(blake2b(content.encode(), digest_size=8).digest(), signed=True)
 
 
 @dataclass
@@ -82,7 +74,8 @@ class Replay:
     def _apply(self, record: Record) -> None:
         self.records += 1
         if isinstance(record, Message):
-            self.tree.put(record.id, record.parent, self.size, _digest(record))
+            digest = digests_of(mark_of(record))[record.hidden]
+            self.tree.put(record.id, record.parent, self.size, digest)
         elif isinstance(record, ChatInfo):
             self.info = record
         elif node := self.tree.nodes.get(record.id):

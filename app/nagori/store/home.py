@@ -37,6 +37,9 @@ class Home:
     def assets(self, character: str) -> Path:
         return self.characters / character / "assets"
 
+    def memory(self, character: str) -> Path:
+        return self.characters / character / "memory"
+
     def claim(self) -> FileLock | None:
         """Take the lock, which dies with this process; `None` if another process holds it."""
         path = self.root / ".lock"
