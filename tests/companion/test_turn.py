@@ -170,7 +170,7 @@ async def test_a_presets_prefill_opens_only_claudes_replies(house, asked, protoc
     used = presets.used(source)
     await presets.stored.save(replace(used, data=used.data | {"assistant_prefill": "{{char}}:"}))
     turn = await prompter.turn(asked, len(asked), source)
-    plan = await prompter.plan(turn, await prompter.stage_for(asked, turn, source))
+    plan = await prompter.plan(asked, turn, source)
     assert finish_prompt(plan, (), compact=False).messages[-1].text == last
 
 

@@ -137,9 +137,9 @@ async def test_a_log_edited_or_removed_by_hand_does_not_cost_the_next_recall(hou
 
 async def test_a_chat_that_changes_during_a_search_is_still_found(house):
     chat = await house.say(painted("ochre"))
-    archive = await house.companion.library.archive(chat.character)
+    memories = house.companion.memories
     for number in range(15):
-        search = archive.search([DOOR], chat.info.scope, chat.info.created, limit=1)
+        search = memories.search([DOOR], chat.info.scope, chat.info.created, limit=1)
         _none, found = await asyncio.gather(house.chats.rename(chat, str(number)), search)
         assert [each.line.text for each in found] == [painted("ochre")]
 

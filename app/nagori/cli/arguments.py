@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nagori.cli import chat, prompt, recall, sources, transfer
+from nagori.cli import chat, memory, prompt, recall, sources, transfer
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.domain.model import PROTOCOLS
@@ -24,6 +24,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_import(commands, folder.joinpath)
     _add_export(commands, folder.joinpath)
     _add_recall(commands, folder.joinpath)
+    _add_memory(commands)
     _add_prompt(commands, folder.joinpath)
     _add_source(commands)
     return top
@@ -37,6 +38,13 @@ def _positive(text: str) -> int:
 
 def _add_json(command: argparse.ArgumentParser) -> None:
     command.add_argument("--json", action="store_true", help=_("print JSON"))
+
+
+def _add_scope(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--character", metavar="NAME", required=True, help=_("whose memory"))
+    command.add_argument(
+        "--universe", metavar="NAME", default=MAIN_UNIVERSE, help=_("use a separate memory")
+    )
 
 
 def _add_chat(commands: "Commands") -> None:
@@ -83,16 +91,22 @@ def _add_export(commands: "Commands", path: Callable[[str], Path]) -> None:
 def _add_recall(commands: "Commands", path: Callable[[str], Path]) -> None:
     command = commands.add_parser("recall", help=_("show what a question brings to mind"))
     command.set_defaults(run=recall.recall)
-    command.add_argument("--character", metavar="NAME", required=True, help=_("whose memory"))
-    command.add_argument(
-        "--universe", metavar="NAME", default=MAIN_UNIVERSE, help=_("use a separate memory")
-    )
+    _add_scope(command)
     asked = command.add_mutually_exclusive_group(required=True)
     asked.add_argument("query", metavar="QUERY", nargs="?")
     asked.add_argument("--queries", metavar="FILE", type=path, help=_("a JSON list of questions"))
     command.add_argument("-k", metavar="N", type=_positive, default=10, help=_("how many hits"))
     command.add_argument("--no-vectors", action="store_true", help=_("match by words alone"))
     _add_json(command)
+
+
+def _add_memory(commands: "Commands") -> None:
+    about = _("look at a memory, or tend it")
+    verbs = commands.add_parser("memory", help=about).add_subparsers(required=True)
+    tables = verbs.add_parser("tables", help=_("print the memory tables"))
+    tables.set_defaults(run=memory.show_tables)
+    _add_scope(tables)
+    _add_json(tables)
 
 
 def _add_prompt(commands: "Commands", path: Callable[[str], Path]) -> None:

@@ -39,11 +39,14 @@ async def recall(companion: Companion, flags: Namespace, console: Console) -> No
     character = companion.characters.named(flags.character)
     asked = read_json(flags.queries, list[Question]) if flags.queries else [Question(flags.query)]
     times = [question.time for question in asked]
-    archive = await companion.library.archive(character.id)
     scope = Scope(character.id, flags.universe)
+    archive, memory = (
+        await companion.library.archive(character.id),
+        await companion.memories.of(scope),
+    )
     for question, asked_at in zip(asked, times, strict=True):
         began = time.perf_counter()
-        found = await archive.search(question.dialogue, scope, asked_at, limit=flags.k)
+        found = await archive.search(question.dialogue, scope, asked_at, memory, limit=flags.k)
         ms = round(1000 * (time.perf_counter() - began), 2)
         if flags.json:
             result = {"ms": ms, "hits": list(map(_facts, found))}
@@ -66,6 +69,5 @@ def _facts(found: Found) -> dict[str, object]:
 
 def _listed(found: Found) -> str:
     line = found.line
-    return (
-        f"{line.at:%Y-%m-%d} {line.speaker}: {' '.join(line.text.split())}\n    {reasons(line)}\n"
-    )
+    teller, text = line.speaker or _("Memory"), " ".join(line.text.split())
+    return f"{line.at:%Y-%m-%d} {teller}: {text}\n    {reasons(line)}\n"

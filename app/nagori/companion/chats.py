@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from nagori.companion.events import ChatChanged, Events
+from nagori.companion.learning import Learning
 from nagori.companion.library import Library
 from nagori.companion.staging import Staging
 from nagori.domain.chat import (
@@ -42,7 +43,10 @@ MESSAGE_CHARACTERS = 1_000_000
 
 
 class Chats:
-    def __init__(self, library: Library, staging: Staging, events: Events) -> None:
+    def __init__(
+        self, library: Library, staging: Staging, learning: Learning, events: Events
+    ) -> None:
+        self.learning = learning
         self._library = library
         self._staging = staging
         self._events = events
@@ -121,7 +125,9 @@ class Chats:
             return
         stage = await self._staging.stage(chat, position)
         revised = await asyncio.to_thread(edited, stage, message, text)
-        await self.put(chat, replace(revised, revision=message.revision + 1))
+        revised = replace(revised, revision=message.revision + 1)
+        await self.learning.from_rewording(chat.id, chat.info.scope, revised, message)
+        await self.put(chat, revised)
         await self._pass_on(chat, position, message.state, revised.state)
 
     async def _pass_on(

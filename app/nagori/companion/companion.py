@@ -10,8 +10,11 @@ from nagori.companion.desk import Desk
 from nagori.companion.documents import Documents
 from nagori.companion.events import Events
 from nagori.companion.jobs import Jobs
+from nagori.companion.learning import Learning
 from nagori.companion.library import Library
 from nagori.companion.macros import Globals, Macros
+from nagori.companion.memories import Memories
+from nagori.companion.memory_presets import MemoryPresets
 from nagori.companion.options import AUTOMATIC, LANGUAGE
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
@@ -22,6 +25,7 @@ from nagori.companion.sources import Sources
 from nagori.companion.staging import Staging
 from nagori.companion.transfer import Transfer
 from nagori.domain.features import Feature
+from nagori.features.layers import Layers, Tables
 from nagori.features.recall import Recall
 from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.features.system_info import SystemInfo
@@ -46,7 +50,9 @@ class Companion:
         self.presets = Presets(Documents(home, "presets", events), preferences)
         self.books = Documents(home, "worldbooks", events)
         self.scripts = Documents(home, "regex", events)
-        self.library = library = Library(home, jobs, events)
+        self.library = library = Library(home, jobs, events, lambda: self.staging.language)
+        self.memories = memories = Memories(library, events)
+        self.memory_presets = MemoryPresets(home, events, lambda: self.staging.language)
         self.attachments = Attachments(home)
         self.macros = Macros(home, events)
         self.globals = Globals(home, events)
@@ -62,7 +68,7 @@ class Companion:
             sources=self.sources,
             events=events,
         )
-        self.chats = chats = Chats(library, staging, events)
+        self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
         self.transfer = Transfer(
             home,
             preferences,
@@ -78,7 +84,8 @@ class Companion:
             self.globals,
         )
         self.features: list[Feature] = [
-            *(SystemInfo(), Recall(library.archive), WorldBooks(), RegexScripts(), Variables()),
+            *(Layers(memories, self.memory_presets.injections), Tables(), Recall(memories)),
+            *(SystemInfo(), WorldBooks(), RegexScripts(), Variables()),
             *more_features,
         ]
         self.prompter = Prompter(self.features, staging, library, self.attachments)
@@ -101,6 +108,7 @@ class Companion:
         await self.personas.load()
         await self.macros.load()
         await self.globals.load()
+        await self.memory_presets.load()
         for documents in (self.presets.stored, self.books, self.scripts):
             await documents.load()
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from nagori.domain.chat import Scope
+
 E = TypeVar("E")
 
 
@@ -50,6 +52,13 @@ class ChatChanged:
 
     character: str
     chat: str
+
+
+@dataclass(frozen=True)
+class MemoryChanged:
+    """The ledger grew. A `ChatChanged` can also change what counts."""
+
+    scope: Scope
 
 
 @dataclass(frozen=True)

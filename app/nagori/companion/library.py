@@ -1,20 +1,26 @@
-"""Each character's chats and the archive over them, opened when first needed."""
+"""Each character's chats, memory and the archive over them, opened when first needed."""
 
 import asyncio
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
 
 from nagori.companion.events import Events
 from nagori.companion.jobs import Jobs
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.memory.archive import Archive
+from nagori.memory.mind import Mind
 from nagori.store.chat import Chat
 from nagori.store.home import Home
 from nagori.store.shelf import Shelf
 
 
 class Library:
-    def __init__(self, home: Home, jobs: Jobs, events: Events) -> None:
+    def __init__(self, home: Home, jobs: Jobs, events: Events, language: Callable[[], str]) -> None:
         self._home = home
+        self._language = language
+        self._minds: dict[str, Mind] = {}
         self._jobs = jobs
         self._events = events
         self._shelves: dict[str, Shelf] = {}
@@ -45,6 +51,22 @@ class Library:
             await archive.catch_up(report)
         return archive
 
+    async def mind(self, character: str) -> Mind:
+        shelf = await self.shelf(character)
+        if character not in self._minds:
+            async with self._scanning:
+                if character not in self._minds:
+                    self._minds[character] = await self._wake(character, shelf)
+        return self._minds[character]
+
+    async def _wake(self, character: str, shelf: Shelf) -> Mind:
+        ledger = self._home.memory(character) / "ledger"
+        cache = self._home.cache / "kept" / character
+        mind = await asyncio.to_thread(Mind, shelf, ledger, cache, self._language)
+        for path, count in Counter(path for path, _line in mind.ledger.damaged).items():
+            self._tell_of_damage(path, count)
+        return mind
+
     async def open(self, character: str, chat_id: str) -> Chat:
         return await (await self.shelf(character)).open(chat_id)
 
@@ -53,23 +75,25 @@ class Library:
         for path in self._home.characters.glob("*/chats/*.jsonl"):
             if path.stem == chat_id:
                 chat = await self.open(path.parent.parent.name, chat_id)
-                self._tell_of_damage(chat)
+                self._tell_of_damage(chat.path, chat.damaged_lines)
                 return chat
         raise NagoriError(_("There is no chat with the id {id}.").format(id=chat_id))
 
-    def _tell_of_damage(self, chat: Chat) -> None:
-        if count := chat.damaged_lines:
+    def _tell_of_damage(self, path: Path, count: int) -> None:
+        if count:
             message = ngettext(
                 "{count} line of {file} could not be read. It is skipped, and left in place.",
                 "{count} lines of {file} could not be read. They are skipped, and left in place.",
                 count,
             )
-            self._events.fault(NagoriError(message.format(count=count, file=chat.path)))
+            self._events.fault(NagoriError(message.format(count=count, file=path)))
 
     async def put_away(self, character: str) -> None:
         """Save a character's caches and let go of their files."""
         if archive := self._archives.pop(character, None):
             await archive.close()
+        if mind := self._minds.pop(character, None):
+            await mind.close()
         if shelf := self._shelves.pop(character, None):
             await asyncio.to_thread(shelf.save_list)
 

@@ -16,7 +16,7 @@ from nagori.companion.library import Library
 from nagori.companion.presets import COMPACT
 from nagori.companion.staging import Staging
 from nagori.domain.chat import now
-from nagori.domain.errors import NagoriError
+from nagori.domain.errors import NagoriError, PromptTooLongError
 from nagori.domain.features import Feature, Room, Turn
 from nagori.domain.i18n import _
 from nagori.domain.model import Source
@@ -28,6 +28,8 @@ from nagori.store.chat import Chat
 
 T = TypeVar("T")
 
+FEATURE_SHARES = (1, 0.4, 0)
+
 
 @dataclass
 class Prompter:
@@ -38,7 +40,8 @@ class Prompter:
 
     @property
     def enabled(self) -> list[Feature]:
-        return [each for each in self.features if self.staging.preferences.get(each.switch)]
+        is_on = self.staging.preferences.get
+        return [each for each in self.features if all(map(is_on, (each.switch, *each.needs)))]
 
     @property
     def tags(self) -> list[str]:
@@ -57,6 +60,7 @@ class Prompter:
             now=now(),
             compact=staging.presets.used(source).id == COMPACT,
             settings=staging.preferences,
+            context=source.context,
             last_seen=await self._last_seen(chat, length),
         )
 
@@ -90,12 +94,28 @@ class Prompter:
             added=added,
             trigger=trigger,
         )
+        stage = dataclasses.replace(stage, sheets=turn.sheets)
         if source.protocol == "anthropic" and stage.preset.assistant_prefill:
             return dataclasses.replace(stage, preset=stage.preset.opening_replies())
         return stage
 
-    async def plan(self, turn: Turn, stage: Stage, share: float = 1) -> Plan:
-        """Lay out a prompt that fills this share of the context at most."""
+    async def plan(
+        self, chat: Chat, turn: Turn, source: Source, trigger: str = "normal", share: float = 1
+    ) -> Plan:
+        """Lay out a prompt that fills this share of the context at most.
+
+        Features are asked for less text before the card or the newest message is refused.
+        """
+        for part in FEATURE_SHARES:
+            turn.context = round(source.context * share * part)
+            stage = await self.stage_for(chat, turn, source, trigger)
+            try:
+                return await self._plan(turn, stage, share)
+            except PromptTooLongError as error:
+                refusal = error
+        raise refusal
+
+    async def _plan(self, turn: Turn, stage: Stage, share: float) -> Plan:
         pieces: list[Piece] = []
         for feature in self.enabled:
             pieces += await self._collect(feature, partial(feature.pieces, turn), list[Piece])
@@ -118,7 +138,7 @@ class Prompter:
     async def preview(self, chat: Chat, source: Source) -> Prompt:
         """The next prompt without this turn's notes, to show how full the context is."""
         turn = await self.turn(chat, len(chat), source)
-        plan = await self.plan(turn, await self.stage_for(chat, turn, source))
+        plan = await self.plan(chat, turn, source)
         return await asyncio.to_thread(finish_prompt, plan, (), compact=turn.compact)
 
     async def _collect(

@@ -25,7 +25,6 @@ from nagori.domain.model import Request, Source, TextDelta
 from nagori.domain.tags import find_tags, without_tags
 from nagori.prompt.arrivals import replied, with_state
 from nagori.prompt.layout import Plan, Prompt
-from nagori.prompt.stage import Stage
 from nagori.prompt.views import BOOKKEEPING
 from nagori.store.chat import Chat
 from nagori.store.home import Home
@@ -96,7 +95,7 @@ class Replies:
         connection, source = await self._connect(self.sources.for_replies)
         await chat.refresh()
         turn = await self.prompter.turn(chat, len(chat), source)
-        stage = await self.prompter.stage_for(chat, turn, source, "impersonate")
+        planning = partial(self.prompter.plan, chat, turn, source, "impersonate")
         text = ""
 
         def said() -> str:
@@ -111,7 +110,7 @@ class Replies:
                         text += event.text
                         on_text(said())
 
-        await self._fitted(turn, stage, attempt, may_retry=lambda: not text)
+        await self._fitted(turn, planning, attempt, may_retry=lambda: not text)
         return said()
 
     def dismiss_failure(self, chat_id: str) -> None:
@@ -176,28 +175,30 @@ class Replies:
         connection, source = await self._connect(source)
         await reply.chat.refresh()
         reply.records = reply.chat.records
-        turn = await self.prompter.turn(reply.chat, reply.position, source)
-        stage = await self.prompter.stage_for(reply.chat, turn, source, reply.trigger)
+        turn = reply.turn = await self.prompter.turn(reply.chat, reply.position, source)
+        planning = partial(self.prompter.plan, reply.chat, turn, source, reply.trigger)
         model = Path(source.model).stem if source.model.endswith(".gguf") else source.model
         tools = [tool for feature in self.prompter.enabled for tool in feature.tools]
-        if reply.trigger == "continue" and not stage.preset.prefills:
-            reply.joint = "" if reply.message.text[-1:].isspace() else stage.preset.continue_postfix
 
         async def attempt(plan: Plan, prompt: Prompt) -> None:
-            reply.plan = plan
+            reply.plan, preset = plan, plan.stage.preset
+            if reply.trigger == "continue" and not preset.prefills:
+                reply.joint = "" if reply.message.text[-1:].isspace() else preset.continue_postfix
             reply.update(model=model, recollection=turn.recollection, state=plan.state)
             request = replace(self._request(prompt), tools=tuple(tool.spec for tool in tools))
             async with recording(self.home, reply, connection, prompt, request):
                 await reply.write(connection, request, tools, turn)
 
         # A round that ended has run its tools, which must not be run twice.
-        await self._fitted(turn, stage, attempt, lambda: not (reply.grown or reply.message.ending))
+        await self._fitted(
+            turn, planning, attempt, lambda: not (reply.grown or reply.message.ending)
+        )
         return turn
 
     async def _fitted(
         self,
         turn: Turn,
-        stage: Stage,
+        planning: Callable[[float], Awaitable[Plan]],
         attempt: Callable[[Plan, Prompt], Awaitable[None]],
         may_retry: Callable[[], bool],
     ) -> None:
@@ -206,7 +207,7 @@ class Replies:
         for share in CONTEXT_SHARES:
             turn.recollection = None
             try:
-                plan = await self.prompter.plan(turn, stage, share)
+                plan = await planning(share)
             except PromptTooLongError as error:
                 raise refusal or error from None
             try:
@@ -224,11 +225,12 @@ class Replies:
         return Request(prompt.messages, sampling, prefill=prompt.prefill, compact=prompt.compact)
 
     async def _keep(self, reply: Reply, begun: Message) -> None:
-        try:
-            await self._settle(reply, begun)
-        except Exception as error:
-            # A card's script must never cost the reply.
-            self.events.fault(explained(error))
+        for step in (self._settle, self._learn):
+            try:
+                await step(reply, begun)
+            except Exception as error:
+                # Neither a card's script nor memory may cost the reply.
+                self.events.fault(explained(error))
         try:
             await self.chats.put(reply.chat, reply.message)
         except NagoriError as error:
@@ -244,6 +246,10 @@ class Replies:
         arrival = await asyncio.to_thread(replied, stage, reply.message, begun)
         reply.message = arrival.message
         await self.prompter.staging.globals.change(plan.stage.scene.globals, arrival.globals)
+
+    async def _learn(self, reply: Reply, begun: Message) -> None:
+        assert reply.turn
+        await self.chats.learning.from_reply(reply.turn, reply.message, begun)
 
     async def _act(self, turn: Turn, reply: Reply) -> None:
         message = reply.message

@@ -46,6 +46,7 @@ class Reply:
     grown: bool = False
     records: int = 0
     """`Chat.records` when the prompt's history was read."""
+    turn: Turn | None = None
     plan: Plan | None = None
     """Of the request that was last sent."""
     task: "asyncio.Task[None] | None" = None

@@ -68,6 +68,8 @@ class Recalled(Struct, frozen=True, omit_defaults=True):
     item: str = ""
     """For a memory, its id. `chat` and `message` are then its source's, or empty."""
     place: str = ""
+    since: str = ""
+    """For a message, what has since replaced a fact that it taught."""
 
 
 class Recollection(Struct, frozen=True):

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from nagori.domain.chat import Message, Recollection, Scope, Transcript
+from nagori.domain.memory import Sheet
 from nagori.domain.model import ToolSpec
 from nagori.domain.people import Character, Persona
 from nagori.domain.pieces import Piece
 from nagori.domain.settings import AnySetting, Setting, SettingValues
 
 
-@dataclass
+@dataclass(eq=False)
 class Turn:
     """What a feature may know about the reply being made."""
 
@@ -30,6 +31,10 @@ class Turn:
     compact: bool
     """The model is small, so text for it should be short and plain."""
     settings: SettingValues
+    context: int = 8192
+    """The tokens to size text by: the model's context, or less when the prompt did not fit."""
+    sheets: Sequence[Sheet] = ()
+    """The memory tables, for world entries to test."""
     recollection: Recollection | None = None
     """Set by a feature to show, under the reply, what it recalled."""
 
@@ -62,6 +67,8 @@ class Feature:
     title: str
     help: str = ""
     on_by_default = True
+    needs: Sequence[Setting[bool]] = ()
+    """Switches besides its own that must be on."""
     settings: Sequence[AnySetting] = ()
     tags: Sequence[str] = ()
     """Names of `<tag>…</tag>` blocks that are hidden from the user and handed to `on_tag`."""

@@ -1,4 +1,4 @@
-"""The original words: every kept message of one character, searchable."""
+"""Every kept message of one character, and every memory, searchable."""
 
 from __future__ import annotations
 
@@ -13,9 +13,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from nagori.domain.chat import Recalled, Scope, Transcript
+from msgspec.structs import replace
+
+from nagori.domain.chat import Message, Recalled, Scope, Transcript, digests_of
 from nagori.domain.errors import NagoriError
+from nagori.domain.memory import Origin
 from nagori.domain.progress import Report, in_thread, unreported
+from nagori.memory.item_index import ItemTranscript
+from nagori.memory.state import Memory
 from nagori.store.chat import Chat
 from nagori.store.shelf import Shelf
 
@@ -36,7 +41,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Found:
     line: Recalled
-    position: int
+    position: int | None
+    """Of a message in its chat; `None` for a memory."""
     strong: bool
     """Good enough to put in a prompt."""
 
@@ -49,6 +55,7 @@ class Archive:
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="recall")
         self._stamps: dict[str, str] | None = None
         self._catching_up = asyncio.Lock()
+        self._items: dict[tuple[str, str], ItemTranscript] = {}
 
     @cached_property
     def _index(self) -> RecallIndex:
@@ -96,28 +103,56 @@ class Archive:
         dialogue: Sequence[str],
         scope: Scope,
         asked_at: datetime,
+        memory: Memory,
         *,
         limit: int,
         visible: tuple[str, int] | None = None,
+        items_only: bool = False,
         report: Report = unreported,
     ) -> list[Found]:
-        """The best messages for the end of `dialogue`, leaving out the `visible` end of a chat."""
+        """What best suits the end of `dialogue`, leaving out the `visible` end of a chat."""
 
-        def ask() -> list[Hit]:
+        def ask() -> tuple[list[Hit], dict[str, Transcript]]:
             from nagori.recall.index import Query
 
-            query = Query(dialogue[-1], scope, asked_at, tuple(dialogue[:-1]), visible)
-            return self._index.search(query, limit)
+            earlier, withheld = tuple(dialogue[:-1]), _withheld(memory)
+            query = Query(dialogue[-1], scope, asked_at, earlier, visible, withheld, items_only)
+            items = self._follow_items(scope, memory)
+            return self._index.search(query, limit), items
 
         for _try in range(SEARCH_TRIES):
             await self.catch_up(report)
             stamps = dict(self._stamps or {})
-            hits = await self._run(ask)
-            transcripts = await self._transcripts({hit.chat for hit in hits}, stamps)
+            hits, transcripts = await self._run(ask)
+            chats = {hit.chat for hit in hits} - transcripts.keys()
+            transcripts |= await self._transcripts(chats, stamps)
             current = [(hit, transcripts[hit.chat]) for hit in hits if hit.chat in transcripts]
             if len(current) == len(hits):
                 break
-        return await self._run(lambda: [_quote(hit, transcript) for hit, transcript in current])
+        return await self._run(lambda: [_quote(*each, memory) for each in current])
+
+    def _follow_items(self, scope: Scope, memory: Memory) -> dict[str, Transcript]:
+        from nagori.recall.layout import ITEMS
+
+        name, items = ITEMS + "/".join(scope.circle), self._items.get(scope.circle)
+        if items is None or items.memory is not memory:
+            items = ItemTranscript(memory)
+            self._index.follow(name, "", Scope(scope.character, *scope.circle), items)
+            self._items[scope.circle] = items
+        return {name: items}
+
+    async def said_on(self, day: date, scope: Scope, memory: Memory) -> list[tuple[str, Message]]:
+        """A day's messages with their chats' ids, oldest first. None is hidden or forgotten."""
+        await self.catch_up()
+        stamps = dict(self._stamps or {})
+        found = await self._run(lambda: self._index.on_day(scope, day, _withheld(memory)))
+        transcripts = await self._transcripts(set(found), stamps)
+
+        def read() -> list[tuple[str, Message]]:
+            said = [(id, it) for id, held in transcripts.items() for it in held.read(found[id])]
+            return sorted(said, key=lambda each: each[1].at)
+
+        return await self._run(read)
 
     async def _transcripts(self, ids: set[str], stamps: dict[str, str]) -> dict[str, Transcript]:
         """Those of the chats that still stand as the index knew them, so positions are true."""
@@ -136,14 +171,26 @@ class Archive:
         self._worker.shutdown(wait=False)
 
 
-def _quote(hit: Hit, transcript: Transcript) -> Found:
-    from nagori.recall.masking import mask_secrets
+def _withheld(memory: Memory) -> tuple[int, ...]:
+    return tuple(digests_of(int(origin.mark, 16))[0] for origin in memory.withheld)
+
+
+def _quote(hit: Hit, transcript: Transcript, memory: Memory) -> Found:
+    from nagori.recall.entries import said_in
     from nagori.recall.words import matched_words
 
     [message] = transcript.read([hit.position])
-    text = mask_secrets(message.text)
+    text = said_in(message)
     matched = matched_words(text, hit.terms)
     line = Recalled(
         hit.chat, message.id, message.speaker, message.at, text, message.revision, matched, hit.cues
     )
-    return Found(line, hit.position, hit.strong)
+    if not isinstance(transcript, ItemTranscript):
+        correction = memory.corrections.get(Origin.of(hit.chat, message).mark)
+        return Found(
+            replace(line, since=correction.words if correction else ""), hit.position, hit.strong
+        )
+    item = transcript.items[hit.position]
+    chat, source = (item.origins[0].chat, item.origins[0].message) if item.origins else ("", "")
+    line = replace(line, chat=chat, message=source, item=item.id, place=item.place)
+    return Found(line, None, hit.strong)

@@ -47,6 +47,10 @@ class Kept:
                 kept |= path.held
         return kept
 
+    def holders(self, mark: str, scope: Scope) -> list[str]:
+        chats = (id for id, it in self._shelf.summaries.items() if it.scope.circle == scope.circle)
+        return [id for id in chats if id in self._paths and mark in self._paths[id].held]
+
     def _watch(self, marks: set[str]) -> None:
         if new := {digest: mark for mark in marks for digest in digests_of(int(mark, 16))}:
             self._marks |= marks

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nagori.domain.chat import Scope
-from nagori.domain.memory import Change
+from nagori.domain.memory import Change, Origin
 from nagori.memory.discretion import discreet
 from nagori.memory.fold import Fold
 from nagori.memory.history import History
@@ -56,14 +56,14 @@ class Mind:
     ) -> Memory:
         """What counts now. The same object is returned until something changes.
 
-        `without` has the ids of messages to treat as not kept, and `before` a change to stop at.
+        `without` has the marks of messages to treat as not kept, and `before` a change to stop at.
         """
         async with self._busy:
             await self._refresh()
             history = self.history(scope)
             lost = history.named.keys() - await self._kept.among(history.named, scope)
             lost |= history.marks_of(history.forgotten)
-            left_out = history.marks_of(without) - lost
+            left_out = history.named.keys() & without
             size, known = self._latest.get(scope.circle, (0, Memory(Fold())))
             state = (len(history.changes), lost | left_out, self._language())
             if state == (size, known.lost, known.language) and not before:
@@ -72,6 +72,12 @@ class Mind:
             if not before:
                 self._latest[scope.circle] = (state[0], memory)
             return memory
+
+    async def holder(self, origin: Origin, scope: Scope) -> str | None:
+        """A chat that keeps this message: its own, or else a branch of that."""
+        await self.memory(scope)
+        holders = self._kept.holders(origin.mark, scope)
+        return origin.chat if origin.chat in holders else next(iter(holders), None)
 
     async def commit(self, scope: Scope, *changes: Change) -> None:
         """Write changes to the ledger. They are on disk when this returns."""

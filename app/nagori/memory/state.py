@@ -71,6 +71,20 @@ class Memory:
         return {old: item for item in newer for old in item.replaces if old in self.items}
 
     @cached_property
+    def corrections(self) -> Mapping[str, Item]:
+        """By the mark of a message whose fact was replaced, the fact that holds now."""
+        corrections: dict[str, Item] = {}
+        for old, new in self.replaced_by.items():
+            newer = {new.id: new}
+            while (new := self.replaced_by.get(new.id, new)).id not in newer:
+                newer[new.id] = new
+            # A summary that stands in for several facts contradicts none of them.
+            if places.holds_facts(new.place) and not (new.basis or new.trashed):
+                marks = {origin.mark for origin in self.items[old].origins}
+                corrections |= dict.fromkeys(marks - {it.mark for it in new.origins}, new)
+        return corrections
+
+    @cached_property
     def live(self) -> Mapping[str, Item]:
         """The items that are offered as true."""
         unsaid = self.replaced_by.keys() | self.stale

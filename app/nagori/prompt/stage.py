@@ -10,6 +10,7 @@ from msgspec.structs import replace as revise
 
 from nagori.domain.chat import Transcript
 from nagori.domain.lore import Book, Reach, WorldSettings
+from nagori.domain.memory import Sheet
 from nagori.domain.people import NotePlace
 from nagori.domain.scripts import RegexScript
 from nagori.domain.state import AuthorsNote, State
@@ -46,6 +47,7 @@ class Stage:
     depth_prompt: DepthPrompt = field(default_factory=DepthPrompt)
     tags: Sequence[str] = ()
     """The card's."""
+    sheets: Sequence[Sheet] = ()
     has_state: bool = False
     """The chat has had state, so every new message must carry it, even when it is empty."""
     keeps_variables: bool = True

@@ -1,7 +1,7 @@
 """One character's search index: a cache that follows chats and answers queries."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -15,7 +15,7 @@ from nagori.domain.progress import Progress, Report, unreported
 from nagori.recall.corpus import Corpus
 from nagori.recall.disk import Folder, SavedChat, pack_path, unpack_path
 from nagori.recall.entries import Entry, Ints, entry_of
-from nagori.recall.layout import Layout
+from nagori.recall.layout import ITEMS, Layout
 from nagori.recall.query import Query, read_query
 from nagori.recall.search import Hit, find_hits
 from nagori.recall.words import key_of
@@ -68,7 +68,7 @@ class RecallIndex:
 
     def stamps(self) -> Mapping[str, str]:
         """The stamp that each chat was given at its last completed `follow`."""
-        return {chat: known.stamp for chat, known in self._chats.items()}
+        return {id: known.stamp for id, known in self._chats.items() if not id.startswith(ITEMS)}
 
     def follow(
         self,
@@ -149,6 +149,17 @@ class RecallIndex:
         entries = self._layout(scope).messages()
         days, counts = np.unique(self._corpus.rows["day"][entries], return_counts=True)
         return dict(zip(map(date.fromordinal, days.tolist()), counts.tolist(), strict=True))
+
+    def on_day(self, scope: Scope, day: date, withheld: Sequence[int]) -> dict[str, list[int]]:
+        """The positions of that day's messages, by chat."""
+        layout, rows = self._layout(scope), self._corpus.rows
+        entries = layout.messages()
+        entries = entries[rows["day"][entries] == day.toordinal()]
+        found: dict[str, list[int]] = {}
+        for entry in entries[~np.isin(rows["digest"][entries], withheld)]:
+            chat = layout.chats[layout.home[entry]]
+            found.setdefault(chat, []).append(int(layout.position[entry]))
+        return {chat: sorted(positions) for chat, positions in found.items()}
 
     def _layout(self, scope: Scope) -> Layout:
         circle = scope.circle

@@ -89,7 +89,8 @@ class ContextMeter(QWidget):
             return
         tokens = Counter(recall=sum(estimate_tokens(it.text) for it in last.lines) if last else 0)
         for part in parts:
-            tokens[part.origin if part.origin in _KINDS else "preset"] += part.tokens
+            kind = "recall" if part.origin == "memory" else part.origin
+            tokens[kind if kind in _KINDS else "preset"] += part.tokens
         self._show(tokens, source.context)
 
     def _show(self, tokens: Mapping[str, int], context: int) -> None:

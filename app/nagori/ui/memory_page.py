@@ -73,7 +73,9 @@ class MemoryPage(QWidget):
         if not question:
             self.results.hold(self._at_rest(name))
             return
-        found = await archive.search([question], scope, now(), limit=MOST_RESULTS)
+        found = await self._navigator.companion.memories.search(
+            [question], scope, now(), limit=MOST_RESULTS
+        )
         lines = [
             replace(it.line, text=excerpt(it.line.text, it.line.matched, EXCERPT_CHARACTERS))
             for it in found

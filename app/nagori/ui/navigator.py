@@ -187,8 +187,8 @@ class Navigator(QObject):
 
     async def _warm_up(self, chat: Chat) -> None:
         """Search once, so that the first reply waits for neither the index nor a dictionary."""
-        archive = await self.companion.library.archive(chat.character)
-        await archive.search([chat.info.title + _("Memory")], chat.info.scope, now(), limit=1)
+        question = chat.info.title + _("Memory")
+        await self.companion.memories.search([question], chat.info.scope, now(), limit=1)
 
     def offer_undo(self, text: str, undo: Undo) -> None:
         self.undos.append(undo)

@@ -1,0 +1,70 @@
+"""What a reply teaches. It is recorded just before the reply, and counts once that is kept."""
+
+import asyncio
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from nagori.companion.memories import Memories
+from nagori.companion.preferences import Preferences
+from nagori.domain.chat import Message, Scope, new_id, now
+from nagori.domain.features import Turn
+from nagori.domain.memory import Change, Origin, Touch
+from nagori.memory.options import MEMORY, TABLES
+from nagori.memory.proposals import proposals_in, steps_for
+from nagori.memory.state import Memory
+from nagori.memory.table_edit import TAG
+
+
+@dataclass
+class Learning:
+    memories: Memories
+    preferences: Preferences
+
+    async def from_reply(self, turn: Turn, reply: Message, begun: Message) -> None:
+        """`begun` is the reply as it stood before it was continued, or else has no text."""
+        if begun.text:
+            await self.from_rewording(turn.chat, turn.scope, reply, begun)
+        elif proposals_in(reply.text) and self.preferences.get(MEMORY):
+            await self._learn(turn.chat, turn.scope, reply, await self.memories.seen(turn))
+        lines = turn.recollection.lines if turn.recollection else ()
+        if recalled := tuple(line.item for line in lines if line.item):
+            sources = (Origin.of(turn.chat, reply),)
+            touch = Change(by="recall", sources=sources, steps=(Touch(recalled),))
+            await self.memories.commit(turn.scope, touch)
+
+    async def from_rewording(self, chat: str, scope: Scope, new: Message, old: Message) -> None:
+        """The new wording takes the old one's place among the changes."""
+        if new.role != "assistant" or not (proposals := proposals_in(new.text)):
+            return
+        history, origin = await self.memories.history(scope), Origin.of(chat, new)
+        if origin.mark in history.of_reply:
+            return
+        if proposals != proposals_in(old.text):
+            slot = first.slot if (first := history.first_of_reply.get(new.id)) else ""
+            if slot or self.preferences.get(MEMORY):
+                await self._learn(
+                    chat, scope, new, await self.memories.of(scope, before=slot), slot
+                )
+        elif taught := history.of_reply.get(Origin.of(chat, old).mark):
+            again = replace(
+                taught, id=new_id(), at=now(), sources=(origin,), instead_of=taught.slot
+            )
+            await self.memories.commit(scope, again)
+
+    async def _learn(
+        self, chat: str, scope: Scope, reply: Message, seen: Memory, slot: str = ""
+    ) -> None:
+        has_tables = slot or self.preferences.get(TABLES)
+        proposals = [it for it in proposals_in(reply.text) if has_tables or it.tag != TAG]
+        day = reply.at.date()
+        steps, refused = await asyncio.to_thread(steps_for, proposals, seen, reply.id, day)
+        if steps or refused:
+            change = Change(
+                by="reply",
+                sources=(Origin.of(chat, reply),),
+                steps=tuple(steps),
+                refused=tuple(refused),
+                instead_of=slot,
+            )
+            await self.memories.commit(scope, change)

@@ -1,0 +1,106 @@
+"""The memory presets and the INJ entries: the shipped ones, and the user's in their place."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from nagori.companion.events import DocumentsChanged, Events
+from nagori.domain.errors import NagoriError
+from nagori.domain.memory_presets import Injection, MemoryPreset, PresetBook
+from nagori.prompt.story import leniently
+from nagori.store.files import read_json, readable_json, replace_file
+from nagori.store.home import Home
+from nagori.store.shipped import shipped
+
+Json = dict[str, Any]
+T = TypeVar("T", MemoryPreset, Injection)
+
+
+@cache
+def _shipped(language: str) -> PresetBook:
+    name = "presets.zh.json" if language.startswith("zh") else "presets.en.json"
+    return read_json(shipped("resources", "memory", name), PresetBook)
+
+
+class MemoryPresets:
+    def __init__(self, home: Home, events: Events, language: Callable[[], str]) -> None:
+        self._home, self._events, self._language = home, events, language
+        self._path = home.root / "memory_presets.json"
+        self._stored = PresetBook()
+        self._fault: NagoriError | None = None
+        self._writing = asyncio.Lock()
+
+    async def load(self) -> None:
+        try:
+            if self._path.exists():
+                self._stored = await asyncio.to_thread(read_json, self._path, PresetBook)
+        except NagoriError as error:
+            self._fault = error
+            self._events.fault(error)
+
+    @property
+    def book(self) -> PresetBook:
+        """Everything in use, whole."""
+        original, stored = _shipped(self._language()), self._stored
+        presets = {str(each.get("id")): each for each in (*original.presets, *stored.presets)}
+        own = stored.injection_prompts
+        injections = original.injection_prompts if own is None else own
+        return PresetBook(presets=tuple(presets.values()), injection_prompts=injections)
+
+    def __getitem__(self, preset_id: str) -> MemoryPreset:
+        fields = next(each for each in self.book.presets if each.get("id") == preset_id)
+        return _read(fields, MemoryPreset)
+
+    def injections(self) -> list[Injection]:
+        return [_read(each, Injection) for each in self.book.injection_prompts or ()]
+
+    def original(self, preset_id: str) -> MemoryPreset:
+        presets = _shipped(self._language()).presets
+        return _read(next(each for each in presets if each["id"] == preset_id), MemoryPreset)
+
+    def original_injections(self) -> list[Injection]:
+        return [_read(it, Injection) for it in _shipped(self._language()).injection_prompts or ()]
+
+    async def save(self, preset: MemoryPreset) -> None:
+        """One that is as shipped is not stored, so that it follows the language and updates."""
+        others = [each for each in self._stored.presets if each.get("id") != preset.id]
+        if preset != self.original(preset.id):
+            others.append(_over(self._stored.presets, preset))
+        await self._store(replace(self._stored, presets=tuple(others)))
+
+    async def save_injections(self, injections: Sequence[Injection]) -> None:
+        own = tuple(_over(self._stored.injection_prompts or (), each) for each in injections)
+        is_original = list(injections) == self.original_injections()
+        await self._store(replace(self._stored, injection_prompts=None if is_original else own))
+
+    async def replace_all(self, book: PresetBook) -> Callable[[], Awaitable[object]]:
+        """Use another set, and return the way back. The old file goes to the trash."""
+        before = self._stored
+        if book != before:
+            if self._path.exists():
+                await asyncio.to_thread(self._home.throw_away, self._path)
+            self._fault = None
+            await self._store(book)
+        return lambda: self._store(before)
+
+    async def _store(self, book: PresetBook) -> None:
+        # A file that could not be read is never written over.
+        if self._fault:
+            raise self._fault
+        async with self._writing:
+            await asyncio.to_thread(replace_file, self._path, readable_json(book))
+            self._stored = book
+        self._events.emit(DocumentsChanged("memory_presets"))
+
+
+def _read(fields: Json, shape: type[T]) -> T:
+    return replace(leniently(fields, shape), id=str(fields.get("id", "")))
+
+
+def _over(stored: Sequence[Json], record: MemoryPreset | Injection) -> Json:
+    known = next((each for each in stored if each.get("id") == record.id), {})
+    return known | msgspec.json.decode(msgspec.json.encode(record), type=Json)
