@@ -9,11 +9,13 @@ from nagori.companion.chats import Chats, Undo
 from nagori.companion.desk import Desk
 from nagori.companion.documents import Documents
 from nagori.companion.events import Events
+from nagori.companion.facts import Facts
 from nagori.companion.jobs import Jobs
 from nagori.companion.learning import Learning
 from nagori.companion.library import Library
 from nagori.companion.macros import Globals, Macros
 from nagori.companion.memories import Memories
+from nagori.companion.memory_files import MemoryFiles
 from nagori.companion.memory_presets import MemoryPresets
 from nagori.companion.options import AUTOMATIC, LANGUAGE
 from nagori.companion.personas import Personas
@@ -69,6 +71,8 @@ class Companion:
             events=events,
         )
         self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
+        self.facts = Facts(memories, library, chats, staging, self.sources, jobs, events)
+        self.memory_files = MemoryFiles(home, memories, library, characters, jobs, events)
         self.transfer = Transfer(
             home,
             preferences,
@@ -82,9 +86,12 @@ class Companion:
             jobs,
             self.sources,
             self.globals,
+            memories,
+            self.memory_presets,
         )
         self.features: list[Feature] = [
             *(Layers(memories, self.memory_presets.injections), Tables(), Recall(memories)),
+            *self.facts.features(),
             *(SystemInfo(), WorldBooks(), RegexScripts(), Variables()),
             *more_features,
         ]
@@ -111,6 +118,7 @@ class Companion:
         await self.memory_presets.load()
         for documents in (self.presets.stored, self.books, self.scripts):
             await documents.load()
+        await self.memory_files.open()
 
     async def delete_chat(self, chat: Chat, *, keep_memory: bool) -> Undo:
         await self.replies.stop(chat.id)
@@ -121,6 +129,7 @@ class Companion:
         for reply in list(self.replies.live.values()):
             if reply.chat.character == character_id:
                 await self.replies.stop(reply.chat.id)
+        await self.memory_files.put_away(character_id)
         await self.library.put_away(character_id)
         trashed = await self.characters.throw_away(character_id)
         return lambda: self.characters.take_back(trashed)
@@ -134,6 +143,7 @@ class Companion:
         for chat_id in list(self.replies.live):
             await self.replies.stop(chat_id)
         await self.jobs.finish(patience)
+        await self.memory_files.close()
         await self.sources.close()
         await self.library.close()
         await self.flush()

@@ -96,6 +96,11 @@ class Sources:
     def for_memory(self) -> Source | None:
         return self.named(self._preferences.get(MEMORY_SOURCE))
 
+    @property
+    def for_tending(self) -> Source | None:
+        """Who does memory's work: its own source, else the one that replies, if one is chosen."""
+        return self.for_memory or self.named(self._preferences.get(SOURCE))
+
     def choose(self, source: Source) -> None:
         self.update(source)
         self._preferences.set(SOURCE, source.name)

@@ -15,6 +15,8 @@ from nagori.companion.imported import Imported, Outcome
 from nagori.companion.jobs import Jobs
 from nagori.companion.library import Library
 from nagori.companion.macros import Globals
+from nagori.companion.memories import Memories
+from nagori.companion.memory_presets import MemoryPresets
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.presets import Presets
@@ -50,6 +52,8 @@ class Transfer:
     jobs: Jobs
     sources: Sources
     globals: Globals
+    memories: Memories
+    memory_presets: MemoryPresets
     _importing: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
     async def import_paths(
