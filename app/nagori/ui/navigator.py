@@ -44,6 +44,7 @@ class Navigator(QObject):
     attach_wanted = Signal()
     impersonation_wanted = Signal()
     memory_wanted = Signal(str)
+    memory_sought = Signal(str, str)
     panel_toggled = Signal(str)
     dressed = Signal()
     """The theme or the language changed."""
@@ -104,6 +105,11 @@ class Navigator(QObject):
     def show_page(self, page: Page) -> None:
         self.page = page
         self.page_changed.emit()
+
+    def show_memory(self, section: str, sought: str = "") -> None:
+        """Open a section of the Memory tab, at the item, change, table or day with this id."""
+        self.show_page("memory")
+        self.memory_sought.emit(section, sought)
 
     def has_source(self) -> bool:
         """Whether a source is chosen. If not, the user is shown the ways to get one."""

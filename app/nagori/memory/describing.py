@@ -1,0 +1,228 @@
+"""Memories and their changes in the user's words. Table names keep their `{{macros}}`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal
+
+from msgspec import UNSET
+
+from nagori.domain.i18n import N_, _, ngettext
+from nagori.domain.memory import (
+    AUTHORS,
+    Add,
+    Change,
+    Close,
+    Define,
+    Edit,
+    Finish,
+    Forget,
+    Item,
+    ItemStep,
+    Merge,
+    Move,
+    Read,
+    Redo,
+    Restore,
+    Step,
+    Touch,
+    Trash,
+    Undo,
+    Why,
+    Withhold,
+)
+from nagori.memory import places
+from nagori.memory.excerpt import excerpt
+from nagori.memory.state import Memory
+
+Kind = Literal["row", "fact", "summary", "task", "note", "memory"]
+
+QUOTED = 160
+BRIEFLY_QUOTED = 60
+
+WHY_TRASHED: Mapping[Why, str] = {
+    "deleted": N_("Deleted"),
+    "forgotten": N_("Forgotten"),
+    "merged": N_("Merged into another"),
+    "expired": N_("Expired"),
+    "weak": N_("Faded away"),
+    "outdated": N_("Outdated"),
+}
+
+_KINDS: Mapping[Kind, str] = {
+    "row": N_("Row"),
+    "fact": N_("Fact"),
+    "summary": N_("Summary"),
+    "task": N_("Task"),
+    "note": N_("Note"),
+    "memory": N_("Memory"),
+}
+_DEEDS: Mapping[type, str] = {
+    Add: "added",
+    Edit: "changed",
+    Move: "moved",
+    Finish: "finished",
+    Trash: "removed",
+    Restore: "restored",
+    Merge: "merged",
+}
+_LINES: Mapping[type, str] = {
+    Add: N_("Added to {where}: {words}"),
+    Edit: N_("Changed in {where}: {words}"),
+    Move: N_("Moved to {where}: {words}"),
+    Finish: N_("Finished: {words}"),
+    Trash: N_("Removed from {where}: {words}"),
+    Restore: N_("Restored to {where}: {words}"),
+    Merge: N_("Merged into another: {words}"),
+}
+
+
+def kind_at(place: str) -> Kind:
+    if places.holds_facts(place):
+        return "fact"
+    if places.is_day_summary(place) or places.is_month_summary(place):
+        return "summary"
+    if place in (places.APPOINTMENTS, places.RETIRED_APPOINTMENTS):
+        return "task"
+    if place == places.NOTES:
+        return "note"
+    return "row" if places.layer_of(place) == "tables" else "memory"
+
+
+def title_at(place: str, memory: Memory) -> str:
+    """What one item in this place is called: its table's name, or else its kind."""
+    table = memory.table(place.removeprefix(places.of_table("")))
+    return table.name if table else _(_KINDS[kind_at(place)])
+
+
+def name_of(place: str, memory: Memory) -> str:
+    """What the place itself is called."""
+    layer = places.layer_of(place)
+    if layer == "tables":
+        table = memory.table(place.removeprefix(places.of_table("")))
+        return table.name if table else _("Tables")
+    hot = {"fact": _("Facts"), "task": _("Tasks"), "note": _("Notes")}
+    layers = {"warm": _("the warm layer"), "cold": _("the cold layer")}
+    return layers.get(layer) or hot.get(kind_at(place), _("the hot layer"))
+
+
+def author_of(change: Change) -> str:
+    return _(AUTHORS[change.by]) if change.by in AUTHORS else change.by
+
+
+def summary_of(change: Change, memory: Memory) -> str:
+    """One line, such as "2 rows added, 1 row changed in Tasks"."""
+    touched = list(_touched(change, memory))
+    if len(touched) == 1 and touched[0][1]:
+        parts = [_item_line(*touched[0], memory, BRIEFLY_QUOTED)]
+    else:
+        parts = [_tally(touched, memory)]
+    others = (step for step in change.steps if not isinstance(step, Add | ItemStep))
+    said = (_other_line(it) for it in others if not (touched and isinstance(it, Read)))
+    parts += dict.fromkeys(said)
+    if count := len(change.refused):
+        refused = ngettext("{count} call refused", "{count} calls refused", count)
+        parts.append(refused.format(count=count))
+    return " · ".join(filter(None, parts)) or _("Nothing changed")
+
+
+def lines_of(change: Change, memory: Memory) -> list[str]:
+    """One line for each step, and then one for each refused call."""
+    lines = [_item_line(step, item, memory, QUOTED) for step, item in _touched(change, memory)]
+    lines += [_other_line(step) for step in change.steps if not isinstance(step, Add | ItemStep)]
+    refused = _("Refused: {call} ({cause})")
+    return lines + [refused.format(call=it.call, cause=_(it.cause)) for it in change.refused]
+
+
+def _touched(change: Change, memory: Memory) -> Iterator[tuple[Add | ItemStep, Item | None]]:
+    """An item is missing while the change that added it does not count."""
+    own = {item.id: item for item in change.added()}
+    for step in change.steps:
+        if isinstance(step, Add):
+            yield step, step.item
+        elif isinstance(step, ItemStep):
+            yield step, memory.items.get(step.item) or own.get(step.item)
+
+
+def _tally(touched: Iterable[tuple[Add | ItemStep, Item | None]], memory: Memory) -> str:
+    counts: Counter[tuple[str, Kind]] = Counter()
+    tables: dict[str, None] = {}
+    for step, item in touched:
+        kind = "memory" if item is None else "row" if item.table else kind_at(item.place)
+        counts[_DEEDS[type(step)], kind] += 1
+        table = memory.table(item.table) if item and kind == "row" else None
+        tables[table.name if table else ""] = None
+    phrases: Counter[tuple[str, str]] = Counter()
+    for (deed, kind), count in counts.items():
+        phrases[deed, kind if f"{kind} {deed}" in _phrases(1) else "memory"] += count
+    tally = _(", ").join(
+        _phrases(count)[f"{kind} {deed}"].format(count=f"{count:,}")
+        for (deed, kind), count in phrases.items()
+    )
+    if not tables or "" in tables or len(tables) > 2:
+        return tally
+    return _("{changes} in {tables}").format(changes=tally, tables=_(", ").join(tables))
+
+
+def _phrases(n: int) -> dict[str, str]:
+    return {
+        "row added": ngettext("{count} row added", "{count} rows added", n),
+        "row changed": ngettext("{count} row changed", "{count} rows changed", n),
+        "row moved": ngettext("{count} row archived", "{count} rows archived", n),
+        "row removed": ngettext("{count} row removed", "{count} rows removed", n),
+        "fact added": ngettext("{count} fact added", "{count} facts added", n),
+        "fact changed": ngettext("{count} fact changed", "{count} facts changed", n),
+        "fact removed": ngettext("{count} fact removed", "{count} facts removed", n),
+        "summary added": ngettext("{count} summary written", "{count} summaries written", n),
+        "memory added": ngettext("{count} memory added", "{count} memories added", n),
+        "memory changed": ngettext("{count} memory changed", "{count} memories changed", n),
+        "memory moved": ngettext("{count} memory moved", "{count} memories moved", n),
+        "memory finished": ngettext("{count} task finished", "{count} tasks finished", n),
+        "memory removed": ngettext("{count} memory removed", "{count} memories removed", n),
+        "memory restored": ngettext("{count} memory restored", "{count} memories restored", n),
+        "memory merged": ngettext("{count} duplicate merged", "{count} duplicates merged", n),
+    }
+
+
+def _item_line(step: Add | ItemStep, item: Item | None, memory: Memory, size: int) -> str:
+    if item is None:
+        return _("A change to a memory that has since been taken back")
+    pattern, words = _LINES[type(step)], item.words
+    if isinstance(step, Edit) and step.pinned is not UNSET and step.text is UNSET:
+        pattern = N_("Pinned: {words}") if step.pinned else N_("Unpinned: {words}")
+    elif isinstance(step, Edit):
+        words = _edited(step, item, memory)
+    where = name_of(step.place if isinstance(step, Move) else item.place, memory)
+    return _(pattern).format(where=where, words=excerpt(words, (), size) or _("(empty)"))
+
+
+def _edited(step: Edit, item: Item, memory: Memory) -> str:
+    """What the step wrote, which later steps may have written over."""
+    table = memory.table(item.table)
+    if not (step.cells and table):
+        return step.text or item.words
+    first = next(iter(table.columns), "")
+    subject = "" if first in step.cells else item.cells.get(first, "")
+    cells = (f"{table.columns.get(key, key)} → {text}" for key, text in step.cells.items())
+    return " · ".join(filter(None, [subject, *cells]))
+
+
+def _other_line(step: Step) -> str:
+    match step:
+        case Touch(items):
+            text = ngettext("{count} memory recalled", "{count} memories recalled", len(items))
+            return text.format(count=len(items))
+        case Read(marks):
+            text = ngettext(
+                "{count} message read for facts", "{count} messages read for facts", len(marks)
+            )
+            return text.format(count=len(marks))
+        case Close(day):
+            return _("{day} was ended").format(day=day)
+    lines = {
+        Define: _("The tables were redesigned"),
+        Withhold: _("A message is kept out of recall"),
+        Forget: _("A message was forgotten"),
+        Undo: _("A change was undone"),
+        Redo: _("A change was redone"),
+    }
+    return lines.get(type(step), "")
