@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from nagori.companion.asking import Asking
 from nagori.companion.attachments import Attachments
 from nagori.companion.characters import Characters
 from nagori.companion.chats import Chats, Undo
@@ -70,6 +71,7 @@ class Companion:
             sources=self.sources,
             events=events,
         )
+        self.asking = Asking(self.memory_presets, self.sources, staging)
         self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
         self.facts = Facts(memories, library, chats, staging, self.sources, jobs, events)
         self.memory_files = MemoryFiles(home, memories, library, characters, jobs, events)

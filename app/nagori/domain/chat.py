@@ -72,11 +72,13 @@ class Recalled(Struct, frozen=True, omit_defaults=True):
     """For a message, what has since replaced a fact that it taught."""
 
 
-class Recollection(Struct, frozen=True):
+class Recollection(Struct, frozen=True, omit_defaults=True):
     """What one turn recalled."""
 
     lines: tuple[Recalled, ...]
     ms: float
+    note: str = ""
+    """What P1's model made of the lines. The character is given this in their place."""
 
 
 class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="message", tag_field="op"):
