@@ -185,6 +185,12 @@ class Withhold(_Step, frozen=True):
     origin: Origin
 
 
+class Release(_Step, frozen=True):
+    """Lift one `Withhold` of a message."""
+
+    origin: Origin
+
+
 class Forget(_Step, frozen=True):
     """Keep a message out of recall, and take back what it taught."""
 
@@ -212,7 +218,7 @@ class Redo(_Step, frozen=True):
 
 
 ItemStep = Edit | Move | Finish | Trash | Restore | Merge
-Step = Add | ItemStep | Touch | Define | Withhold | Forget | Read | Close | Undo | Redo
+Step = Add | ItemStep | Touch | Define | Withhold | Release | Forget | Read | Close | Undo | Redo
 
 
 class Refusal(Struct, frozen=True):

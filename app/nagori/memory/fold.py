@@ -21,6 +21,7 @@ from nagori.domain.memory import (
     Move,
     Origin,
     Read,
+    Release,
     Restore,
     Step,
     Table,
@@ -65,6 +66,8 @@ class Fold:
                 self.tables = tables
             case Withhold(origin) | Forget(origin):
                 self.withheld.append(origin)
+            case Release(origin) if origin in self.withheld:
+                self.withheld.remove(origin)
             case Read(marks):
                 self.read.append(marks)
             case Close(day):
