@@ -102,7 +102,7 @@ class Asking:
         longest_answer: int = 10**9,
         spare: float = 0,
     ) -> Exchange | None:
-        """The `fillers` share what room there is, first come first served, but for a `spare` part."""
+        """The `fillers` share the room but for a `spare` part. Put the smallest first."""
         if not self.has_model(preset_id):
             return None
         preset = self.presets[preset_id]

@@ -21,13 +21,18 @@ from nagori.companion.memory_presets import MemoryPresets
 from nagori.companion.options import AUTOMATIC, LANGUAGE
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
+from nagori.companion.preset_switch import PresetSwitch
 from nagori.companion.presets import Presets
 from nagori.companion.prompting import Prompter
 from nagori.companion.replies import Replies
+from nagori.companion.retrieval import Retrieval
+from nagori.companion.sitting import Sittings
 from nagori.companion.sources import Sources
 from nagori.companion.staging import Staging
+from nagori.companion.tending import Tending
 from nagori.companion.transfer import Transfer
 from nagori.domain.features import Feature
+from nagori.features.archiving import Archiving
 from nagori.features.layers import Layers, Tables
 from nagori.features.recall import Recall
 from nagori.features.story import RegexScripts, Variables, WorldBooks
@@ -75,6 +80,12 @@ class Companion:
         self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
         self.facts = Facts(memories, library, chats, staging, self.sources, jobs, events)
         self.memory_files = MemoryFiles(home, memories, library, characters, jobs, events)
+        sittings, switch = (
+            Sittings(self.asking, memories),
+            PresetSwitch(self.memory_presets, staging),
+        )
+        self.tending = Tending(sittings, self.memory_files, jobs)
+        self.retrieval = Retrieval(sittings, switch, jobs, events)
         self.transfer = Transfer(
             home,
             preferences,
@@ -92,13 +103,16 @@ class Companion:
             self.memory_presets,
         )
         self.features: list[Feature] = [
-            *(Layers(memories, self.memory_presets.injections), Tables(), Recall(memories)),
+            Layers(memories, self.memory_presets.injections, switch.listing),
+            *(Tables(), Recall(memories), Archiving(self.tending.after_reply)),
             *self.facts.features(),
             *(SystemInfo(), WorldBooks(), RegexScripts(), Variables()),
             *more_features,
         ]
         self.prompter = Prompter(self.features, staging, library, self.attachments)
-        self.replies = Replies(home, chats, self.prompter, self.sources, jobs, events)
+        self.replies = Replies(
+            home, chats, self.prompter, self.retrieval, self.sources, jobs, events
+        )
 
     @cached_property
     def desk(self) -> Desk:

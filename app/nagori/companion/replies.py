@@ -14,6 +14,7 @@ from nagori.companion.jobs import Jobs, explained
 from nagori.companion.options import sampling_from
 from nagori.companion.prompting import Prompter, feature_fault
 from nagori.companion.reply import Reply
+from nagori.companion.retrieval import Retrieval
 from nagori.companion.sent import recording
 from nagori.companion.sources import Connection, Sources
 from nagori.companion.titles import name_chat
@@ -38,6 +39,7 @@ class Replies:
     home: Home
     chats: Chats
     prompter: Prompter
+    retrieval: Retrieval
     sources: Sources
     jobs: Jobs
     events: Events
@@ -176,6 +178,7 @@ class Replies:
         await reply.chat.refresh()
         reply.records = reply.chat.records
         turn = reply.turn = await self.prompter.turn(reply.chat, reply.position, source)
+        await self.retrieval.before_reply(turn, is_new=reply.trigger == "normal")
         planning = partial(self.prompter.plan, reply.chat, turn, source, reply.trigger)
         model = Path(source.model).stem if source.model.endswith(".gguf") else source.model
         tools = [tool for feature in self.prompter.enabled for tool in feature.tools]

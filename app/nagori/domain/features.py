@@ -35,6 +35,8 @@ class Turn:
     """The tokens to size text by: the model's context, or less when the prompt did not fit."""
     sheets: Sequence[Sheet] = ()
     """The memory tables, for world entries to test."""
+    sifted: Recollection | None = None
+    """What P1's model made of recall, if it was asked."""
     recollection: Recollection | None = None
     """Set by a feature to show, under the reply, what it recalled."""
 

@@ -24,6 +24,15 @@ Why = Literal["deleted", "forgotten", "merged", "expired", "weak", "outdated"]
 """The reasons for being in the trash."""
 
 
+_LISTS = ("key_events", "remember_about_user")
+"""The fields of an imported summary that say more than its text."""
+
+
+def _listed(entry: object) -> str:
+    parts = entry.values() if isinstance(entry, dict) else [entry]
+    return " ".join(part for part in parts if isinstance(part, str))
+
+
 class Origin(Struct, frozen=True, omit_defaults=True):
     """One wording of one message, which something was learned from."""
 
@@ -97,7 +106,9 @@ class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, dict=True):
     @cached_property
     def words(self) -> str:
         """All that it says, on one line."""
-        said = (self.title, self.text, *self.cells.values())
+        lists = (self.extra.get(name) for name in _LISTS)
+        listed = (it for each in lists if isinstance(each, list) for it in each)
+        said = (self.title, self.text, *self.cells.values(), *map(_listed, listed))
         return " · ".join(" ".join(part.split()) for part in said if part.strip())
 
     @cached_property

@@ -28,8 +28,13 @@ class Layers(Feature):
     id, title, help, switch = "memory", MEMORY.title, MEMORY.help, MEMORY
     tags = MEMORY_TAGS
 
-    def __init__(self, minds: Minds, injections: Callable[[], Sequence[Injection]]) -> None:
-        self._minds, self._injections = minds, injections
+    def __init__(
+        self,
+        minds: Minds,
+        injections: Callable[[], Sequence[Injection]],
+        presets: Callable[[], str],
+    ) -> None:
+        self._minds, self._injections, self._presets = minds, injections, presets
         self._copies: dict[str, Briefing] = {}
         self._briefed: WeakKeyDictionary[Turn, tuple[Briefing, str]] = WeakKeyDictionary()
 
@@ -40,7 +45,8 @@ class Layers(Feature):
         self._copies.pop(turn.chat, None)
         self._copies = dict(list(self._copies.items())[-MOST_COPIES:]) | {turn.chat: copy}
         turn.sheets = memory.sheets if terms.has_tables else ()
-        return turn_macros(turn) | {"tableData": copy.tables, "hotMemory": copy.hot}
+        own = {"tableData": copy.tables, "hotMemory": copy.hot, "presetList": self._presets()}
+        return turn_macros(turn) | own
 
     async def pieces(self, turn: Turn) -> Sequence[Piece]:
         if turn not in self._briefed or not turn.context:

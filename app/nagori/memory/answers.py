@@ -15,6 +15,7 @@ _NOTHING = re.compile(
     re.IGNORECASE,
 )
 _BULLET = re.compile(r"\A(?:[-*•·#>]+|\d{1,2}[.)、])\s+")
+_NUMBERS = re.compile(r"(?m)(?:^|[:：])[ #]*(\d{1,6}(?:[ ,，、#]+(?:and )?\d{1,6})*)[ .。]*$")
 _LABEL = re.compile(r"\A(?:title|summary|标题|標題|总结|總結|タイトル|要約)\W{0,2}[:：]\s*", re.I)
 
 
@@ -47,7 +48,4 @@ def titled(prose: str) -> tuple[str, str]:
 
 def numbers_in(prose: str) -> list[int]:
     """From lines such as `Move: 3, 8`. Numbers in a sentence are not a choice."""
-    listed = re.findall(
-        r"(?m)(?:^|[:：])[ #]*(\d{1,6}(?:[ ,，、#]+(?:and )?\d{1,6})*)[ .。]*$", prose
-    )
-    return [int(number) for each in listed for number in re.findall(r"\d+", each)]
+    return [int(it) for each in _NUMBERS.findall(prose) for it in re.findall(r"\d+", each)]

@@ -82,6 +82,23 @@ class Archive:
             if time.monotonic() - began > SAVE_AFTER_SECONDS:
                 await self._run(self._index.save)
 
+    async def verify(self, report: Report = unreported) -> bool:
+        """Read the index from disk again, and say whether it had to be rebuilt."""
+
+        def reopen() -> dict[str, str]:
+            self._index.save()
+            self._index.close()
+            del self._index
+            self._items.clear()
+            return dict(self._index.stamps())
+
+        await self.catch_up(report)
+        async with self._catching_up:
+            known, self._stamps = self._stamps or {}, None
+            is_lost = bool(known.keys() - (await self._run(reopen)).keys())
+        await self.catch_up(report)
+        return is_lost
+
     async def _open(self, chat_id: str) -> Chat | None:
         """One log that is gone or unreadable must not cost the memory of all the others."""
         try:

@@ -21,6 +21,32 @@ SMALL_MODELS_EDIT = Setting(
     False,
     N_("Otherwise they only read them. Most are confused by the instructions."),
 )
+RECALL = Setting(
+    "features.recall",
+    N_("Recall"),
+    True,
+    N_("Finds what was said in earlier chats and reminds the character of it."),
+)
+PATIENCE = Setting(
+    "recall.patience",
+    N_("Seconds to wait for P1's model"),
+    20,
+    N_("After that, the reply goes ahead with local recall."),
+    bounds=(1, 120),
+)
+MOST_EVENTS = Setting(
+    "archiving.events",
+    N_("Most events in the table"),
+    50,
+    N_("When today's events pass this number, P2 archives them."),
+    bounds=(15, 500),
+)
+CATCH_UP = Setting(
+    "archiving.catch_up",
+    N_("End missed days by themselves"),
+    False,
+    N_("After a day's first reply, the open days of the last 30 are summed up by the model."),
+)
 STRICT = Setting(
     "recall.strict",
     N_("Strict role-play"),

@@ -62,7 +62,11 @@ class Memory:
             # Tidying a fact away does not make what was said of it untrue.
             if item.trashed in ("deleted", "forgotten"):
                 return False
-        return not any(quote.mark in self.lost for quote in summary.quotes)
+        return not any(quote.mark in self._unquotable for quote in summary.quotes)
+
+    @cached_property
+    def _unquotable(self) -> Set[str]:
+        return self.lost | {origin.mark for origin in self.withheld}
 
     @cached_property
     def replaced_by(self) -> Mapping[str, Item]:
