@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.domain.memory import (
@@ -22,6 +23,7 @@ from nagori.domain.memory import (
     Move,
     Read,
     Redo,
+    Release,
     Restore,
     Step,
     Touch,
@@ -36,6 +38,7 @@ from nagori.memory.state import Memory
 
 Kind = Literal["row", "fact", "summary", "task", "note", "memory"]
 
+MOST_LINES = 40
 QUOTED = 160
 BRIEFLY_QUOTED = 60
 
@@ -133,6 +136,16 @@ def lines_of(change: Change, memory: Memory) -> list[str]:
     return lines + [refused.format(call=it.call, cause=_(it.cause)) for it in change.refused]
 
 
+def details_of(change: Change, memory: Memory) -> list[str]:
+    """`lines_of`, for a change that may have thousands of steps."""
+    shown = replace(change, steps=change.steps[:MOST_LINES], refused=change.refused[:MOST_LINES])
+    lines = lines_of(shown, memory)
+    if count := len(change.steps) + len(change.refused) - len(lines):
+        more = ngettext("… and {count} more step", "… and {count} more steps", count)
+        lines.append(more.format(count=f"{count:,}"))
+    return lines
+
+
 def _touched(change: Change, memory: Memory) -> Iterator[tuple[Add | ItemStep, Item | None]]:
     """An item is missing while the change that added it does not count."""
     own = {item.id: item for item in change.added()}
@@ -221,6 +234,7 @@ def _other_line(step: Step) -> str:
     lines = {
         Define: _("The tables were redesigned"),
         Withhold: _("A message is kept out of recall"),
+        Release: _("A message can be recalled again"),
         Forget: _("A message was forgotten"),
         Undo: _("A change was undone"),
         Redo: _("A change was redone"),

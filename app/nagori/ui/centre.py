@@ -6,18 +6,19 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
-from nagori.companion.events import ChatChanged, SettingChanged
+from nagori.companion.events import CharactersChanged, ChatChanged, SettingChanged
 from nagori.companion.options import SOURCE
+from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.ui.actions import ACTIONS, menu_items
 from nagori.ui.chat.page import ChatPage
 from nagori.ui.library_intents import title_of
-from nagori.ui.memory_page import MemoryPage
+from nagori.ui.memory.page import MemoryPage
 from nagori.ui.navigator import Navigator, Page
 from nagori.ui.welcome import Welcome
 from nagori.widgets.buttons import Button, IconButton, key_name, open_menu
-from nagori.widgets.labels import ShortLabel, tip
-from nagori.widgets.layouts import Item, column, row, rule
+from nagori.widgets.labels import ShortLabel, icon_label, tip
+from nagori.widgets.layouts import STRETCH, Item, column, row, rule
 
 _PAGES: dict[Page, Callable[[Navigator], QWidget]] = {
     "chat": ChatPage,
@@ -39,16 +40,19 @@ class Centre(QFrame):
             "chat": self._tab("chat", _("Chat")),
             "memory": self._tab("memory", _("Memory")),
         }
+        self._globe = icon_label("globe")
         more: IconButton = IconButton(
             "more", _("Chat menu"), lambda: open_menu(more, menu_items(navigator, "chat"))
         )
         left, find, right = map(self._button, ("left-panel", "find", "right-panel"))
-        parts: tuple[Item, ...] = (left, *self._tabs.values(), self._title, 4, find, more, right)
-        header = row(*parts, gap=4, margins=(10, 7), grow=self._title)
+        self._chat_tools = (find, more)
+        title = row(self._globe, self._title, gap=6)
+        parts: tuple[Item, ...] = (left, *self._tabs.values(), STRETCH, title, 4, find, more, right)
+        header = row(*parts, gap=4, margins=(10, 7))
         self.setLayout(column(header, rule(), self._stack, gap=0, grow=self._stack))
         navigator.page_changed.connect(self.show_page)
         navigator.listen(self, SettingChanged, self._leave_welcome)
-        navigator.redraw_on(self, self._show_title, ChatChanged)
+        navigator.redraw_on(self, self._show_title, ChatChanged, CharactersChanged)
         self.show_page()
 
     def _tab(self, page: Page, title: str) -> Button:
@@ -71,11 +75,23 @@ class Centre(QFrame):
         self.pages[page].setFocus()
         for name, tab in self._tabs.items():
             tab.setChecked((name == "memory") == (page == "memory"))
+        for tool in self._chat_tools:
+            tool.setVisible(page != "memory")
+        self._show_title()
 
     def _leave_welcome(self, event: SettingChanged) -> None:
         if event.key == SOURCE.key and self._navigator.page == "welcome":
             self._navigator.show_page("chat")
 
     def _show_title(self) -> None:
-        chat = self._navigator.chat
-        self._title.setText("" if chat is None else title_of(chat))
+        """The chat's title, or whose memory this is. A universe of its own is always named."""
+        chat, character = self._navigator.chat, self._navigator.character
+        is_memory, parts = self._navigator.page == "memory", []
+        if chat is not None and character:
+            universe = chat.info.scope.universe
+            named = _("Main universe") * is_memory if universe == MAIN_UNIVERSE else universe
+            parts = [character.name if is_memory else title_of(chat), named]
+        self._title.setText(" · ".join(filter(None, parts)))
+        self._globe.setVisible(bool(parts) and all(parts))
+        sharing = _("All chats of this character in this universe share one memory.")
+        self._title.setToolTip(tip(sharing * is_memory))

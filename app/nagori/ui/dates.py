@@ -25,14 +25,29 @@ def long_day(day: date) -> str:
     return _written(day, _("d MMMM") if day.year == now().year else _("d MMMM yyyy"))
 
 
+def long_month(month: date) -> str:
+    # Translators: this is a Qt date pattern.
+    return _written(month, _("MMMM yyyy"))
+
+
+def weekday(day: date) -> str:
+    return _written(day, "dddd")
+
+
 def day_of(moment: datetime) -> str:
-    day = _local(moment).date()
+    return near_day(_local(moment).date())
+
+
+def near_day(day: date) -> str:
     return {0: _("today"), 1: _("yesterday")}.get((now().date() - day).days) or long_day(day)
 
 
+def clock_of(moment: datetime) -> str:
+    return f"{_local(moment):%H:%M}"
+
+
 def time_of(moment: datetime) -> str:
-    local = _local(moment)
-    clock = f"{local:%H:%M}"
+    local, clock = _local(moment), clock_of(moment)
     return clock if local.date() == now().date() else f"{long_day(local.date())} {clock}"
 
 

@@ -57,6 +57,7 @@ class Navigator(QObject):
         self.shelf: Shelf | None = None
         self.chat: Chat | None = None
         self.page: Page = "chat"
+        self.memory_section = "facts"
         self.toasts = Toasts(window)
         self.undos: list[Undo] = []
         self.edits: dict[tuple[str, str], str] = {}

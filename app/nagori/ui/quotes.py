@@ -1,38 +1,75 @@
-"""Recalled messages as the user sees them: the words, who and when, why, and the way there."""
+"""What recall found, as the user sees it: the words, who and when, why, and the way there."""
 
 import re
-from collections.abc import Sequence
-
-from PySide6.QtWidgets import QLayout, QWidget
+from dataclasses import replace
+from functools import partial
 
 from nagori.domain.chat import Recalled
 from nagori.domain.i18n import _
+from nagori.memory.browsing import whereabouts
+from nagori.memory.describing import title_at
+from nagori.memory.excerpt import excerpt
 from nagori.memory.reasons import reasons
+from nagori.ui.chat import intents
 from nagori.ui.dates import day_of
-from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button
-from nagori.widgets.labels import label
-from nagori.widgets.layouts import column, row, ruled
-from nagori.widgets.prose import Prose, plain_html
+from nagori.ui.memory.browser import Browser
+from nagori.ui.memory.item_cards import LONGEST, doing, dotted, item_card
+from nagori.widgets.buttons import MenuItem
+from nagori.widgets.cards import Card
 
 _EMPHASIS = re.compile(r"(\*{1,2})(\S[^*]*?)\1")
 
 
-def quotes_card(navigator: Navigator, character: str, lines: Sequence[Recalled]) -> QWidget:
-    return ruled(_quote(navigator, character, line) for line in lines)
+def unemphasised(text: str) -> str:
+    return _EMPHASIS.sub(r"\2", text)
 
 
-def _quote(navigator: Navigator, character: str, line: Recalled) -> QLayout:
-    is_mine = line.speaker == navigator.companion.personas.current.name
-    said = _("{speaker}, {day}").format(
-        speaker=_("You") if is_mine else line.speaker, day=day_of(line.at)
+def quote_card(browser: Browser, line: Recalled) -> Card:
+    text = unemphasised(excerpt(line.text, line.matched, LONGEST))
+    return (_memory_card if line.item else _message_card)(browser, line, text)
+
+
+def _message_card(browser: Browser, line: Recalled, text: str) -> Card:
+    navigator, do = browser.navigator, partial(doing, browser.navigator)
+    place = (browser.scope.character, line.chat, line.message)
+    said = _("{speaker}, {day}").format(speaker=browser.speaker(line.speaker), day=day_of(line.at))
+    is_withheld = any(origin.message == line.message for origin in browser.memory.withheld)
+    menu = (
+        do(_("Remember this"), partial(intents.remember, navigator, *place), "pin"),
+        do(_("Forget this"), partial(intents.forget, navigator, *place), "forget"),
     )
-    caption = label(" · ".join(filter(None, (said, reasons(line)))), "caption", wrap=True)
-    link = Button(
-        _("Open"),
-        lambda: navigator.run(navigator.open_chat(character, line.chat, line.message)),
-        "link",
+    since = _("No longer so. Now: {fact}").format(fact=excerpt(line.since, (), LONGEST))
+    return Card(
+        text,
+        dotted(said, reasons(line)),
+        (do(_("Open"), partial(navigator.open_chat, *place)),),
+        menu[:1] if is_withheld else menu,
+        look="muted" if is_withheld else "",
+        marked=line.matched,
+        details=(since,) * bool(line.since),
+        tag=_("Forgotten") * is_withheld,
     )
-    link.setAccessibleDescription(line.text)
-    words = Prose(plain_html(_EMPHASIS.sub(r"\2", line.text), line.matched))
-    return column(words, row(caption, link, grow=caption), gap=2, margins=(12, 5, 10, 8))
+
+
+def _memory_card(browser: Browser, line: Recalled, text: str) -> Card:
+    """The words are those that were recalled. All else is as the memory stands now."""
+    memory, fill = browser.memory, browser.names.filled
+    item = memory.items.get(line.item)
+    caption = dotted(fill(title_at(line.place, memory)), day_of(line.at), reasons(line))
+    if item is None:
+        return Card(fill(text), caption, look="muted", tag=_("Taken back"))
+    card = item_card(browser, item)
+    showing = partial(browser.navigator.show_memory, *whereabouts(item, memory))
+    has_changed = item.words != line.text and text.strip("…") not in unemphasised(item.words)
+    now = _("Now: {words}").format(words=card.text)
+    return replace(
+        card,
+        text=fill(text),
+        caption=caption,
+        links=(*card.links, MenuItem(_("Show"), showing)),
+        look="struck" if item.trashed else card.look,
+        marked=line.matched,
+        details=(now,) * has_changed,
+        tag="",
+        strength=None,
+    )

@@ -1,7 +1,7 @@
 """Buttons, switches and the menus that buttons open."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPen
@@ -55,6 +55,13 @@ class IconButton(Button):
         self.setToolTip(tip(name))
 
 
+def tool_button(icon_name: str, text: str, run: Run) -> Button:
+    """A quiet button for the line above a list."""
+    button = Button(text, run, "tool")
+    button.setIcon(icon(icon_name))
+    return button
+
+
 class Switch(QCheckBox):
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -71,6 +78,29 @@ class Switch(QCheckBox):
             paint_switch(painter, QPoint(3, 3), on=self.isChecked(), focused=self.hasFocus())
 
 
+class Tick(QCheckBox):
+    """Marks one of many things for an action on them all."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFixedSize(20, 20)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def hitButton(self, point: QPoint) -> bool:
+        return self.rect().contains(point)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tokens, is_on = theme(), self.isChecked()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(tokens.accent if is_on else tokens.muted))
+            painter.setBrush(QColor(tokens.accent if is_on else "transparent"))
+            painter.drawRoundedRect(QRectF(2.5, 2.5, 15, 15), 4, 4)
+            if is_on:
+                icon("check", tokens.on_accent, 14).paint(painter, 3, 3, 14, 14)
+
+
 def paint_switch(painter: QPainter, corner: QPoint, *, on: bool, focused: bool = False) -> None:
     tokens, track = theme(), QRectF(corner, SWITCH)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -85,7 +115,7 @@ def paint_switch(painter: QPainter, corner: QPoint, *, on: bool, focused: bool =
 @dataclass(frozen=True)
 class MenuItem:
     title: str
-    run: Run
+    run: Run = field(compare=False)
     icon: str = ""
     shortcut: str = ""
     enabled: bool = True
@@ -107,3 +137,8 @@ def open_menu(owner: QWidget, items: Sequence[MenuItem | None], at: QPoint | Non
         action.triggered.connect(lambda _checked=False, run=item.run: run())
     menu.popup(at or owner.mapToGlobal(owner.rect().bottomLeft()))
     return menu
+
+
+def menu_button(name: str, items: Callable[[], Sequence[MenuItem | None]]) -> IconButton:
+    button: IconButton = IconButton("more", name, lambda: open_menu(button, items()))
+    return button

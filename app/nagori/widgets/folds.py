@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, QSize, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QStyle, QStyleOptionButton, QStylePainter, QWidget
 
 from nagori.widgets.buttons import Button, literal
 from nagori.widgets.icons import icon
@@ -18,12 +18,23 @@ class FoldButton(Button):
     def __init__(self, text: str, kind: str) -> None:
         super().__init__(text, kind=kind)
         self.setCheckable(True)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
         return super().sizeHint() + QSize(_CHEVRON + 6, 0)
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(3 * _CHEVRON, super().minimumSizeHint().height())
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        if self.width() < self.sizeHint().width():
+            how = (Qt.TextElideMode.ElideRight, self.width() - _CHEVRON - 6)
+            option.text = self.fontMetrics().elidedText(option.text, *how)
+        styled = QStylePainter(self)
+        with styled:
+            styled.drawControl(QStyle.ControlElement.CE_PushButton, option)
         plain = self.property("kind") == "section" and self.isChecked() and not self.underMouse()
         if not plain:
             place = QRect(self.width() - _CHEVRON - 1, 0, _CHEVRON, self.height())
@@ -48,13 +59,14 @@ class Section(QWidget):
 class Fold(QWidget):
     """One line that opens on a click. What is inside is made only then."""
 
-    def __init__(self, icon_name: str, make: Callable[[], QWidget]) -> None:
+    def __init__(self, icon_name: str, make: Callable[[], QWidget], *tools: QWidget) -> None:
         super().__init__()
         self._make = make
         self.button = FoldButton("", "quiet")
         self.button.toggled.connect(self._toggled)
         self.inside = Slot()
-        self.setLayout(column(row(icon_label(icon_name), self.button, STRETCH), self.inside, gap=4))
+        line = row(icon_label(icon_name), self.button, *tools, STRETCH)
+        self.setLayout(column(line, self.inside, gap=4))
 
     def set_title(self, title: str) -> None:
         self.button.setText(literal(title))

@@ -46,6 +46,7 @@ class Row:
     """Draw the trailing text in the accent colour."""
     on: bool | None = None
     """Unless it is `None`, the row ends in a switch."""
+    is_heading: bool = False
 
 
 class _Model(QAbstractListModel):
@@ -53,6 +54,10 @@ class _Model(QAbstractListModel):
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        is_heading = index.isValid() and self.rows[index.row()].is_heading
+        return Qt.ItemFlag.NoItemFlags if is_heading else super().flags(index)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         text, on = self.rows[index.row()].text, self.rows[index.row()].on
@@ -74,15 +79,29 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row = self._view.rows[index.row()]
         painter.save()
-        self._paint_ground(painter, option, row)
         place = option.rect.adjusted(8, 0, -8, 0)
+        if row.is_heading:
+            self._paint_heading(painter, place.adjusted(0, 8, 0, 0), row)
+        else:
+            self._paint_ground(painter, option, row)
+            self._paint_row(painter, place, row)
+        painter.restore()
+
+    def _paint_heading(self, painter: QPainter, place: QRect, row: Row) -> None:
+        painter.setFont(sized(self._view.font(), CAPTION, strong=True))
+        painter.setPen(QColor(theme().muted))
+        text = painter.fontMetrics().elidedText(
+            row.text, Qt.TextElideMode.ElideRight, place.width()
+        )
+        painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, text)
+
+    def _paint_row(self, painter: QPainter, place: QRect, row: Row) -> None:
         self._paint_lead(painter, place, row)
         if row.on is not None:
             corner = QPoint(place.right() - SWITCH.width(), place.center().y() - 8)
             paint_switch(painter, corner, on=row.on)
             place.setRight(corner.x() - 8)
         self._paint_text(painter, place, row)
-        painter.restore()
 
     def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, row: Row) -> None:
         tokens, state = theme(), QStyle.StateFlag

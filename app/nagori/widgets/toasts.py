@@ -1,6 +1,6 @@
 """Short notices that float in the lower right corner of a widget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QColor
@@ -34,6 +34,7 @@ class Toasts(QObject):
         *,
         is_fault: bool = False,
         undo: Callable[[], object] | None = None,
+        details: Callable[[], object] | None = None,
         about: object = None,
     ) -> None:
         """Show a notice for long enough to read it. `withdraw(about)` removes it sooner."""
@@ -41,7 +42,7 @@ class Toasts(QObject):
             self._remove(old)
         while len(self.shown) >= MOST:
             self._remove(next(iter(self.shown)))
-        toast = self._make(text, is_fault, undo)
+        toast = self._make(text, is_fault, {_("Details"): details, _("Undo"): undo})
         self.shown[toast] = text
         self._arrange()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self._host, text))
@@ -57,15 +58,16 @@ class Toasts(QObject):
         for toast in list(self.shown):
             self._remove(toast)
 
-    def _make(self, text: str, is_fault: bool, undo: Callable[[], object] | None) -> QFrame:
+    def _make(
+        self, text: str, is_fault: bool, links: Mapping[str, Callable[[], object] | None]
+    ) -> QFrame:
         words = label(text[:MOST_CHARACTERS], "fault" if is_fault else "", wrap=True)
         line = row(words, margins=(16, 8, 8, 8), gap=12, grow=words)
         toast = frame(line, "floating")
         shadow = QGraphicsDropShadowEffect(toast, blurRadius=24, color=QColor(0, 0, 0, 90))
         shadow.setOffset(0, 4)
         toast.setGraphicsEffect(shadow)
-        if undo:
-            button = Button(_("Undo"), undo, "link")
+        for button in (Button(title, run, "link") for title, run in links.items() if run):
             button.clicked.connect(lambda: self._remove(toast))
             line.addWidget(button)
         line.addWidget(IconButton("close", _("Close"), lambda: self._remove(toast)))
@@ -81,7 +83,8 @@ class Toasts(QObject):
     def _arrange(self) -> None:
         y = self._host.height() - BOTTOM
         for toast, text in reversed(self.shown.items()):
-            wanted = toast.fontMetrics().horizontalAdvance(text) + 140
+            links = max(1, len(toast.findChildren(Button)) - 1)
+            wanted = toast.fontMetrics().horizontalAdvance(text) + 80 + 60 * links
             width = min(wanted, WIDEST, self._host.width() - 32)
             height = toast.heightForWidth(width)
             y -= height + 8

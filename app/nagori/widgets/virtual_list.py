@@ -34,6 +34,9 @@ class VirtualList(QWidget):
 
     following_changed = Signal(bool)
 
+    top, bottom = TOP, BOTTOM
+    """The room before the first row and after the last."""
+
     def __init__(self, rows: Rows) -> None:
         super().__init__()
         self.following = True
@@ -64,9 +67,9 @@ class VirtualList(QWidget):
         row = self.in_sight.get(index)
         upward = row.y() < 0 if row else index <= self._anchor
         if upward:
-            self.to_row(index)
+            self.to_row(index, self.top)
         elif row is None or row.geometry().bottom() > self.height():
-            self.to_row(index, max(TOP, self.height() - self._height(index) - BOTTOM))
+            self.to_row(index, max(self.top, self.height() - self._height(index) - self.bottom))
 
     def scroll_by(self, pixels: int) -> None:
         self._offset += pixels
@@ -107,7 +110,8 @@ class VirtualList(QWidget):
             self._settle(count)
             self._follow(self._reaches_end(count))
         if count and self.following:
-            self._anchor, self._offset = count - 1, self._height(count - 1) + BOTTOM - self.height()
+            self._anchor = count - 1
+            self._offset = self._height(count - 1) + self.bottom - self.height()
             self._settle(count)
         self._place(count)
         self._update_bar(count)
@@ -121,13 +125,13 @@ class VirtualList(QWidget):
         while self._anchor < count - 1 and self._offset >= self._height(self._anchor):
             self._offset -= self._height(self._anchor)
             self._anchor += 1
-        self._offset = max(self._offset, -TOP)
+        self._offset = max(self._offset, -self.top)
 
     def _reaches_end(self, count: int) -> bool:
         y, index = -self._offset, self._anchor
         while index < count and y <= self.height():
             y, index = y + self._height(index), index + 1
-        return index == count and y + BOTTOM <= self.height()
+        return index == count and y + self.bottom <= self.height()
 
     def _place(self, count: int) -> None:
         width, y, index = self._width(), -self._offset, self._anchor
@@ -169,7 +173,7 @@ class VirtualList(QWidget):
             return
         index, notch = divmod(value, NOTCHES)
         index = min(index, self._rows.count() - 1)
-        self.to_row(index, -self._height(index) * notch // NOTCHES if value else TOP)
+        self.to_row(index, -self._height(index) * notch // NOTCHES if value else self.top)
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):

@@ -7,6 +7,8 @@ from msgspec.structs import replace
 
 from nagori.companion.chats import position_of
 from nagori.companion.reply import Reply
+from nagori.domain.chat import Message
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.store.chat import Chat
 from nagori.ui.navigator import Navigator
@@ -119,3 +121,25 @@ async def delete(navigator: Navigator, chat: Chat, message_id: str) -> None:
 
     text = _("Message deleted, with its alternatives.") if takes_others else _("Message deleted.")
     navigator.offer_undo(text, undo)
+
+
+async def _said(
+    navigator: Navigator, character: str, chat_id: str, message_id: str
+) -> tuple[Chat, Message]:
+    shelf = await navigator.companion.library.shelf(character)
+    if chat_id not in shelf.summaries:
+        raise NagoriError(_("That chat has been deleted."))
+    chat = await shelf.open(chat_id)
+    return chat, chat[position_of(chat, message_id)]
+
+
+async def remember(navigator: Navigator, character: str, chat_id: str, message_id: str) -> None:
+    said = await _said(navigator, character, chat_id, message_id)
+    undo = await navigator.companion.facts.remember(*said)
+    navigator.offer_undo(_("Remembered, as a pinned fact."), undo)
+
+
+async def forget(navigator: Navigator, character: str, chat_id: str, message_id: str) -> None:
+    said = await _said(navigator, character, chat_id, message_id)
+    undo = await navigator.companion.facts.forget_message(*said)
+    navigator.offer_undo(_("Forgotten, with all that it taught."), undo)

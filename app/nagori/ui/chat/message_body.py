@@ -8,10 +8,10 @@ from nagori.domain.chat import Message, Recollection
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.store.chat import Chat
 from nagori.ui.chat.attachments import gallery
+from nagori.ui.chat.remembering import Learned, LearnedFold, MemoryWatch, RecalledFold
 from nagori.ui.dates import time_of
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import TEXT_SIZE
-from nagori.ui.quotes import quotes_card
 from nagori.widgets.avatar import AVATAR, Avatar, Face
 from nagori.widgets.buttons import Button
 from nagori.widgets.folds import Fold
@@ -45,6 +45,8 @@ class Shown:
     is_live: bool = False
     status: str = ""
     panels: Panels | None = None
+    learned: Learned | None = None
+    is_forgotten: bool = False
 
 
 def _footnote(shown: Shown) -> str:
@@ -53,6 +55,8 @@ def _footnote(shown: Shown) -> str:
         return shown.status
     if message.hidden:
         return _("Hidden from the model.")
+    if shown.is_forgotten:
+        return _("Forgotten. It will not be recalled.")
     if message.ending in _ENDINGS:
         return _(_ENDINGS[message.ending])
     if shown.panels and shown.panels.bridge is None and "<script" in shown.text.lower():
@@ -109,23 +113,20 @@ class UserBody(Body):
 
 
 class ReplyBody(Body):
-    def __init__(self, navigator: Navigator, chat: Chat, shown: Shown) -> None:
+    def __init__(self, navigator: Navigator, chat: Chat, shown: Shown, watch: MemoryWatch) -> None:
         super().__init__(navigator, shown)
-        self._navigator, self._character = navigator, navigator.companion.characters[chat.character]
-        self.memories = Fold("spark", self._memories_card)
+        self._character = navigator.companion.characters[chat.character]
+        self.memories = RecalledFold(watch)
+        self.learned = LearnedFold(navigator, chat)
         self.reasoning = Fold("thought", lambda: Prose(self._reasoning_html(), 13))
         speaker = shown.message.speaker
         portrait = self._character.portrait if speaker == self._character.name else None
         self._time = label(time_of(shown.message.at), "caption")
         name = ShortLabel(speaker, "strong")
         header = row(Avatar(Face(speaker, portrait)), name, self._time, STRETCH)
-        inner = column(self.memories, self.reasoning, self.words, gap=6, margins=(INDENT, 0, 0, 0))
+        parts = (self.memories, self.reasoning, self.words, self.learned)
+        inner = column(*parts, gap=6, margins=(INDENT, 0, 0, 0))
         self.setLayout(column(header, inner, gap=4))
-
-    def _memories_card(self) -> QWidget:
-        recollection = self._shown.message.recollection
-        lines = recollection.lines if recollection else ()
-        return quotes_card(self._navigator, self._character.id, lines)
 
     def _reasoning_html(self) -> str:
         return plain_html(self._shown.message.reasoning.strip(), css_class="muted")
@@ -134,6 +135,8 @@ class ReplyBody(Body):
         super().show_message(shown)
         message = shown.message
         self._time.setToolTip(tip(_origin(message)))
+        self.learned.show_learned(shown.learned)
+        self.memories.recollection = message.recollection
         self.memories.setVisible(message.recollection is not None)
         if message.recollection:
             self.memories.set_title(_recalled(message.recollection))

@@ -11,6 +11,7 @@ from nagori.domain.i18n import _
 from nagori.store.chat import Chat
 from nagori.ui.chat.message_body import ReplyBody
 from nagori.ui.chat.message_row import MessageRow
+from nagori.ui.chat.remembering import MemoryWatch
 from nagori.ui.chat.rows import ChatRows
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import IconButton
@@ -25,8 +26,11 @@ class MessageList(VirtualList):
     """Text was typed while a message had the focus."""
 
     def __init__(self, navigator: Navigator, chat: Chat) -> None:
-        self.rows = ChatRows(navigator, chat, self._adopt)
+        watch = MemoryWatch(navigator, chat)
+        self.rows = ChatRows(navigator, chat, watch, self._adopt)
         super().__init__(self.rows)
+        watch.setParent(self)
+        watch.changed.connect(self._redraw_soon)
         self._marked = ""
         self._focused = -1
         self.setAccessibleName(_("Messages"))
@@ -52,8 +56,8 @@ class MessageList(VirtualList):
         row.editing_ended.connect(self.left_downward)
         if isinstance(row.body, ReplyBody):
             # A fold should open below its title, not push that title up and away.
-            row.body.memories.button.toggled.connect(self._keep_place)
-            row.body.reasoning.button.toggled.connect(self._keep_place)
+            for fold in (row.body.memories, row.body.reasoning, row.body.learned):
+                fold.button.toggled.connect(self._keep_place)
 
     def _keep_place(self) -> None:
         if not self.rows.live:

@@ -19,6 +19,7 @@ from nagori.ui.chat import intents
 from nagori.ui.chat.composer import MessageBox
 from nagori.ui.chat.message_body import ReplyBody, Shown, UserBody
 from nagori.ui.chat.message_tools import MessageTools
+from nagori.ui.chat.remembering import MemoryWatch
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, open_menu
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
@@ -32,13 +33,15 @@ SPOKEN_CHARACTERS = 2000
 class MessageRow(QWidget):
     editing_ended = Signal()
 
-    def __init__(self, navigator: Navigator, chat: Chat, shown: Shown) -> None:
+    def __init__(self, navigator: Navigator, chat: Chat, shown: Shown, watch: MemoryWatch) -> None:
         super().__init__()
         self._navigator, self._chat = navigator, chat
         self._is_flashing = False
         self.shown = shown
-        self.body = (UserBody if shown.message.role == "user" else ReplyBody)(
-            navigator, chat, shown
+        self.body = (
+            UserBody(navigator, chat, shown)
+            if shown.message.role == "user"
+            else ReplyBody(navigator, chat, shown, watch)
         )
         self._editor, self._tools = Slot(), Slot()
         # The tools' room is always kept, so that rows do not jump as the pointer passes.

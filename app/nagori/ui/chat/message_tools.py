@@ -33,6 +33,8 @@ class MessageTools:
         again = _("Regenerate") if is_reply else _("Get a reply")
         chats = navigator.companion.chats
         hide = _("Show to the model") if message.hidden else _("Hide from the model")
+        place = (navigator, chat.character, chat.id, message.id)
+        has_words = bool(self.shown.text.strip())
         offered = [
             (
                 is_reply or is_last,
@@ -45,6 +47,14 @@ class MessageTools:
             (True, _("Copy"), "copy", "Ctrl+C", self._copy),
             (True, _("Edit"), "edit", "F2", self.edit),
             (True, _("Branch from here"), "branch", "", lambda: run(intents.branch(*about))),
+            (has_words, _("Remember this"), "pin", "", lambda: run(intents.remember(*place))),
+            (
+                not self.shown.is_forgotten,
+                _("Forget this"),
+                "forget",
+                "",
+                lambda: run(intents.forget(*place)),
+            ),
             (bool(message.model), _("What was sent"), "eye", "", lambda: run(show_sent(*about))),
             (
                 True,

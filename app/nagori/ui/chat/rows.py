@@ -11,6 +11,7 @@ from nagori.store.chat import Chat
 from nagori.ui.chat import intents
 from nagori.ui.chat.message_body import INDENT, Shown
 from nagori.ui.chat.message_row import MessageRow
+from nagori.ui.chat.remembering import MemoryWatch
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton
@@ -22,11 +23,17 @@ from nagori.widgets.prose import Prose, plain_html
 
 
 class ChatRows:
-    def __init__(self, navigator: Navigator, chat: Chat, adopt: Callable[[MessageRow], None]):
+    def __init__(
+        self,
+        navigator: Navigator,
+        chat: Chat,
+        watch: MemoryWatch,
+        adopt: Callable[[MessageRow], None],
+    ) -> None:
         self.chat = chat
         self._navigator = navigator
         self._replies = navigator.companion.replies
-        self._adopt = adopt
+        self._watch, self._adopt = watch, adopt
 
     @property
     def live(self) -> Reply | None:
@@ -56,7 +63,16 @@ class ChatRows:
         if live:
             return Shown(message, text, (), True, True, self._status(live), panels)
         is_last = not self.live and index == len(self.chat) - 1
-        return Shown(message, text, tuple(self.chat.alternatives(index)), is_last, panels=panels)
+        is_forgotten = message.id in self._watch.forgotten
+        return Shown(
+            message,
+            text,
+            tuple(self.chat.alternatives(index)),
+            is_last,
+            panels=panels,
+            learned=None if is_forgotten else self._watch.learned(message),
+            is_forgotten=is_forgotten,
+        )
 
     def _panels(self, message: Message, text: str, index: int) -> Panels | None:
         is_as_typed = message.role == "user" and text == message.text
@@ -77,7 +93,7 @@ class ChatRows:
     def make(self, index: int) -> QWidget:
         if failed := self._failure_at(index):
             return self._failure_card(failed)
-        made = MessageRow(self._navigator, self.chat, self.shown(index))
+        made = MessageRow(self._navigator, self.chat, self.shown(index), self._watch)
         self._adopt(made)
         return made
 

@@ -1,0 +1,82 @@
+"""What a question brings to mind, found as a turn would find it, or by a pattern."""
+
+import asyncio
+from functools import partial
+from typing import Any
+
+from nagori.domain.chat import Recalled, now
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _, ngettext
+from nagori.memory.pattern_search import Matches, find_matches, pattern_in
+from nagori.ui.memory.section import Emptiness, Listed, Section, top_line
+from nagori.ui.navigator import Navigator
+from nagori.ui.quotes import quote_card
+from nagori.widgets.labels import ShortLabel
+from nagori.widgets.layouts import column
+
+MOST_RESULTS = 40
+PAUSE_SECONDS = 0.15
+
+
+class Search(Section):
+    has_calendar = True
+
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(navigator)
+        self.listed, self._count = Listed(_("Results")), ShortLabel(kind="caption")
+        self._question = ""
+        self._answered = ""
+        self._looking: asyncio.Task[Any] | None = None
+        self.setLayout(column(top_line(self._count), self.listed, gap=4, grow=self.listed))
+
+    def seek(self, sought: str) -> None:
+        self._question = sought
+        self._count.setText(_("Searching") + "…")
+        self.redraw()
+
+    def redraw(self) -> None:
+        if self._looking:
+            self._looking.cancel()
+        if self._question:
+            self._looking = self.navigator.run(self._look(self._question), self)
+
+    async def _look(self, question: str) -> None:
+        await asyncio.sleep(PAUSE_SECONDS)
+        found = Matches()
+        empty = (
+            "search",
+            _("Nothing comes to mind"),
+            _("Try the words that were used at the time."),
+        )
+        try:
+            found = await self._find(question)
+        except NagoriError as error:
+            empty = ("alert", _("The search failed"), str(error))
+        finally:
+            if self._looking is asyncio.current_task():
+                self._count.clear()
+        self._show(found, empty)
+        if question != self._answered:
+            self._answered = question
+            self.listed.cards.to_start()
+
+    def _show(self, found: Matches, empty: Emptiness) -> None:
+        lines = {line.item or f"{line.chat} {line.message}": line for line in found.lines}
+        self.listed.show_cards(lines, partial(quote_card, self.browser), empty)
+        count = ngettext("{count} result", "{count} results", len(lines)).format(count=len(lines))
+        stopped = _("The search stopped early. A narrower pattern reaches further back.")
+        self._count.setText(count * bool(lines) if found.is_whole else f"{count} · {stopped}")
+
+    async def _find(self, question: str) -> Matches:
+        companion, scope = self.navigator.companion, self.browser.scope
+        if pattern := pattern_in(question):
+            shelf = await companion.library.shelf(scope.character)
+            with companion.jobs.watched() as report:
+                return await find_matches(pattern, scope, self.browser.memory, shelf, report)
+        found = await companion.memories.search([question], scope, now(), limit=MOST_RESULTS)
+        return Matches([it.line for it in found if _stands_alone(it.line)])
+
+
+def _stands_alone(line: Recalled) -> bool:
+    """A neighbour helps the model, but here the link to the chat shows it better."""
+    return bool(line.matched) or "date" in line.cues

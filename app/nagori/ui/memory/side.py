@@ -1,0 +1,57 @@
+"""The sections of the tab, and the list that chooses among them."""
+
+from collections.abc import Callable
+
+from nagori.domain.i18n import N_, _
+from nagori.memory.browsing import Listing, is_finished
+from nagori.ui.memory.changes import Changes, Instruct
+from nagori.ui.memory.days import Cold, Days
+from nagori.ui.memory.facts import Facts
+from nagori.ui.memory.lists import DeletedChats, Notes, Tasks, Trash
+from nagori.ui.memory.section import Section
+from nagori.ui.memory.tables import Tables
+from nagori.ui.navigator import Navigator
+from nagori.widgets.row_list import Row
+
+SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
+    "facts": (N_("Facts"), Facts),
+    "tables": (N_("Tables"), Tables),
+    "tasks": (N_("Tasks"), Tasks),
+    "notes": (N_("Notes"), Notes),
+    "days": (N_("Days"), Days),
+    "cold": (N_("Months"), Cold),
+    "instruct": (N_("Instruct"), Instruct),
+    "changes": (N_("Changes"), Changes),
+    "trash": (N_("Trash"), Trash),
+    "chats": (N_("Deleted chats"), DeletedChats),
+}
+
+_HEADINGS = {
+    "facts": N_("Hot · every turn"),
+    "days": N_("Warm · last 30 days"),
+    "cold": N_("Cold · archive"),
+    "instruct": N_("Tools"),
+}
+
+
+def counts_in(listing: Listing) -> dict[str, int]:
+    return {
+        "facts": len(listing.facts.keys() & listing.memory.live.keys()),
+        "tables": len(listing.memory.tables),
+        "tasks": sum(not is_finished(task) for task in listing.tasks.values()),
+        "notes": len(listing.notes),
+        "days": len(listing.warm),
+        "cold": len(listing.months),
+        "changes": len(listing.changes),
+        "trash": len(listing.trash),
+    }
+
+
+def side_rows(counts: dict[str, int]) -> list[Row]:
+    rows = []
+    for name, (title, _make) in SECTIONS.items():
+        if heading := _HEADINGS.get(name):
+            rows.append(Row(heading, _(heading), is_heading=True))
+        count = counts.get(name)
+        rows.append(Row(name, _(title), f"{count:,}" if count else ""))
+    return rows

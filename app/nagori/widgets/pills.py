@@ -1,0 +1,64 @@
+"""A choice of one among several small buttons, which wrap onto as many lines as they need."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from nagori.widgets.buttons import Button, literal
+from nagori.widgets.layouts import discard
+
+_HEIGHT, _GAP = 24, 5
+_MOST_LINES = 4
+
+
+class Pills(QScrollArea):
+    chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._buttons: dict[str, Button] = {}
+        self._sheet = QWidget()
+        self.setWidget(self._sheet)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(_HEIGHT)
+
+    def offer(self, choices: Mapping[str, str], current: str) -> None:
+        for gone in self._buttons.keys() - choices.keys():
+            discard(self._buttons[gone])
+        self._buttons = {it: self._buttons.get(it) or self._button(it) for it in choices}
+        for value, button in self._buttons.items():
+            button.setText(literal(choices[value]))
+            button.setChecked(value == current)
+        self._flow()
+
+    def _button(self, value: str) -> Button:
+        button = Button("", partial(self.chosen.emit, value), "pill")
+        button.setCheckable(True)
+        button.setParent(self._sheet)
+        button.show()
+        return button
+
+    def _flow(self) -> None:
+        x, y, room = 0, 0, self.width() - 10
+        for button in self._buttons.values():
+            width = min(room, button.sizeHint().width())
+            if x and x + width > room:
+                x, y = 0, y + _HEIGHT + _GAP
+            button.setGeometry(x, y, width, _HEIGHT)
+            x += width + _GAP
+        self._sheet.resize(room, y + _HEIGHT)
+        self.setFixedHeight(min(y + _HEIGHT, _MOST_LINES * (_HEIGHT + _GAP) - _GAP))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(60, _HEIGHT)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._flow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._flow()
