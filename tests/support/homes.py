@@ -12,6 +12,7 @@ from nagori.companion.events import Notice
 from nagori.domain.chat import Message
 from nagori.domain.model import Source
 from nagori.domain.people import Card
+from nagori.memory.facts.options import AUTOMATIC
 from nagori.store.home import Home
 from tests.support.scripted import Reply, ScriptedModel
 
@@ -100,5 +101,7 @@ async def house(tmp_path, model):
     household = Household(tmp_path / "home", model)
     await household.open()
     household.companion.sources.choose(household.source())
+    # Its requests would take the answers that are scripted for replies.
+    household.companion.preferences.set(AUTOMATIC, False)
     yield household
     await household.companion.close()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from nagori.companion.companion import Companion
 from nagori.domain.model import Source
+from nagori.memory.facts.options import AUTOMATIC
 from nagori.store.catalogues import speak
 from nagori.store.home import Home
 from tests.support.driver import Driver
@@ -67,5 +68,7 @@ async def app(fresh, model):
     companion.sources.choose(
         Source(name="Test", protocol="openai", url=model.url, model="scripted")
     )
+    # Its requests would take the answers that are scripted for replies.
+    companion.preferences.set(AUTOMATIC, False)
     await companion.close()
     return await fresh.start()

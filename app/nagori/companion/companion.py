@@ -78,7 +78,9 @@ class Companion:
         )
         self.asking = Asking(self.memory_presets, self.sources, staging)
         self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
-        self.facts = Facts(memories, library, chats, staging, self.sources, jobs, events)
+        self.facts = Facts(
+            memories, library, self.asking, jobs, events, lambda: bool(self.replies.live)
+        )
         self.memory_files = MemoryFiles(home, memories, library, characters, jobs, events)
         sittings, switch = (
             Sittings(self.asking, memories),
@@ -158,6 +160,7 @@ class Companion:
         """Stop replies, keeping what has arrived; other work gets `patience` seconds."""
         for chat_id in list(self.replies.live):
             await self.replies.stop(chat_id)
+        self.facts.finder.leave(in_a_hurry=not patience)
         await self.jobs.finish(patience)
         await self.memory_files.close()
         await self.sources.close()

@@ -1,26 +1,201 @@
-"""Finding, keeping and forgetting facts."""
+"""What a user can do with facts: keep, forget, restore, find and tidy them."""
 
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from nagori.companion.chats import Chats
+from nagori.companion.asking import Asking
 from nagori.companion.events import Events
+from nagori.companion.fact_finder import Finder, load_facts, scope_of
 from nagori.companion.jobs import Jobs
 from nagori.companion.library import Library
-from nagori.companion.memories import Memories
-from nagori.companion.sources import Sources
-from nagori.companion.staging import Staging
+from nagori.companion.memories import Memories, Undoing
+from nagori.domain.chat import Message, Scope, new_id, now
+from nagori.domain.errors import NagoriError
 from nagori.domain.features import Feature
+from nagori.domain.i18n import _, ngettext
+from nagori.domain.memory import CATEGORIES, Add, Change, Edit, Forget, Item, Origin, Step, Undo
+from nagori.domain.progress import Progress
+from nagori.features.facts import FactFinding
+from nagori.memory.describing import summary_of
+from nagori.memory.facts.options import MOST_KEPT
+from nagori.memory.state import Memory
+from nagori.store.chat import Chat
+
+
+@dataclass(frozen=True)
+class Result:
+    said: str
+    changes: tuple[Change, ...] = ()
+    undo: Undoing | None = None
 
 
 @dataclass
 class Facts:
     memories: Memories
     library: Library
-    chats: Chats
-    staging: Staging
-    sources: Sources
+    asking: Asking
     jobs: Jobs
     events: Events
+    is_replying: Callable[[], bool]
+
+    @cached_property
+    def finder(self) -> Finder:
+        parts = (self.memories, self.library, self.asking, self.jobs, self.events)
+        return Finder(*parts, self.is_replying)
 
     def features(self) -> list[Feature]:
-        return []
+        return [FactFinding(self.finder.follow)]
+
+    async def remember(self, chat: Chat, message: Message) -> Undoing:
+        """Pin a message's own words as a fact, even if it was forgotten. No model is asked."""
+        await load_facts()
+        from nagori.memory.facts.keeping import quoted, restoring
+
+        scope, item = chat.info.scope, await asyncio.to_thread(quoted, message)
+        history = await self.memories.history(scope)
+        forgettings = [it for it in history.changes if it.slot not in history.undone]
+        forgettings = [it for it in forgettings if _forgets(it, message)]
+        if forgettings:
+            await self.memories.change(scope, *(Undo(it.slot) for it in forgettings))
+        memory, origin = await self.memories.of(scope), Origin.of(chat.id, message)
+        known = memory.items.get(item.id)
+        steps: list[Step] = list(restoring([known], memory, now().date())) if known else [Add(item)]
+        steps += [Edit(item.id, pinned=True)] if known and not known.pinned else []
+        unpin = await self._commit(scope, Change(by="user", sources=(origin,), steps=tuple(steps)))
+
+        async def undo() -> None:
+            await unpin()
+            if forgettings:
+                await self.memories.redo(scope, *forgettings)
+
+        return undo
+
+    async def forget_message(self, chat: Chat, message: Message) -> Undoing:
+        """Take back what a message taught, and keep it out of recall.
+
+        The replies to a user's message go with it, since they repeat it and fill the tables.
+        """
+        await chat.refresh()
+        forgotten = (await self.memories.history(chat.info.scope)).forgotten
+        said = (it for it in (message, *_replies_to(chat, message.id)) if it.id not in forgotten)
+        steps = tuple(Forget(Origin.of(chat.id, each)) for each in said)
+        return await self._commit(chat.info.scope, Change(by="user", steps=steps))
+
+    async def add(self, scope: Scope, text: str, category: str = "custom") -> Undoing:
+        """Keep what the user typed. It rests on no message, so it always counts."""
+        await load_facts()
+        from nagori.memory.facts.keeping import fact_item, typed
+
+        if category not in CATEGORIES:
+            raise NagoriError(_("There is no category called {name}.").format(name=category))
+        today = now().date()
+        text = await asyncio.to_thread(typed, text, today)
+        return await self.memories.change(scope, Add(fact_item(new_id(), text, category, today)))
+
+    async def forget(self, scope: Scope, items: Iterable[Item]) -> Undoing:
+        """Move memories to the trash, and keep the messages that told of them out of recall."""
+        await load_facts()
+        from nagori.memory.facts.keeping import forgetting, with_parts
+
+        steps: list[Step] = []
+        for item in with_parts(items, await self.memories.of(scope)):
+            if item.trashed != "forgotten":
+                steps += forgetting(item, [*item.origins, *await self._echoes(scope, item)])
+        return await self._commit(scope, Change(by="user", steps=tuple(steps)))
+
+    async def _echoes(self, scope: Scope, item: Item) -> list[Origin]:
+        from nagori.memory.facts.keeping import echoes
+
+        found = []
+        for origin in item.origins:
+            if holder := await self.memories.holder(origin, scope):
+                chat = await self.library.open(scope.character, holder)
+                replies = _replies_to(chat, origin.message)
+                found += [Origin.of(holder, reply) for reply in replies if echoes(reply, item)]
+        return found
+
+    async def restore(self, scope: Scope, items: Iterable[Item]) -> Undoing:
+        """Bring memories back from the trash, or from being superseded."""
+        await load_facts()
+        from nagori.memory.facts.keeping import restoring
+
+        steps = restoring(list(items), await self.memories.of(scope), now().date())
+        return await self._commit(scope, Change(by="user", steps=tuple(steps)))
+
+    async def _commit(self, scope: Scope, change: Change) -> Undoing:
+        return await self.memories.commit(scope, change) if change.steps else _nothing
+
+    async def unread(self, where: Chat | Scope) -> int:
+        """How many of the user's messages have not been searched for facts."""
+        return await self.finder.unread(where)
+
+    async def find(self, where: Chat | Scope) -> Result:
+        """Search them now. Each batch is stored as it ends, so a cancelled search loses none."""
+        scope = scope_of(where)
+        before = await self.memories.of(scope)
+        changes = await self.finder.find(where)
+        count = len({it.id for change in changes for it in change.added()} - before.items.keys())
+        said = ngettext("Found {count} new fact.", "Found {count} new facts.", count)
+        return self._result(
+            scope, said.format(count=count) if count else _("No new facts."), changes
+        )
+
+    async def tidy(self, scope: Scope, with_model: bool = False) -> Result:
+        """Merge duplicates and retire what is over or has faded, as one change."""
+        await load_facts()
+        from nagori.memory.facts.tidying import tidying
+
+        most = self.asking.staging.preferences.get(MOST_KEPT)
+        joined = await self._joinings(scope) if with_model else []
+        memory = await self.memories.of(scope)
+        cast = await self.finder.cast(scope, memory)
+        # A fact may have been changed while the model wrote.
+        joined = [it for it in joined if _still_holds(it.item, memory)]
+        steps = await asyncio.to_thread(tidying, memory.after(*joined), cast, now().date(), most)
+        if not (joined or steps):
+            return Result(_("There was nothing to tidy."))
+        change = Change(by="tidy", steps=(*joined, *steps))
+        await self.memories.commit(scope, change)
+        return self._result(scope, summary_of(change, await self.memories.of(scope)), [change])
+
+    async def _joinings(self, scope: Scope) -> list[Add]:
+        from nagori.memory.facts.tidying import joining, related, tidying
+
+        self.finder.require_model("tidy")
+        memory, joined = await self.memories.of(scope), []
+        cast, most = await self.finder.cast(scope, memory), len(memory.facts)
+        steps = await asyncio.to_thread(tidying, memory, cast, now().date(), most)
+        groups = await asyncio.to_thread(related, memory.after(*steps), cast)
+        with self.jobs.watched() as report:
+            for done, group in enumerate(groups):
+                report(Progress(_("Tidying facts"), done, len(groups)))
+                listed = "\n".join(f"- {item.text}" for item in group)
+                answer = await self.finder.ask("tidy", scope, {"facts": listed})
+                joined.append(await asyncio.to_thread(joining, answer, group, cast))
+        return list(filter(None, joined))
+
+    def _result(self, scope: Scope, said: str, changes: list[Change]) -> Result:
+        undo = (lambda: self.memories.undo(scope, *changes)) if changes else None
+        return Result(said, tuple(changes), undo)
+
+
+async def _nothing() -> None:
+    """Undoes what changed nothing."""
+
+
+def _forgets(change: Change, message: Message) -> bool:
+    return any(isinstance(it, Forget) and it.origin.message == message.id for it in change.steps)
+
+
+def _still_holds(joined: Item, memory: Memory) -> bool:
+    return all(id in memory.live and memory.live[id].mark == it for id, it in joined.basis.items())
+
+
+def _replies_to(chat: Chat, message_id: str) -> Iterator[Message]:
+    """With those that were swiped away, which may be swiped back."""
+    position = chat.position(message_id)
+    if position is not None and position + 1 < len(chat) and chat[position].role == "user":
+        replies = map(chat.find, chat.alternatives(position + 1))
+        yield from (reply for reply in replies if reply and reply.role == "assistant")

@@ -1,7 +1,7 @@
 """The memory presets and the INJ entries: the shipped ones, and the user's in their place."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -22,8 +22,12 @@ T = TypeVar("T", MemoryPreset, Injection)
 
 @cache
 def _shipped(language: str) -> PresetBook:
-    name = "presets.zh.json" if language.startswith("zh") else "presets.en.json"
-    return read_json(shipped("resources", "memory", name), PresetBook)
+    tongue = "zh" if language.startswith("zh") else "en"
+    book, facts = (
+        read_json(shipped("resources", "memory", f"{kind}.{tongue}.json"), PresetBook)
+        for kind in ("presets", "facts")
+    )
+    return replace(book, presets=book.presets + facts.presets)
 
 
 class MemoryPresets:
@@ -58,24 +62,23 @@ class MemoryPresets:
     def injections(self) -> list[Injection]:
         return [_read(each, Injection) for each in self.book.injection_prompts or ()]
 
-    def original(self, preset_id: str) -> MemoryPreset:
-        presets = _shipped(self._language()).presets
-        return _read(next(each for each in presets if each["id"] == preset_id), MemoryPreset)
-
-    def original_injections(self) -> list[Injection]:
-        return [_read(it, Injection) for it in _shipped(self._language()).injection_prompts or ()]
+    @property
+    def originals(self) -> PresetBook:
+        return _shipped(self._language())
 
     async def save(self, preset: MemoryPreset) -> None:
-        """One that is as shipped is not stored, so that it follows the language and updates."""
-        others = [each for each in self._stored.presets if each.get("id") != preset.id]
-        if preset != self.original(preset.id):
-            others.append(_over(self._stored.presets, preset))
-        await self._store(replace(self._stored, presets=tuple(others)))
+        changed = msgspec.json.decode(msgspec.json.encode(preset), type=Json)
+        presets = (it | changed if it.get("id") == preset.id else it for it in self.book.presets)
+        await self.save_all(replace(self.book, presets=tuple(presets)))
 
-    async def save_injections(self, injections: Sequence[Injection]) -> None:
-        own = tuple(_over(self._stored.injection_prompts or (), each) for each in injections)
-        is_original = list(injections) == self.original_injections()
-        await self._store(replace(self._stored, injection_prompts=None if is_original else own))
+    async def save_all(self, book: PresetBook) -> None:
+        """What is as shipped is not stored, so that it follows the language and updates."""
+        presets = [_read(each, MemoryPreset) for each in self.originals.presets]
+        injections = [_read(each, Injection) for each in self.originals.injection_prompts or ()]
+        own = tuple(each for each in book.presets if _read(each, MemoryPreset) not in presets)
+        is_original = injections == [_read(it, Injection) for it in book.injection_prompts or ()]
+        entries = None if is_original else book.injection_prompts
+        await self._store(PresetBook(presets=own, injection_prompts=entries))
 
     async def replace_all(self, book: PresetBook) -> Callable[[], Awaitable[object]]:
         """Use another set, and return the way back. The old file goes to the trash."""
@@ -99,8 +102,3 @@ class MemoryPresets:
 
 def _read(fields: Json, shape: type[T]) -> T:
     return replace(leniently(fields, shape), id=str(fields.get("id", "")))
-
-
-def _over(stored: Sequence[Json], record: MemoryPreset | Injection) -> Json:
-    known = next((each for each in stored if each.get("id") == record.id), {})
-    return known | msgspec.json.decode(msgspec.json.encode(record), type=Json)

@@ -1,0 +1,1 @@
+"""Facts: reading what a model proposes, checking it against what was said, and keeping it."""
