@@ -78,13 +78,26 @@ def _add_export(commands: "Commands", path: Callable[[str], Path]) -> None:
         ("book", transfer.export_document, "worldbooks", _("a world book")),
         ("regex", transfer.export_document, "regex", _("a set of regex scripts")),
         ("personas", transfer.export_personas, "", _("all personas, as SillyTavern's backup")),
+        ("memory", transfer.export_memory, "memory", _("a memory, as a zip of its files")),
+        ("tables", transfer.export_tables, "memory", _("a memory's tables, as CSV")),
+        ("facts", transfer.export_facts, "memory", _("a memory's facts, as CSV")),
+        ("memory-presets", transfer.export_memory_presets, "", _("the memory presets")),
     ):
         command = kinds.add_parser(name, help=about)
         command.set_defaults(run=run, kind=kind)
-        if name != "personas":
+        if name == "tables":
+            command.add_argument("--table", metavar="N", default="", help=_("only this table"))
+        if kind == "memory":
+            _add_scope(command)
+        elif name not in ("personas", "memory-presets"):
             command.add_argument("name", metavar="ID" if name == "chat" else "NAME")
         command.add_argument(
-            "-o", "--output", metavar="FILE", type=path, help=_("write here, and print nothing")
+            "-o",
+            "--output",
+            metavar="FILE",
+            type=path,
+            required=name == "memory",
+            help=_("write here, and print nothing"),
         )
 
 
@@ -107,6 +120,15 @@ def _add_memory(commands: "Commands") -> None:
     tables.set_defaults(run=memory.show_tables)
     _add_scope(tables)
     _add_json(tables)
+    run = verbs.add_parser("run", help=_("run one of P2 to P6"))
+    run.add_argument("preset", type=str.upper, choices=["P2", "P3", "P4", "P5", "P6"])
+    for command, work in (
+        (run, memory.run_preset),
+        (verbs.add_parser("end-today", help=_("sum up the day and file it")), memory.end_today),
+        (verbs.add_parser("catch-up", help=_("end the days that were missed")), memory.catch_up),
+    ):
+        command.set_defaults(run=work)
+        _add_scope(command)
 
 
 def _add_prompt(commands: "Commands", path: Callable[[str], Path]) -> None:

@@ -5,7 +5,9 @@ from argparse import Namespace
 
 from nagori.cli.console import Console
 from nagori.companion.companion import Companion
+from nagori.companion.sitting import Outcome
 from nagori.domain.chat import Scope
+from nagori.domain.errors import NagoriError
 from nagori.memory.sheets import csv_line
 
 
@@ -30,3 +32,21 @@ async def show_tables(companion: Companion, flags: Namespace, console: Console) 
     for sheet in memory.sheets:
         lines = map(csv_line, (sheet.table.columns.values(), *sheet.rows))
         console.out("\n".join([f"#{sheet.table.number} {sheet.table.name}", *lines, "\n"]))
+
+
+async def run_preset(companion: Companion, flags: Namespace, console: Console) -> None:
+    _tell(await companion.tending.run(flags.preset, scope_of(companion, flags)), console)
+
+
+async def end_today(companion: Companion, flags: Namespace, console: Console) -> None:
+    _tell(await companion.tending.end_today(scope_of(companion, flags)), console)
+
+
+async def catch_up(companion: Companion, flags: Namespace, console: Console) -> None:
+    _tell(await companion.tending.catch_up(scope_of(companion, flags)), console)
+
+
+def _tell(outcome: Outcome, console: Console) -> None:
+    if outcome.has_failed:
+        raise NagoriError(outcome.said)
+    console.out(outcome.said + "\n")

@@ -29,10 +29,17 @@ class Logic(IntEnum):
 class Test(Struct, frozen=True):
     """One comparison of a dynamic entry."""
 
-    variable: str
+    variable: str = ""
     """A name, or a path such as `stat_data.Mira.affection`."""
-    operator: Literal["=", "!=", ">", ">=", "<", "<=", "contains", "lacks", "set", "unset"] = "="
+    operator: Literal[
+        "=", "!=", ">", ">=", "<", "<=", "between", "contains", "lacks", "set", "unset"
+    ] = "="
     value: str = ""
+    column: str | None = None
+    """Makes it a test of memory's tables. Here and below, a name or a number; empty for any."""
+    table: str = ""
+    row: str = ""
+    """Its name is the text of any one of its cells."""
 
 
 class Condition(Struct, frozen=True):

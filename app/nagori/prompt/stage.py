@@ -124,6 +124,7 @@ class Stage:
             trigger=scene.trigger,
             timers=self.state.timers,
             lookup=lambda name: _look_up(macros, name),
+            sheets=self.sheets,
             seed=f"{scene.seed}/{scene.now.isoformat()}",
             on_fault=self.on_fault,
         )

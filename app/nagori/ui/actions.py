@@ -10,11 +10,12 @@ from PySide6.QtGui import QDesktopServices
 from nagori.domain.i18n import N_, _
 from nagori.store.chat import Chat
 from nagori.ui import library_intents as library
-from nagori.ui import transfer
+from nagori.ui import tending, transfer
 from nagori.ui.books.editor import edit_book
 from nagori.ui.chat import intents
 from nagori.ui.dialogs.character import edit_character
 from nagori.ui.dialogs.macros import edit_macros
+from nagori.ui.dialogs.memory_presets import edit_memory_presets
 from nagori.ui.dialogs.note import edit_note
 from nagori.ui.dialogs.palette import open_palette
 from nagori.ui.dialogs.persona import edit_persona
@@ -160,6 +161,9 @@ ACTIONS = {action.id: action for action in (
     Action("previous-chat", N_("Previous chat"), partial(_step_chat, -1), "Alt+Up", "up"),
     Action("chat-tab", N_("Go to Chat"), lambda it: it.show_page("chat"), "Ctrl+1", "chat"),
     Action("memory-tab", N_("Go to Memory"), lambda it: it.show_page("memory"), "Ctrl+2", "spark"),
+    Action("end-today", N_("End today"), tending.end_today, "", "moon"),
+    Action("catch-up", N_("Catch up missed days"), tending.catch_up, "", "calendar"),
+    Action("memory-prompts", N_("Memory prompts"), edit_memory_presets, "", "sliders", "app"),
     Action("left-panel", N_("Show or hide the left panel"),
            lambda it: it.panel_toggled.emit("left"), "Ctrl+B", "panel-left"),
     Action("right-panel", N_("Show or hide the right panel"),

@@ -1,4 +1,4 @@
-"""The right panel: the model, how it writes, and the features."""
+"""The right panel: the model, memory's buttons, how replies are written, and the features."""
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
@@ -10,10 +10,12 @@ from nagori.domain.model import BUILT_IN, Source
 from nagori.domain.settings import AnySetting
 from nagori.ui.context_meter import ContextMeter
 from nagori.ui.controls import control_for
+from nagori.ui.dialogs.memory_presets import edit_memory_presets
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.model_picker import BuiltInModels, ServiceModels, name_of
 from nagori.ui.navigator import Navigator
 from nagori.ui.sections import section
+from nagori.ui.tending_panel import TendingPanel
 from nagori.widgets.buttons import IconButton
 from nagori.widgets.inputs import Combo
 from nagori.widgets.layouts import STRETCH, column, frame, scrolling
@@ -40,6 +42,9 @@ class RightPanel(QWidget):
     def _sections(self) -> list[QWidget]:
         navigator = self._navigator
         manage = IconButton("plug", _("Sources…"), lambda: navigator.run(edit_sources(navigator)))
+        prompts = IconButton(
+            "sliders", _("Memory prompts"), lambda: navigator.run(edit_memory_presets(navigator))
+        )
         model = frame(column(self.source, self.built_in, self.model, margins=(0, 2, 0, 0)))
         replies = self._controls(*_EVERYDAY)
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
@@ -48,6 +53,7 @@ class RightPanel(QWidget):
         return [
             section(navigator, "model", _("Model"), model, manage),
             meter,
+            section(navigator, "memory", _("Memory"), TendingPanel(navigator), prompts),
             section(navigator, "replies", _("Replies"), replies),
             section(navigator, "samplers", _("More samplers"), samplers, starts_open=False),
             section(navigator, "features", _("Features"), features),

@@ -3,9 +3,12 @@
 import json
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping
+from itertools import islice
 
 from nagori.domain.lore import Condition, Test
+from nagori.prompt.world.cells import cells_for, leading_number
 from nagori.prompt.world.scene import WorldScene
 
 _ORDERINGS: dict[str, Callable[[float, float], bool]] = {
@@ -14,19 +17,33 @@ _ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
 }
+_RANGE = re.compile(r"(-?\d+(?:\.\d+)?)\s*(?:\.\.|[-–~～,，]|and|to)\s*(-?\d+(?:\.\d+)?)")
 
 
 def decide(condition: Condition, scene: WorldScene) -> tuple[bool, Test]:
     """Whether a condition with at least one test holds, and the test that settled it."""
     decisive = condition.mode == "any"
     for test in condition.tests:
-        value = scene.lookup(_expanded(test.variable, scene))
-        if _passes(value, test.operator, _expanded(test.value, scene)) == decisive:
+        if _holds(test, scene) == decisive:
             return decisive, test
     return not decisive, condition.tests[0]
 
 
+def _holds(test: Test, scene: WorldScene) -> bool:
+    comparison, wanted = test.operator, _expanded(test.value, scene)
+    if test.column is None:
+        return _passes(scene.lookup(_expanded(test.variable, scene)), comparison, wanted)
+    cells = map(str.strip, cells_for(test, scene))
+    if comparison in _ORDERINGS or comparison == "between":
+        cells = map(leading_number, cells)
+    # "The inventory lacks a sword" speaks of every cell, and "has one" of any.
+    holds_for = all if comparison in ("!=", "lacks", "unset") else any
+    return holds_for(_passes(cell, comparison, wanted) for cell in cells)
+
+
 def current_value(test: Test, scene: WorldScene) -> str | None:
+    if test.column is not None:
+        return ", ".join(islice(filter(None, cells_for(test, scene)), 10)) or None
     value = _unwrapped(scene.lookup(_expanded(test.variable, scene)))
     return None if value is None else _text(value)
 
@@ -45,6 +62,9 @@ def _passes(stored: object, comparison: str, wanted: str) -> bool:
         # A list of two texts looks just like a value with its description.
         listed = isinstance(stored, list) and any(_equal(item, wanted) for item in stored)
         return (listed or _contains(value, wanted)) == (comparison == "contains")
+    if comparison == "between":
+        ends = _RANGE.fullmatch(wanted)
+        return bool(ends and _passes(value, ">=", ends[1]) and _passes(value, "<=", ends[2]))
     left, right = _number(value), _number(wanted)
     return left is not None and right is not None and _ORDERINGS[comparison](left, right)
 

@@ -13,6 +13,7 @@ OPERATORS = {
     ">=": N_("{variable} is at least {value}"),
     "<": N_("{variable} is below {value}"),
     "<=": N_("{variable} is at most {value}"),
+    "between": N_("{variable} is within {value}"),
     "contains": N_("{variable} contains {value}"),
     "lacks": N_("{variable} does not contain {value}"),
     "set": N_("{variable} is set"),
@@ -49,7 +50,9 @@ def secondary_failed(hit: Hit, logic: Logic) -> str:
 
 
 def holds(test: Test) -> str:
-    return _(OPERATORS[test.operator]).format(variable=test.variable, value=test.value)
+    cell = " › ".join(filter(None, (test.table, test.row, test.column))) or _("A cell")
+    subject = test.variable if test.column is None else cell
+    return _(OPERATORS[test.operator]).format(variable=subject, value=test.value)
 
 
 def fails(test: Test, scene: WorldScene) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec import Struct
 
 from nagori.domain.lore import Entry, Timers
+from nagori.domain.memory import Sheet
 
 
 class WorldScene(Struct, frozen=True):
@@ -24,6 +25,8 @@ class WorldScene(Struct, frozen=True):
     timers: Timers = {}
     lookup: Callable[[str], object] = lambda name: None
     """A variable by name or path; `None` if it is unset."""
+    sheets: Sequence[Sheet] = ()
+    """Memory's tables."""
     seed: str = ""
     """All chance comes from it."""
     on_fault: Callable[[str], None] = lambda fault: None

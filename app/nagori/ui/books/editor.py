@@ -1,7 +1,7 @@
 """The world book editor, for a stored book or the one inside a card."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from nagori.domain.i18n import _
+from nagori.domain.memory import Table
 from nagori.formats.books import embedded_book, standalone, with_book
 from nagori.formats.loose import as_text
 from nagori.store.documents import Document
@@ -31,8 +32,17 @@ Keep = Callable[[str, Fields], Awaitable[object]]
 
 
 class BookEditor(Editor):
-    def __init__(self, navigator: Navigator, title: str, name: str, data: Fields, keep: Keep):
+    def __init__(
+        self,
+        navigator: Navigator,
+        title: str,
+        name: str,
+        data: Fields,
+        keep: Keep,
+        tables: Sequence[Table],
+    ):
         super().__init__(navigator, title)
+        self._tables = tables
         self._draft, self._keep, self._first_name = Draft(data), keep, name
         self.form: EntryForm | None = None
         self.name = line_edit(_("Name of the book"), name, _("Name of the book"), "book")
@@ -87,7 +97,8 @@ class BookEditor(Editor):
                 IconButton("copy", _("Duplicate the entry"), partial(self._duplicate, uid)),
                 IconButton("trash", _("Delete the entry"), partial(self._delete, uid)),
             )
-            self.form = EntryForm(entry, partial(self._store, uid), tools, unfolded=unfolded)
+            store = partial(self._store, uid)
+            self.form = EntryForm(entry, store, tools, self._tables, unfolded=unfolded)
             self.form.rebuilt.connect(self._take_in)
             self._page.hold(scrolling(column(self.form)))
         else:
@@ -174,6 +185,11 @@ class BookEditor(Editor):
         await self._keep(self.name.text().strip(), self._draft.data())
 
 
+async def _tables(navigator: Navigator) -> Sequence[Table]:
+    chat = navigator.chat
+    return () if chat is None else (await navigator.companion.memories.of(chat.info.scope)).tables
+
+
 async def edit_book(navigator: Navigator, document_id: str = "") -> None:
     books = navigator.companion.books
     opened = books.get(document_id) or Document(name=_("New world book"), everywhere=True, data={})
@@ -183,7 +199,9 @@ async def edit_book(navigator: Navigator, document_id: str = "") -> None:
         await books.save(replace(books.get(opened.id) or opened, name=name, data=data | renamed))
 
     data = await asyncio.to_thread(standalone, opened.data)
-    await answer_of(BookEditor(navigator, _("World book"), opened.name, data, keep))
+    await answer_of(
+        BookEditor(navigator, _("World book"), opened.name, data, keep, await _tables(navigator))
+    )
 
 
 async def edit_card_book(navigator: Navigator, character_id: str) -> None:
@@ -199,4 +217,4 @@ async def edit_card_book(navigator: Navigator, character_id: str) -> None:
         await characters.add(character_id, await asyncio.to_thread(with_book, card, book), None)
 
     title = _("The world book in the card of {name}").format(name=owner)
-    await answer_of(BookEditor(navigator, title, first_name, data, keep))
+    await answer_of(BookEditor(navigator, title, first_name, data, keep, await _tables(navigator)))

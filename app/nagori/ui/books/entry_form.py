@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from nagori.domain.i18n import N_, _
 from nagori.domain.lore import Logic, Position
+from nagori.domain.memory import Table
 from nagori.prompt.tokens import estimate_tokens
 from nagori.ui.books.condition import BLANK_TEST, ConditionBuilder
 from nagori.ui.books.draft import Fields, mode_of
@@ -49,11 +50,12 @@ class EntryForm(QWidget):
         entry: Fields,
         store: Callable[[Fields], object],
         tools: Sequence[QWidget],
+        tables: Sequence[Table],
         *,
         unfolded: bool,
     ) -> None:
         super().__init__()
-        self._store = store
+        self._store, self._tables = store, tables
         self._form = Form(dict(entry), self._changed)
         self._condition = {"mode": "all", "tests": [BLANK_TEST]}
         """Kept while another mode is tried."""
@@ -100,7 +102,8 @@ class EntryForm(QWidget):
         parts: list[Item] = []
         if mode == "dynamic":
             store = partial(self._form.store, "condition")
-            parts.append(ConditionBuilder(self._form.values["condition"], store, self.rebuilt.emit))
+            condition = self._form.values["condition"]
+            parts.append(ConditionBuilder(condition, store, self.rebuilt.emit, self._tables))
             parts += self._keys(_("If there are any, one must be found too"))
         elif mode == "keys":
             parts += self._keys(_("harbour, old pier, /light ?house/i"))
