@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from nagori.companion.companion import Companion
 from nagori.ui.chat.message_row import MessageRow
 from nagori.ui.window import Window
+from nagori.widgets.cards import CardView
 
 
 async def until(condition, seconds=10):
@@ -175,6 +176,33 @@ class Driver:
     async def replied(self, seconds=10):
         await until(lambda: self.navigator.chat.id not in self.companion.replies.live, seconds)
         await settle()
+
+    async def browse(self, section):
+        """Open a section of the Memory tab."""
+        await self.press("Ctrl+2")
+        await self.pick(self.page.side, section)
+        await until(lambda: self.page.section)
+
+    @property
+    def cards(self):
+        views = [view for view in self.page.findChildren(CardView) if view.isVisible()]
+        return sorted(views, key=lambda view: view.mapTo(self.page, QPoint()).y())
+
+    async def card(self, text):
+        """The first card in sight that holds this text."""
+        return await until(lambda: next((it for it in self.cards if text in self.seen(it)), None))
+
+    async def act_on(self, text, title):
+        """Follow one of a card's links, or else choose from its menu."""
+        card = await self.card(text)
+        if self.named(title, within=card):
+            await self.click(title, card)
+        else:
+            await self.click("Actions", card)
+            await self.menu(title)
+
+    async def memory(self):
+        return await self.companion.memories.of(self.navigator.chat.info.scope)
 
     async def wheel(self, notches):
         at, none = QPointF(20, 20), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)

@@ -57,7 +57,7 @@ class Listing:
         self._months: dict[date, Period] = {}
         self._tables = {places.of_table(table.key) for table in memory.tables}
         kept = [item for item in memory.items.values() if not item.trashed]
-        for item in sorted(reversed(kept), key=lambda item: item.day, reverse=True):
+        for item in sorted(kept, key=lambda item: item.day)[::-1]:
             self._file(item)
         self.facts = {item.id: item for item in self._with_history(self.facts)}
         self.tasks = dict(sorted(self.tasks.items(), key=lambda each: is_finished(each[1])))

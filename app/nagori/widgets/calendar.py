@@ -102,8 +102,10 @@ class Calendar(QWidget):
         painter.setBrush(colour)
         painter.drawRoundedRect(cell, 2.5, 2.5)
         if day in self._noted:
-            painter.setBrush(QColor(tokens.surface if count else tokens.accent))
-            painter.drawEllipse(cell.center(), 1.4, 1.4)
+            dot = QColor(tokens.surface if count else tokens.accent)
+            dot.setAlphaF(0.6)
+            painter.setBrush(dot)
+            painter.drawEllipse(cell.center(), 1.2, 1.2)
 
     def _paint_month(self, painter: QPainter, week: int) -> None:
         day = self._day_in(week, 6)

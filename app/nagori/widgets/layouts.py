@@ -57,9 +57,9 @@ def frame(layout: QLayout, kind: str = "") -> QFrame:
     return box
 
 
-def rule() -> QFrame:
+def rule(*, upright: bool = False) -> QFrame:
     line = QFrame()
-    line.setProperty("kind", "rule")
+    line.setProperty("kind", "upright" if upright else "rule")
     return line
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from nagori.widgets.buttons import Button, literal
 from nagori.widgets.layouts import discard
 
-_HEIGHT, _GAP = 24, 5
+_HEIGHT, _GAP = 24, 4
 _MOST_LINES = 4
 
 

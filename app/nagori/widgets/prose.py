@@ -124,7 +124,8 @@ def _follow(address: QUrl) -> None:
 
 def plain_html(text: str, marked: Sequence[str] = (), css_class: str = "") -> str:
     """Text exactly as written, with the `marked` words highlighted."""
-    words = "|".join(map(_whole_word, sorted(filter(None, marked), key=len, reverse=True)))
+    longest_first = sorted(filter(None, marked), key=len, reverse=True)
+    words = "|".join(_pattern(word, text) for word in longest_first)
     pieces = re.split(f"({words})", text) if words else [text]
     inner = "".join(
         f'<span class="match">{escape(piece)}</span>' if at % 2 else escape(piece)
@@ -134,5 +135,7 @@ def plain_html(text: str, marked: Sequence[str] = (), css_class: str = "") -> st
     return f'<p class="{css_class}" style="white-space: pre-wrap">{lines}</p>'
 
 
-def _whole_word(word: str) -> str:
-    return rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])" if word.isascii() else re.escape(word)
+def _pattern(word: str, text: str) -> str:
+    """The whole word, unless it stands only within others, as a regex's match may."""
+    whole = rf"(?<![A-Za-z]){re.escape(word)}(?![A-Za-z])"
+    return whole if word.isascii() and re.search(whole, text) else re.escape(word)

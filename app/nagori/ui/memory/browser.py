@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 from nagori.companion.memories import Undoing
 from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
-from nagori.domain.memory import Change, Edit, Item, Move, Origin, Step, Trash
+from nagori.domain.memory import Edit, Item, Move, Origin, Step, Trash
 from nagori.memory import places
 from nagori.memory.sheets import Names
 from nagori.memory.state import Memory
@@ -88,12 +89,10 @@ class Browser:
 
     async def sum_up(self, preset_id: str, day: date) -> None:
         outcome = await self.navigator.companion.tending.run(preset_id, self.scope, day=day)
-        told = outcome.said or (_("The summary is written.") if outcome.changes else "")
-        self.tell(told or _("Nothing changed"), self.undoing(outcome.changes))
-
-    def undoing(self, changes: Sequence[Change]) -> Undoing | None:
-        memories = self.navigator.companion.memories
-        return (lambda: memories.undo(self.scope, *changes)) if changes else None
+        if outcome.has_failed:
+            raise NagoriError(outcome.said)
+        undo = partial(self.navigator.companion.memories.undo, self.scope, *outcome.changes)
+        self.tell(outcome.said or _("Nothing changed"), undo if outcome.changes else None)
 
     def tell(self, text: str, undo: Undoing | None) -> None:
         if undo:

@@ -141,6 +141,8 @@ class Instruct(Changes):
         said = fault = ""
         try:
             outcome = await self.navigator.companion.tending.instruct(self.browser.scope, text)
+            if outcome.has_failed:
+                raise NagoriError(outcome.said)
             self.navigator.edits.pop(_DRAFT, None)
             said = outcome.said or _("Nothing changed") * (not outcome.changes)
             self.unfolded.update(change.id for change in outcome.changes)

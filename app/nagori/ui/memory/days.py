@@ -57,7 +57,8 @@ class Periods(Section):
             self.opened = date.fromisoformat(sought)
         self.redraw()
         self.listed.cards.to_start()
-        self.listed.cards.seek(sought or str(was))
+        if self.opened is None:
+            self.listed.cards.seek(sought or str(was))
         self.opened_changed.emit()
 
     def show_entries(self, title: str, entries: Entries, empty: Emptiness) -> None:
@@ -95,10 +96,10 @@ class Periods(Section):
             return Card(_("There is no summary yet."), links=ways, look="muted")
         card = item_card(browser, item)
         text = browser.names.filled((item.text or item.words)[:LONGEST_SUMMARY])
-        why = _("What it summed up has changed, so it is withheld.") * bool(card.warning)
+        why = (_("What it summed up has changed, so it is withheld."),) * bool(card.warning)
         links = (*card.links, do(_("Rebuild"), writing), *filter(None, card.menu[:1]))
         title = item.title if item.text else ""
-        return replace(card, text=text, title=title, caption=why, links=links, tag="")
+        return replace(card, text=text, title=title, caption="", details=why, links=links, tag="")
 
     def archived(self, title: str, items: list[Item]) -> Entries:
         if items:

@@ -1,18 +1,22 @@
 """The facts, by category."""
 
+import asyncio
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from nagori.domain.chat import now
-from nagori.domain.i18n import _
+from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import CATEGORIES, Item
 from nagori.memory import places
 from nagori.ui.memory.item_cards import category_of, doing
 from nagori.ui.memory.item_editor import ItemEditor
-from nagori.ui.memory.section import Emptiness, ItemSection
+from nagori.ui.memory.section import Emptiness, ItemSection, top_line
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import MenuItem, tool_button
+from nagori.widgets.buttons import Button, MenuItem, tool_button
 from nagori.widgets.dialogs import answer_of
+from nagori.widgets.labels import ShortLabel
+from nagori.widgets.layouts import STRETCH
 from nagori.widgets.pills import Pills
 
 _PINNED = "pinned"
@@ -26,6 +30,12 @@ class Facts(ItemSection):
         add = tool_button("plus", _("Add"), lambda: navigator.run(self._add()))
         super().__init__(navigator, _("Facts"), pills, add)
         self._pills, self._shown = pills, ""
+        self._counting: asyncio.Task[Any] | None = None
+        self._unread = ShortLabel(kind="caption")
+        find = Button(_("Find facts now"), lambda: navigator.run(self._find()), "link")
+        self._backlog = top_line(self._unread, find, STRETCH)
+        self._backlog.hide()
+        self.lines.addWidget(self._backlog)
         pills.chosen.connect(self._choose)
 
     def _choose(self, shown: str) -> None:
@@ -41,6 +51,22 @@ class Facts(ItemSection):
             offered[_PINNED] = _("Pinned")
         self._pills.offer(offered, self._shown)
         super().redraw()
+        if self._counting is None or self._counting.done():
+            self._counting = self.navigator.run(self._count_unread(), self)
+
+    async def _count_unread(self) -> None:
+        """A long backlog is slow to count, so one count follows another and none pile up."""
+        counted = None
+        while counted is not self.listing:
+            counted = self.listing
+            count = await self.navigator.companion.facts.unread(self.browser.scope)
+            text = ngettext(
+                "{count} message has not been searched for facts.",
+                "{count} messages have not been searched for facts.",
+                count,
+            )
+            self._unread.setText(text.format(count=f"{count:,}"))
+            self._backlog.setVisible(count > 0)
 
     def seek(self, sought: str) -> None:
         if sought and sought not in self.cards.ids:

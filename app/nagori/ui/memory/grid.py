@@ -1,6 +1,6 @@
 """A table's rows, edited in place. Typing in the blank row at its end adds one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView
 from nagori.domain.chat import now
 from nagori.domain.i18n import _
 from nagori.domain.memory import Add, Edit, Item, Table
+from nagori.memory.sheets import Names
 from nagori.memory.table_edit import new_row
 from nagori.widgets.buttons import ENTER_KEYS
 from nagori.widgets.icons import icon
@@ -31,12 +32,12 @@ _TOP = QModelIndex()
 class _Rows(QAbstractTableModel):
     stepped = Signal(object)
 
-    def __init__(self, fill: Callable[[str], str]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.table = Table(key="", number=0, name="", columns={})
         self.rows: list[Item] = []
         self.blank = self._blank()
-        self._fill = fill
+        self.names = Names("", "")
 
     def _blank(self) -> Item:
         return new_row(self.table, {}, now().date())
@@ -65,7 +66,7 @@ class _Rows(QAbstractTableModel):
 
     def headerData(self, at: int, across: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole and across == Qt.Orientation.Horizontal:
-            return self._fill(["", *self.table.columns.values()][at])
+            return self.names.filled(["", *self.table.columns.values()][at])
         return None
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
@@ -80,7 +81,7 @@ class _Rows(QAbstractTableModel):
         if role == _Role.EditRole:
             return row.cells.get(self._key(index), "")
         if role in (_Role.DisplayRole, _Role.ToolTipRole):
-            text = self._fill(" ".join(row.cells.get(self._key(index), "").split()))
+            text = self.names.filled(" ".join(row.cells.get(self._key(index), "").split()))
             return text if role == _Role.DisplayRole else tip(text)
         return None
 
@@ -118,9 +119,9 @@ class Grid(QTableView):
     menu_wanted = Signal(QPoint)
     delete_wanted = Signal()
 
-    def __init__(self, fill: Callable[[str], str]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.rows = _Rows(fill)
+        self.rows = _Rows()
         self._waiting: tuple[Table, Sequence[Item]] | None = None
         self._needs: list[int] = []
         self.setModel(self.rows)
@@ -192,7 +193,6 @@ class Grid(QTableView):
         self.horizontalHeader().setSectionResizeMode(SOURCE, QHeaderView.ResizeMode.Fixed)
 
     def closeEditor(self, editor: Any, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        # Tab leaves the grid, except from a cell's editor, where it goes on to the next cell.
         super().closeEditor(editor, hint)
         if self._waiting and not self.is_editing:
             self.show_rows(*self._waiting)

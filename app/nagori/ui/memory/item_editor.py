@@ -39,7 +39,7 @@ class ItemEditor(Editor):
         }
         self._category = self._categories() if places.holds_facts(item.place) else None
         height = (
-            150 + 68 * len(self._parts) + (90 + min(200, len(item.text) // 3)) * bool(self._text)
+            150 + 68 * len(self._parts) + (50 + min(200, len(item.text) // 3)) * bool(self._text)
         )
         self.lay_out_editor(page(*self._parts), (520, height))
         (self._text or next(iter(self._cells.values()))).setFocus()

@@ -25,7 +25,7 @@ from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, MenuItem, menu_button
 from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.labels import empty_state
-from nagori.widgets.layouts import STRETCH, Slot, centred, column, discard, frame, row
+from nagori.widgets.layouts import STRETCH, Slot, centred, column, discard, frame, row, rule
 from nagori.widgets.row_list import RowList
 
 SIDE_WIDTH = 172
@@ -56,7 +56,7 @@ class MemoryPage(QWidget):
         navigator.redraw_on(self, self._redraw, *changes)
 
     def _lay_out(self) -> None:
-        self._side = frame(column(self.side, STRETCH, gap=0, margins=8), "side")
+        self._side = frame(row(column(self.side, STRETCH, margins=8), rule(upright=True), gap=0))
         self._side.setFixedWidth(SIDE_WIDTH)
         self._picker.offer({name: _(title) for name, (title, _make) in SECTIONS.items()}, "")
         self._stage = column(gap=0)
@@ -85,8 +85,7 @@ class MemoryPage(QWidget):
         self.box.clear()
         self._sought = sought
         # What is sought may be newer than what was last read.
-        if self._looking is None or self._looking.done():
-            self._show_section()
+        self._redraw()
 
     def _ask(self) -> None:
         self._sought = self.box.text().strip() or None
@@ -136,15 +135,14 @@ class MemoryPage(QWidget):
         except NagoriError as error:
             again = Button(_("Try again"), self._redraw)
             self._show_instead(empty_state("alert", _("Memory cannot be read"), str(error), again))
-        else:
-            if self._sought is not None:
-                self._show_section()
 
     async def _list(self, scope: Scope, said: Mapping[date, int]) -> None:
         memories = self._navigator.companion.memories
         memory, history = await memories.of(scope), await memories.history(scope)
         state = (memory, list(history.changes), set(history.undone), said, now().date())
-        listing = await asyncio.to_thread(Listing, *state)
+        listing = self._seen[1] if self._seen else None
+        if not listing or (listing.memory, listing.said, listing.today) != (memory, *state[3:]):
+            listing = await asyncio.to_thread(Listing, *state)
         self._seen = (Browser(self._navigator, scope, memory), listing)
         self._instead.hold(None)
         self.together.show_listing(listing)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from PySide6.QtWidgets import QBoxLayout, QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Item
@@ -15,8 +15,8 @@ from nagori.widgets.buttons import Button, MenuItem, menu_button
 from nagori.widgets.card_list import GUTTER, CardList
 from nagori.widgets.cards import Card
 from nagori.widgets.labels import ShortLabel, empty_state
+from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
 from nagori.widgets.layouts import Item as Part
-from nagori.widgets.layouts import Slot, column, frame, row
 
 T = TypeVar("T")
 
@@ -83,15 +83,15 @@ class ItemSection(Section):
         self.listed = Listed(name)
         self.cards = self.listed.cards
         more = menu_button(_("More"), self.menu)
-        ends = column(row(*tools, more, gap=4), None, gap=0)
+        ends = column(row(*tools, more, gap=4), STRETCH, gap=0)
         self._usual = top_line(lead, ends, grow=lead)
         self._count = ShortLabel(kind="caption")
         self._act = Button(self.bulk_title(), self._act_on_ticked, "tool")
         everything = Button(_("Select all"), lambda: self.cards.tick(set(self.cards.ids)), "tool")
         done = Button(_("Done"), lambda: self.cards.tick(None), "tool")
         self._selecting = top_line(self._count, everything, self._act, done, grow=self._count)
-        layout: QBoxLayout = column(self._usual, self._selecting, self.listed, grow=self.listed)
-        self.setLayout(layout)
+        self.lines = column(self._usual, self._selecting, self.listed, grow=self.listed)
+        self.setLayout(self.lines)
         self.cards.ticks_changed.connect(self._show_ticks)
         self._show_ticks()
 

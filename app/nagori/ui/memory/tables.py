@@ -32,7 +32,7 @@ class Tables(Section):
         self._pills, self._title = Pills(), ShortLabel(kind="title")
         self._off = label(_("Off"), "warning")
         self._rules = label(kind="caption", wrap=True)
-        self.grid = Grid(lambda text: self.browser.names.filled(text))
+        self.grid = Grid()
         self._card = frame(column(self.grid, margins=1), "card")
         self._tools = (
             tool_button("plus", _("Add row"), self.grid.add_row),
@@ -77,6 +77,7 @@ class Tables(Section):
         self._title.setText(fill(f"#{table.number} {table.name}") if table else _("No tables"))
         self._rules.setText(fill(_rules(table)) if table else "")
         if table:
+            self.grid.rows.names = self.browser.names
             self.grid.show_rows(table, memory.rows(table.key))
 
     def _pill(self, table: Table) -> str:
