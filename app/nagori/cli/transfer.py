@@ -9,6 +9,7 @@ from nagori.cli.console import Console
 from nagori.companion.companion import Companion
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.transfer import CONTAINERS
+from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.documents import Document
@@ -82,6 +83,27 @@ async def export_personas(companion: Companion, flags: Namespace, console: Conso
     await _deliver(companion.transfer.personas_json(), flags, console)
 
 
+async def export_memory(companion: Companion, flags: Namespace, console: Console) -> None:
+    await companion.transfer.export_memory(_scope(companion, flags), flags.output)
+
+
+async def export_tables(companion: Companion, flags: Namespace, console: Console) -> None:
+    content = await companion.transfer.tables_csv(_scope(companion, flags), flags.table)
+    await _deliver(content, flags, console)
+
+
+async def export_facts(companion: Companion, flags: Namespace, console: Console) -> None:
+    await _deliver(await companion.transfer.facts_csv(_scope(companion, flags)), flags, console)
+
+
+async def export_memory_presets(companion: Companion, flags: Namespace, console: Console) -> None:
+    await _deliver(companion.transfer.memory_presets_json(), flags, console)
+
+
+def _scope(companion: Companion, flags: Namespace) -> Scope:
+    return Scope(companion.characters.named(flags.character).id, flags.universe)
+
+
 def _named(documents: list[Document], name: str) -> Document:
     alike = [each for each in documents if each.name.casefold() == name.casefold()]
     found = [each for each in documents if each.id == name]
@@ -100,4 +122,4 @@ async def _deliver(content: bytes, flags: Namespace, console: Console) -> None:
     if flags.output:
         await asyncio.to_thread(replace_file, flags.output, content)
     else:
-        console.out(content.decode())
+        console.out(content.decode().replace("\r\n", "\n"))

@@ -62,6 +62,13 @@ class MemoryChanged:
 
 
 @dataclass(frozen=True)
+class MemoryFilesChanged:
+    """A memory's files were written, or one was found broken."""
+
+    scope: Scope
+
+
+@dataclass(frozen=True)
 class ReplyChanged:
     """A reply began, grew or ended."""
 

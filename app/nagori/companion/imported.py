@@ -1,10 +1,13 @@
 """What an import brought in, and what it did not."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-ImportedKind = Literal["card", "chat", "preset", "worldbook", "regex", "persona"]
+ImportedKind = Literal[
+    "card", "chat", "preset", "worldbook", "regex", "persona", "memory", "memory_presets"
+]
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Imported:
     counts: dict[str, int] = field(default_factory=dict)
     is_new: bool = True
     """If not, it was here before and nothing was added."""
+    undo: Callable[[], Awaitable[object]] | None = field(default=None, compare=False)
 
 
 @dataclass
@@ -32,3 +36,9 @@ class Outcome:
     locked: list[Path] = field(default_factory=list)
     """The files that would give more with Risu's rpack table."""
     is_whole: bool = False
+
+    async def undo_memories(self) -> None:
+        """Take back the memories and memory presets. The rest is deleted like anything else."""
+        for imported in reversed(self.imported):
+            if imported.undo:
+                await imported.undo()

@@ -5,21 +5,25 @@ import threading
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.intake import Intake
 from nagori.companion.jobs import explained
+from nagori.domain.chat import MAIN_UNIVERSE, OWNER, Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Card, Character
 from nagori.domain.progress import Progress, Report, in_thread
+from nagori.formats.accompany import MemoryFile, MemoryPresetsFile
 from nagori.formats.faults import TableNeeded, shown
-from nagori.formats.kinds import Part
-from nagori.formats.reader import Bundle, CardFile, ChatFile, PersonaFile, name_of, read_file
+from nagori.formats.kinds import Part, parts_of
+from nagori.formats.reader import CardFile, ChatFile, PersonaFile, name_of, read_file
 
 if TYPE_CHECKING:
     from nagori.companion.transfer import Transfer
+
+T = TypeVar("T")
 
 Storing = Callable[[Report], AsyncIterator[Imported]]
 
@@ -36,6 +40,8 @@ class Importing:
     ) -> None:
         self.transfer, self.outcome, self.intake = transfer, outcome, Intake(transfer)
         self.to = self.otherwise = ""
+        self.circle = (MAIN_UNIVERSE, OWNER)
+        """The universe and audience of the memory that imported memories join."""
         self.total = 0
         """How many files there are, as far as is known."""
         self._begun = 0
@@ -60,7 +66,17 @@ class Importing:
         )
         if isinstance(found, CardFile) and found.needs_table:
             self.outcome.locked.append(path)
-        return found.parts if isinstance(found, Bundle) else (found,)
+        return parts_of(found)
+
+    async def read_with(self, path: Path, read: Callable[[Callable[[int, int], None]], T]) -> T:
+        """Count one file, and read it in a thread. `read` may say how far it has come."""
+        self._begun += 1
+        label = _("Reading {file}").format(file=shown(path.name))
+        self._tell(Progress(label))
+        return await in_thread(
+            lambda report: read(lambda done, total: report(Progress(label, done, total))),
+            self._tell,
+        )
 
     async def add_file(self, path: Path) -> None:
         characters = self.transfer.characters
@@ -85,17 +101,35 @@ class Importing:
         if isinstance(part, CardFile):
             return await self.intake.add_card(part, report)
         if isinstance(part, ChatFile):
-            return await self.intake.add_chat(part, character or await self._owner(part), title)
+            owner = character or await self.owner(part.character_name, self.to)
+            return await self.intake.add_chat(part, owner, title)
+        if isinstance(part, MemoryFile):
+            owner = character or await self.owner(part.character_name, self.to)
+            return await self._add_memory(part, owner, title)
+        if isinstance(part, MemoryPresetsFile):
+            return await self.intake.add_memory_presets(part, title)
         if isinstance(part, PersonaFile):
             return await self.intake.add_personas(part)
         return await self.intake.add_document(part)
 
-    async def _owner(self, log: ChatFile) -> Character:
-        characters, name = self.transfer.characters, self.to or log.character_name
+    async def _add_memory(self, found: MemoryFile, owner: Character, title: str) -> Imported:
+        scope = Scope(owner.id, *self.circle)
+        imported, faults = await self.intake.add_memory(found, scope, title)
+        message = _("Cannot import {file}. {cause}")
+        self.outcome.faults += [message.format(file=it, cause=faults[it]) for it in sorted(faults)]
+        return imported
+
+    async def owner(self, named: str, to: str) -> Character:
+        """The character `to`, else the one that a file `named`, else the usual one."""
+        characters, name = self.transfer.characters, to or named
+        if not name:
+            if usual := characters.get(self.otherwise):
+                return usual
+            raise NagoriError(_("It does not say whose memory it is. Add --character NAME."))
         # A namesake that came in this import, or whose chat is open, is the one that is meant.
         near = [each.id for each in self.outcome.imported if each.kind == "card"][::-1]
         for character in filter(None, map(characters.get, [*near, self.otherwise])):
-            if character.name == name and not self.to:
+            if character.name == name and not to:
                 return character
         return characters.find(name) or await characters.save(Card(name=name))
 
@@ -128,10 +162,14 @@ class Importing:
         self._report(Progress(progress.label, self._begun - 1, self.total) if is_many else progress)
 
     async def index_chats(self) -> None:
-        """Make the chats searchable, once for each character."""
-        chats = [each for each in self.outcome.imported if each.kind == "chat"]
-        for character in dict.fromkeys(chat.character for chat in chats):
+        """Make the chats and memories searchable, once for each character."""
+        chats = [each for each in self.outcome.imported if each.kind in ("chat", "memory")]
+        for character, kind in dict.fromkeys((chat.character, chat.kind) for chat in chats):
             try:
                 await self.transfer.library.archive(character)
+                if kind == "memory":
+                    # The index takes in a memory's items when it is first asked.
+                    scope = Scope(character, *self.circle)
+                    await self.transfer.memories.search(["memory"], scope, now(), limit=1)
             except NagoriError as error:
                 self.outcome.faults.append(str(error))

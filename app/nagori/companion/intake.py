@@ -1,7 +1,7 @@
 """Storing what was read from a file: whole or not at all, and never twice."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import TYPE_CHECKING, Any
@@ -12,18 +12,23 @@ from nagori.companion.chats import id_from
 from nagori.companion.documents import Documents
 from nagori.companion.imported import Imported, ImportedKind
 from nagori.companion.options import PERSONA
-from nagori.domain.chat import ChatInfo, Scope, Swipes
+from nagori.domain.chat import ChatInfo, Scope, Swipes, now
 from nagori.domain.i18n import _
+from nagori.domain.memory import Change
 from nagori.domain.people import Character, Persona
 from nagori.domain.progress import Report
+from nagori.formats.accompany import MemoryFile, MemoryPresetsFile
 from nagori.formats.assets import cited, expressions_in, path_in, with_cited
 from nagori.formats.books import standalone, with_linked_book, world_of
 from nagori.formats.card import as_v3, identity_of
-from nagori.formats.loose import as_list, fingerprint
+from nagori.formats.loose import as_list, as_object, fingerprint
 from nagori.formats.personas import AVATAR
 from nagori.formats.reader import BookFile, CardFile, ChatFile, PersonaFile, PresetFile, RegexFile
 from nagori.formats.regex import stored_scripts
 from nagori.formats.risu_module import MEMBER, with_module
+from nagori.memory import places
+from nagori.memory.files.adopting import OTHER_TABLES, Adoption
+from nagori.memory.files.paths import CONFIG
 from nagori.scripting.support import unsupported_in
 from nagori.store.characters import Belongings, Delivery, read_belongings
 from nagori.store.documents import Document, document_path
@@ -144,6 +149,31 @@ class Intake:
             return "worldbook", self.to.books
         return "regex", self.to.scripts
 
+    async def add_memory(
+        self, found: MemoryFile, scope: Scope, title: str
+    ) -> tuple[Imported, dict[str, str]]:
+        """One change, which rests on no message. Also says why any file gave nothing."""
+        memory = await self.to.memories.of(scope)
+        adoption = await asyncio.to_thread(Adoption, found.files, memory, now().date())
+        faults = found.faults | {name: _(cause) for name, cause in adoption.misshapen.items()}
+        change = Change(by="import", steps=tuple(adoption.steps), note=title)
+        undo = await self.to.memories.commit(scope, change) if change.steps else None
+        rows = sum(places.layer_of(item.place) == "tables" for item in adoption.added)
+        counts = {"rows": rows, "entries": len(adoption.added) - rows}
+        warnings = tuple(_memory_warnings(found)) if undo else ()
+        name, owner = self.to.characters[scope.character].name, scope.character
+        return Imported("memory", owner, name, owner, warnings, counts, bool(undo), undo), faults
+
+    async def add_memory_presets(self, found: MemoryPresetsFile, title: str) -> Imported:
+        presets, book = self.to.memory_presets, found.book
+        counts = {"presets": len(book.presets), "injections": len(book.injection_prompts or ())}
+        is_held = all(preset in presets.book.presets for preset in book.presets)
+        if is_held and book.injection_prompts == presets.book.injection_prompts:
+            return Imported("memory_presets", "memory_presets", title, counts=counts, is_new=False)
+        undo = await presets.replace_all(book)
+        warnings = found.warnings
+        return Imported("memory_presets", "memory_presets", title, "", warnings, counts, True, undo)
+
     async def add_personas(self, found: PersonaFile) -> Imported:
         personas = self.to.personas
         before, current = [each for each in personas.all if each.id], personas.current.id
@@ -156,6 +186,13 @@ class Intake:
         first, names = found.personas[0], [each.name for each in found.personas]
         name = ", ".join(names[:NAMED_PERSONAS] + ["…"] * (len(names) > NAMED_PERSONAS))
         return Imported("persona", first.id, name, "", found.warnings, found.counts, bool(new))
+
+
+def _memory_warnings(found: MemoryFile) -> Iterator[str]:
+    if as_object(found.files.get(CONFIG)).keys() - {"pending_tasks"}:
+        yield _("Only the notes in _config.json were taken, and none of its settings or keys.")
+    if any(name in found.files for name in OTHER_TABLES):
+        yield _("The rows of the code and work tables are in the cold layer.")
 
 
 async def _exported_from(shelf: Shelf, log: ChatFile) -> str | None:

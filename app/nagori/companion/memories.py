@@ -1,5 +1,6 @@
 """Reading and changing what the characters remember."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
 from weakref import WeakKeyDictionary
@@ -21,14 +22,18 @@ class Memories:
         self._library = library
         self._events = events
         self._seen: WeakKeyDictionary[Turn, Memory] = WeakKeyDictionary()
+        self.before_reading: Callable[[Scope], Awaitable[object]] = lambda _scope: asyncio.sleep(0)
+        """Takes in the files that were edited by hand."""
 
     async def of(self, scope: Scope, *, before: str = "") -> Memory:
         """What counts now, or what did `before` a change."""
+        await self.before_reading(scope)
         return await (await self._library.mind(scope.character)).memory(scope, before=before)
 
     async def seen(self, turn: Turn) -> Memory:
         """The one view that a turn has: without the reply that it replaces, and all after that."""
         if turn not in self._seen:
+            await self.before_reading(turn.scope)
             replaced = {f"{digest // 2:016x}" for digest in turn.history.digests[turn.length :]}
             mind = await self._library.mind(turn.scope.character)
             self._seen[turn] = await mind.memory(turn.scope, without=replaced)

@@ -3,7 +3,7 @@
 import asyncio
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,10 +21,12 @@ from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.presets import Presets
 from nagori.companion.sources import Sources
+from nagori.domain.chat import MAIN_UNIVERSE, OWNER, Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.progress import Report, in_thread, unreported
 from nagori.domain.settings import Setting
+from nagori.memory.sheets import Names
 from nagori.store.chat import Chat
 from nagori.store.documents import Document, Kind
 from nagori.store.files import readable_json, replace_file, replacing
@@ -64,23 +66,27 @@ class Transfer:
         to: str = "",
         otherwise: str = "",
         table: Path | None = None,
+        circle: tuple[str, str] = (MAIN_UNIVERSE, OWNER),
     ) -> None:
         """Import files, told by their content, and folders. What happens is noted in `outcome`.
 
         A chat goes to the character `to`, else to the one it names, else to the one whose id is
-        `otherwise`; one that is missing is made. It is searchable when this returns.
+        `otherwise`; one that is missing is made. It is searchable when this returns. So does a
+        memory, which joins that of the universe and audience in `circle`.
         """
         # Off the window's thread, since the first import of the formats takes a while.
         await asyncio.to_thread(__import__, "nagori.companion.tavern_import")
+        await asyncio.to_thread(__import__, "nagori.companion.accompany_import")
         from nagori.companion.importing import Importing
 
         unpacking = await self._table(table)
         # One at a time, or two imports of one file would each find it missing.
         async with self._importing:
-            with self.jobs.watched() as report:
+            with self.jobs.watched() as report, ExitStack() as opened:
                 importing = Importing(self, outcome, report, unpacking)
                 importing.to, importing.otherwise = to.strip(), otherwise
-                await _import_all(importing, paths)
+                importing.circle = circle
+                await _import_all(importing, paths, opened)
             await importing.index_chats()
         outcome.is_whole = True
 
@@ -161,6 +167,43 @@ class Transfer:
             value = value | {"name": document.name}
         return await asyncio.to_thread(readable_json, value)
 
+    async def export_memory(self, scope: Scope, path: Path) -> None:
+        memory = await self.memories.of(scope)
+
+        def write(report: Report) -> None:
+            from nagori.companion.memory_export import write_memory_zip
+
+            with replacing(path) as file:
+                write_memory_zip(file, memory, report)
+
+        with self.jobs.watched() as report:
+            await in_thread(write, report)
+
+    async def tables_csv(self, scope: Scope, table: str = "") -> bytes:
+        """All the tables, or the one with this key, number or name."""
+        from nagori.companion.memory_export import tables_csv
+
+        names = Names(self.characters[scope.character].name, self.personas.current.name)
+        sheets = [
+            sheet
+            for sheet in (await self.memories.of(scope)).sheets
+            for it in [sheet.table]
+            if table in ("", it.key, str(it.number), it.name, names.filled(it.name))
+        ]
+        if not sheets:
+            raise NagoriError(_("There is no such table."))
+        return await asyncio.to_thread(tables_csv, sheets, names)
+
+    async def facts_csv(self, scope: Scope) -> bytes:
+        from nagori.companion.memory_export import facts_csv
+
+        return await asyncio.to_thread(facts_csv, await self.memories.of(scope), now().date())
+
+    def memory_presets_json(self) -> bytes:
+        from nagori.formats.accompany import write_memory_presets
+
+        return readable_json(write_memory_presets(self.memory_presets.book, now()))
+
     def personas_json(self) -> bytes:
         """Every persona, as SillyTavern's backup."""
         from nagori.formats.personas import write_backup
@@ -170,18 +213,26 @@ class Transfer:
         return readable_json(write_backup(stored, self.personas.current.id))
 
 
-async def _import_all(importing: "Importing", paths: Sequence[Path]) -> None:
+async def _import_all(importing: "Importing", paths: Sequence[Path], opened: ExitStack) -> None:
+    from nagori.companion.accompany_import import AccompanyImport
     from nagori.companion.tavern_import import TavernImport
+    from nagori.formats.accompany_folder import open_tree
     from nagori.formats.tavern_folder import find_users, loose_files
 
-    files, users = [], []
+    files: list[Path] = []
+    users: list[TavernImport | AccompanyImport] = []
     for path in paths:
         with importing.attempt(path):
-            if not await asyncio.to_thread(path.is_dir):
-                files.append(path)
-            elif found := await asyncio.to_thread(find_users, path):
+            is_folder = await asyncio.to_thread(path.is_dir)
+            if found := await asyncio.to_thread(find_users, path) if is_folder else []:
                 users += [TavernImport(importing, it, leads=it is found[0]) for it in found]
                 importing.total += sum(user.file_count for user in found)
+            elif tree := await asyncio.to_thread(open_tree, path):
+                opened.callback(tree.close)
+                users.append(held := await asyncio.to_thread(AccompanyImport, importing, tree))
+                importing.total += held.file_count
+            elif not is_folder:
+                files.append(path)
             else:
                 files += cards_first(await asyncio.to_thread(loose_files, path))
     importing.total += len(files)

@@ -28,14 +28,14 @@ MAX_EXPANSION = 20
 FREE_EXPANSION_BYTES = 512 * MEGABYTE
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_BROKEN = (BadZipFile, NotImplementedError, ValueError, EOFError, OverflowError, zlib.error)
+BROKEN = (BadZipFile, NotImplementedError, ValueError, EOFError, OverflowError, zlib.error)
 
 
 def read_charx(path: Path, fallback_name: str, advance: Callable[[int, int], None]) -> CardFile:
     """The card in `path`. Its assets keep the archive open for as long as they are held."""
     with path.open("rb") as file:
         is_jpeg = file.read(len(JPEG)) == JPEG
-    archive = _open(path, is_jpeg)
+    archive = open_archive(path, is_jpeg)
     members = _members(archive, path.stat().st_size)
     total, done = sum(member.file_size for member in members.values()), 0
 
@@ -49,7 +49,7 @@ def read_charx(path: Path, fallback_name: str, advance: Callable[[int, int], Non
                     if is_first_reading:
                         advance(min(done, total), total)
                     yield piece
-        except _BROKEN as error:
+        except BROKEN as error:
             raise damaged(name) from error
 
     is_first_reading = True
@@ -82,11 +82,11 @@ def open_module(card: CardFile, table: bytes | None) -> CardFile:
     )
 
 
-def _open(path: Path, is_jpeg: bool) -> ZipFile:
+def open_archive(path: Path, is_jpeg: bool) -> ZipFile:
     check_size(path.stat().st_size, MAX_ARCHIVE_BYTES)
     try:
         return ZipFile(path)
-    except _BROKEN as error:
+    except BROKEN as error:
         if is_jpeg:
             message = _("It is a JPEG picture, which holds no card. Try the original download.")
         else:
@@ -97,22 +97,22 @@ def _open(path: Path, is_jpeg: bool) -> ZipFile:
 def _members(archive: ZipFile, size: int) -> dict[str, ZipInfo]:
     """The files beside the card and below it, by their paths from there."""
     check_count(len(archive.infolist()), MAX_ASSETS)
-    named = {_name(each): each for each in archive.infolist() if not _name(each).endswith("/")}
+    named = {name_of(each): each for each in archive.infolist() if not name_of(each).endswith("/")}
     # Someone who unpacks a card and zips it again often takes its folder along.
     cards = [name for name in named if name.rpartition("/")[2].lower() == CARD]
     if not cards:
-        raise FileFault(_("It is a ZIP archive with no card in it. Unpack it first."))
+        raise FileFault(_("It is a ZIP archive with no card or memory in it. Unpack it first."))
     card = min(cards, key=len)
     folder = card[: -len(CARD)]
     inside = {
         name.removeprefix(folder): it for name, it in named.items() if name.startswith(folder)
     }
     inside[CARD] = inside.pop(card.removeprefix(folder))
-    _check(list(inside.values()), size)
+    check_members(list(inside.values()), size)
     return inside
 
 
-def _name(member: ZipInfo) -> str:
+def name_of(member: ZipInfo) -> str:
     name = member.filename.replace("\\", "/")
     # Many tools write UTF-8 names without setting the flag that says so.
     with suppress(UnicodeError):
@@ -120,7 +120,7 @@ def _name(member: ZipInfo) -> str:
     return name
 
 
-def _check(members: list[ZipInfo], size: int) -> None:
+def check_members(members: list[ZipInfo], size: int) -> None:
     if any(member.flag_bits & _ENCRYPTED for member in members):
         raise FileFault(_("It is an archive with a password, which Nagori cannot import."))
     # With the other methods, `zipfile` unpacks more than a member's stated size before it stops.

@@ -20,6 +20,8 @@ def logs_in(document: Any) -> list[list[Record]] | None:
         logs = [_from_oobabooga(fields.get("data") or fields.get("internal"), fields)]
     elif "data_visible" in fields:
         logs = [_from_oobabooga(None, fields)]
+    elif "chatLog" in fields:
+        logs = [_from_accompany(fields)]
     elif "histories" in fields:
         listed = as_object(fields["histories"]).get("histories", fields["histories"])
         logs = [_from_cai(as_object(each)) for each in as_list(listed)]
@@ -76,6 +78,44 @@ def _from_agnai(chat: Record) -> list[Record]:
             for each in _messages(chat["messages"], "msg")
         ),
     ]
+
+
+def _from_accompany(chat: Record) -> list[Record]:
+    """Its "time lines" are the swipes of the last message. A deleted message is left out."""
+    messages = _messages(chat["chatLog"], "content")
+    kept = [it for it in messages if not as_flag(as_object(it.get("extension")).get("_deleted"))]
+    lines = list(map(_accompany_line, kept))
+    swipes = [it for it in as_list(chat.get("timeLines")) if "content" in as_object(it)]
+    last = kept[-1] if kept else {}
+    is_swiped = any(it["content"] == last.get("content") or _is_same(it, last) for it in swipes)
+    if len(swipes) > 1 and is_swiped:
+        infos = [
+            _rest(it, "mes", "name", "is_user", "is_system") for it in map(_accompany_line, swipes)
+        ]
+        texts = [swipe["content"] for swipe in swipes]
+        lines[-1] |= {"swipes": texts, "swipe_info": infos, "swipe_id": chat.get("timeLineIndex")}
+    rest = _rest(chat, "chatLog", "timeLines", "timeLineIndex")
+    return [{"chat_metadata": {"always_accompany": rest}}, *lines]
+
+
+def _is_same(one: Record, other: Record) -> bool:
+    return bool(one.get("id")) and one["id"] == other.get("id")
+
+
+def _accompany_line(message: Record) -> Record:
+    role = as_label(message.get("role"))
+    rest = _rest(message, "name", "role", "content", "content_for_show", "time_stamp")
+    # A file comes with all its bytes, which a log has no place for.
+    rest["files"] = [_rest(as_object(it), "buffer") for it in as_list(message.get("files"))]
+    return {
+        "name": message.get("name"),
+        "is_user": role == "user",
+        "is_system": as_flag(as_object(message.get("extension")).get("_hidden")),
+        "mes": message["content"],
+        "send_date": message.get("time_stamp"),
+        "extra": {name: it for name, it in rest.items() if it}
+        | ({"type": "narrator"} if role in ("system", "tool") else {}),
+    }
 
 
 def _from_oobabooga(as_sent: Any, chat: Record) -> list[Record]:

@@ -6,6 +6,15 @@ from typing import Any
 from msgspec import Struct
 
 from nagori.domain.i18n import _
+from nagori.formats.accompany import (
+    MemoryFile,
+    MemoryPresetsFile,
+    is_memory,
+    is_memory_part,
+    is_memory_presets,
+    read_memory,
+    read_memory_presets,
+)
 from nagori.formats.books import BookFile, is_book, read_book
 from nagori.formats.card import CardFile, is_card, read_card
 from nagori.formats.chat_dialects import logs_in
@@ -21,7 +30,16 @@ from nagori.formats.risu_preset import is_risu_preset, read_risu_preset
 
 MAX_PARTS = 10_000
 
-Part = CardFile | ChatFile | PresetFile | BookFile | RegexFile | PersonaFile
+Part = (
+    CardFile
+    | ChatFile
+    | PresetFile
+    | BookFile
+    | RegexFile
+    | PersonaFile
+    | MemoryFile
+    | MemoryPresetsFile
+)
 
 
 class Bundle(Struct, frozen=True):
@@ -38,6 +56,10 @@ def bundled(parts: tuple[Part, ...]) -> Found:
     return parts[0] if len(parts) == 1 else Bundle(parts)
 
 
+def parts_of(found: Found) -> tuple[Part, ...]:
+    return found.parts if isinstance(found, Bundle) else (found,)
+
+
 def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Found:
     """`name` is for a thing that has none, and `speaker` for a chat's unnamed character."""
     fields = as_object(document)
@@ -47,6 +69,12 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
             read_chat_log(enumerate(log, 1), fallback_name=speaker, saved=saved) for log in logs
         )
         return bundled(tuple(chats))
+    if is_memory(fields):
+        return read_memory(fields)
+    if is_memory_presets(fields):
+        return read_memory_presets(fields)
+    if is_memory_part(fields):
+        raise FileFault(_("It is one file of a memory. Import the memory's whole folder."))
     if is_card(document):
         return read_card(document, name)
     if as_label(fields.get("type")) == "risumodule":

@@ -155,8 +155,8 @@ class _Searcher:
     def _lines_in(self, written: str) -> list[_Line]:
         if (folder := paths.folder_path(written)) is None:
             raise Refused(BAD_PATH)
-        starts = (folder, folder.replace("/", " ") if folder.count("/") == 1 else f"{folder[:-1]} ")
-        starts += (paths.TABLES,) * (folder == "tables/")
+        as_file = paths.TABLES if folder == "tables/" else folder.removesuffix("/")
+        starts = (folder, f"{as_file} ")
         return [line for line in self._lines if line.where.startswith(starts)]
 
     def _by_pattern(self, written: str, lines: Sequence[_Line]) -> str:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.transfer import CONTAINERS, cards_first
+from nagori.domain.chat import Scope, now
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
 from nagori.store.documents import Document, Kind
@@ -20,7 +21,7 @@ from nagori.widgets.dialogs import answer_of, ask_choice, ask_files, ask_save_pa
 
 _PATTERNS = (
     "*.png *.json *.jsonl *.charx *.jpg *.jpeg *.yaml *.yml *.lorebook *.settings *.risum *.risup "
-    "*.risupreset"
+    "*.risupreset *.zip"
 )
 _LONGEST_NAME = 60
 
@@ -31,32 +32,54 @@ async def choose_imports(navigator: Navigator) -> None:
 
 
 async def choose_folder(navigator: Navigator) -> None:
-    dialog = QFileDialog(navigator.window, _("Choose SillyTavern's folder"))
+    await import_files(navigator, await _ask_folder(navigator, _("Choose SillyTavern's folder")))
+
+
+async def choose_memory(navigator: Navigator, scope: Scope, *, is_folder: bool) -> None:
+    """Whoever it came from, it joins the memory that the user is looking at."""
+    title = _("Import memory")
+    if is_folder:
+        paths = await _ask_folder(navigator, title)
+    else:
+        kinds = _("Memories, memory presets and chats") + " (*.zip *.json)"
+        paths = await ask_files(navigator.window, title, kinds, many=True)
+    await import_files(navigator, paths, scope)
+
+
+async def _ask_folder(navigator: Navigator, title: str) -> list[Path]:
+    dialog = QFileDialog(navigator.window, title)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    if await answer_of(dialog):
-        await import_files(navigator, list(map(Path, dialog.selectedFiles())))
+    return list(map(Path, dialog.selectedFiles())) if await answer_of(dialog) else []
 
 
-async def import_files(navigator: Navigator, paths: Sequence[Path]) -> None:
+async def import_files(
+    navigator: Navigator, paths: Sequence[Path], into: Scope | None = None
+) -> None:
     """Import files and folders, and say what came of it, even if the user cancels."""
     if not paths:
         return
     outcome, current = Outcome(), navigator.character.id if navigator.character else ""
     transfer = navigator.companion.transfer
+    to, circle = into.character if into else "", (into or Scope(current)).circle
     try:
-        await transfer.import_paths(cards_first(paths), outcome, otherwise=current)
+        await transfer.import_paths(
+            cards_first(paths), outcome, to=to, otherwise=current, circle=circle
+        )
     except asyncio.CancelledError:
         if navigator.window.isVisible():
             navigator.run(_report(navigator, outcome))
         raise
-    await _open_newest(navigator, outcome.imported)
+    if not into:
+        await _open_newest(navigator, outcome.imported)
     lone = outcome.imported[0] if len(outcome.imported) == 1 else None
     remarks = (outcome.faults, outcome.skipped, outcome.applied, outcome.locked)
-    if lone and not lone.warnings and not any(remarks):
-        navigator.toasts.add(_in_short(lone))
-    else:
+    if not lone or lone.warnings or any(remarks):
         await _report(navigator, outcome)
+    elif lone.undo:
+        navigator.offer_undo(_in_short(lone), lone.undo)
+    else:
+        navigator.toasts.add(_in_short(lone))
 
 
 def _in_short(imported: Imported) -> str:
@@ -64,6 +87,8 @@ def _in_short(imported: Imported) -> str:
         message = _("“{name}” was imported before, so nothing was added.")
     elif imported.kind == "worldbook":
         message = _("Imported “{name}”. It is off until you switch it on or link it.")
+    elif imported.kind == "memory":
+        message = _("Imported memories for {name}.")
     elif imported.kind == "regex":
         message = _("Imported “{name}”. It is on in every chat.")
     else:
@@ -77,7 +102,7 @@ async def _open_newest(navigator: Navigator, imported: Sequence[Imported]) -> No
         await navigator.open_chat(last.character, last.id)
     elif last:
         await navigator.open_character(last.character)
-        navigator.show_page("chat")
+        navigator.show_page("memory" if last.kind == "memory" else "chat")
 
 
 async def _report(navigator: Navigator, outcome: Outcome) -> None:
@@ -122,15 +147,41 @@ async def export_character(navigator: Navigator, character_id: str) -> None:
 async def export_document(navigator: Navigator, kind: Kind, document: Document) -> None:
     content = await navigator.companion.transfer.document_json(kind, document)
     title = _("Export {name}").format(name=document.name)
-    await _save_json(navigator, title, document.name, content)
+    await _save(navigator, title, document.name, content)
 
 
 async def export_personas(navigator: Navigator) -> None:
     content = navigator.companion.transfer.personas_json()
-    await _save_json(navigator, _("Export personas"), _("Personas"), content)
+    await _save(navigator, _("Export personas"), _("Personas"), content)
 
 
-async def _save_json(navigator: Navigator, title: str, name: str, content: bytes) -> None:
-    if path := await _ask_path(navigator, title, name, "json"):
+async def export_memory(navigator: Navigator, scope: Scope) -> None:
+    owner = navigator.companion.characters[scope.character]
+    name = f"nagori-memory_{owner.name[:30]}_{now():%Y-%m-%d}"
+    if path := await _ask_path(navigator, _("Export memory"), name, "zip"):
+        await navigator.companion.transfer.export_memory(scope, path)
+        _tell_exported(navigator, path)
+
+
+async def export_tables(navigator: Navigator, scope: Scope, table: str = "") -> None:
+    """All of them, or the one with this key."""
+    content = await navigator.companion.transfer.tables_csv(scope, table)
+    await _save(navigator, _("Export tables as CSV"), _("Tables"), content, "csv")
+
+
+async def export_facts(navigator: Navigator, scope: Scope) -> None:
+    content = await navigator.companion.transfer.facts_csv(scope)
+    await _save(navigator, _("Export facts as CSV"), _("Facts"), content, "csv")
+
+
+async def export_memory_presets(navigator: Navigator) -> None:
+    content = navigator.companion.transfer.memory_presets_json()
+    await _save(navigator, _("Export memory presets"), _("Memory presets"), content)
+
+
+async def _save(
+    navigator: Navigator, title: str, name: str, content: bytes, suffix: str = "json"
+) -> None:
+    if path := await _ask_path(navigator, title, name, suffix):
         await asyncio.to_thread(replace_file, path, content)
         _tell_exported(navigator, path)

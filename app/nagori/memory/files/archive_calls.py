@@ -1,6 +1,6 @@
 """`<memoryArchive>`: a model's calls on files become steps. None of them erases anything."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from typing import Any
@@ -192,7 +192,7 @@ class _Clerk:
             raise Refused(NO_ENTRY)
         return [named[number] for number in wanted if named[number] in self._at[path]]
 
-    def _whole_moves(self, source: str, target: str) -> Sequence[tuple[Item, str]]:
+    def _whole_moves(self, source: str, target: str) -> list[tuple[Item, str]]:
         start, end = paths.folder_path(source), paths.folder_path(target)
         if not start or not end:
             raise Refused(BAD_PATH)

@@ -44,10 +44,11 @@ def entry_of(item: Item, tables: Sequence[Table]) -> Json:
     if item.text or not item.cells:
         entry[_text_field(item)] = item.text
     names = _field_names(item.table, item.cells, tables)
+    names |= _stated_names(item, tables)
     entry |= {names[key]: cell for key, cell in item.cells.items()}
     entry |= {k: v for k, v in item.extra.items() if k not in entry and k not in (HEADER, WHOLE)}
     if not places.is_month_summary(item.place):
-        entry.setdefault("date", item.day.isoformat())
+        entry.setdefault(names.get("date", "date"), item.day.isoformat())
     is_weighed = item.weight != 1 or item.place == places.FOREVER
     stated = {
         "day": _day_of(entry, item.place) != item.day and item.day.isoformat(),
@@ -79,6 +80,18 @@ def _field_names(table: str, keys: Iterable[str], tables: Sequence[Table]) -> di
         name = _FIELDS.get(table, {}).get(key) or columns.get(key, key)
         names[key] = f"{name} ({key})" if name in _OWN or name in names.values() else name
     return names
+
+
+def _stated_columns(header: Any) -> list[str]:
+    listed = (header.get("_columns") or header.get("columns")) if isinstance(header, dict) else None
+    return [it for it in listed if isinstance(it, str)] if isinstance(listed, list) else []
+
+
+def _stated_names(item: Item, tables: Sequence[Table]) -> dict[str, str]:
+    """Generation B lists a file's columns at its top, and its entries must go on using them."""
+    stated = [it for it in _stated_columns(item.extra.get(HEADER)) if it not in _OWN]
+    columns = next((it.columns for it in tables if it.key == item.table), {})
+    return dict(zip(known_keys(stated, columns), stated, strict=True))
 
 
 def _day_of(entry: Json, place: str) -> date | None:
@@ -128,6 +141,7 @@ class Listing:
             del rest["date"]
         rest.pop("day", None)
         weight = _take(rest, "weight", number_of)
+        of_file = {HEADER: self.header, WHOLE: self.is_whole}
         return Item(
             id=text_of(rest.pop(ID, "")),
             place=self.place,
@@ -142,8 +156,7 @@ class Listing:
             pinned=flag_of(rest.pop("pinned", False)),
             until=_take(rest, "until", date_of),
             last_recalled=_take(rest, "last_triggered", date_of),
-            extra=rest
-            | {k: v for k, v in {HEADER: self.header, WHOLE: self.is_whole}.items() if v},
+            extra=rest | {name: value for name, value in of_file.items() if value},
         )
 
     def _text(self, rest: Json, cells: dict[str, str]) -> str:
@@ -159,10 +172,9 @@ class Listing:
     ) -> tuple[str, dict[str, str]]:
         table = text_of(rest.pop("_table", "")) or (old.table if old else self._table(tables))
         columns = next((it.columns for it in tables if it.key == table), {})
-        keys = dict.fromkeys([*(old.cells if old else ()), *(columns or _FIELDS.get(table, ()))])
+        keys = dict.fromkeys([*(old.cells if old else ()), *(columns or _FIELDS.get(table, {}))])
         named = {name: key for key, name in _field_names(table, keys, tables).items()}
-        listed = self.header.get("_columns") or self.header.get("columns")
-        stated = [it for it in listed if isinstance(it, str)] if isinstance(listed, list) else []
+        stated = _stated_columns(self.header)
         others = [it for it in rest if it not in named and it not in _OWN]
         for name, key in zip(others, known_keys(others, columns), strict=True):
             if (key and name not in columns) or name in stated:
@@ -196,7 +208,8 @@ def _summary(document: Any) -> Json:
     fields = document if isinstance(document, dict) else {"summary": document}
     if not any(text_of(fields.get(name)).strip() for name in ("summary", "content", "title")):
         raise Misshapen(NO_SUMMARY)
-    derived = (SEAL, "year", "month", "daily_index")
+    unused = (name for name in ("key_events", "tags") if not fields.get(name))
+    derived = (SEAL, "year", "month", "daily_index", *unused)
     return {name: value for name, value in fields.items() if name not in derived}
 
 

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from datetime import date, datetime
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeGuard
 
 import msgspec
 
@@ -58,3 +58,7 @@ def digest_of(value: Any, size: int = 8) -> str:
 def brief(number: float) -> float:
     """A whole number without its fraction, as JavaScript would save it again."""
     return int(number) if number == int(number) else number
+
+
+def is_id(value: Any) -> TypeGuard[str]:
+    return isinstance(value, str) and bool(re.fullmatch(r"[\w.-]{1,64}", value, re.ASCII))

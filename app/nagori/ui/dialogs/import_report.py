@@ -26,6 +26,8 @@ _KINDS: dict[ImportedKind, tuple[str, str]] = {
     "preset": (N_("Presets"), "sliders"),
     "regex": (N_("Regex scripts"), "regex"),
     "persona": (N_("Personas"), "person"),
+    "memory": (N_("Memories"), "spark"),
+    "memory_presets": (N_("Memory presets"), "sliders"),
 }
 
 Line = tuple[str, str]
@@ -42,8 +44,10 @@ class ImportReport(Dialog):
         body = column(*self._sections(), STRETCH, gap=18, margins=(0, 0, 4, 0))
         area = scrolling(body)
         table = [Button(_("Choose rpack table…"), self._unlock)] if outcome.locked else []
+        is_undoable = any(each.undo for each in outcome.imported)
+        undo = [Button(_("Undo the memory import"), self._undo)] if is_undoable else []
         close = Button(_("Close"), self.accept, "primary")
-        self.lay_out(area, Button(_("Copy"), self._copy), STRETCH, *table, close)
+        self.lay_out(area, Button(_("Copy"), self._copy), STRETCH, *table, *undo, close)
         self.ensurePolished()
         content = max(body.heightForWidth(WIDTH - 64), body.minimumSize().height())
         self.resize(WIDTH, min(content + 150, TALLEST))
@@ -78,6 +82,9 @@ class ImportReport(Dialog):
         for title, _kind, remarks in _remarks(self._outcome):
             lines += ["", title, *(": ".join(filter(None, remark)) for remark in remarks)]
         QApplication.clipboard().setText("\n".join(lines))
+
+    def _undo(self) -> None:
+        self._navigator.run(self.finish_with(self._outcome.undo_memories))
 
     def _unlock(self) -> None:
         self._navigator.run(self._choose_table(), self)
@@ -130,8 +137,8 @@ def _section(title: str, lines: Sequence[QWidget]) -> QLayout:
 def _added(kind: ImportedKind, imported: Sequence[Imported]) -> QWidget:
     title, icon = _KINDS[kind]
     # One file may hold many personas or scripts, and those are what a user counts.
-    counted = {"persona": "personas", "regex": "scripts"}.get(kind, "")
-    count = sum(each.counts.get(counted, 1) for each in imported)
+    is_counted = kind in ("persona", "regex", "memory", "memory_presets")
+    count = sum(sum(each.counts.values()) if is_counted else 1 for each in imported)
     names = ShortLabel(_some([each.name for each in imported]), "muted")
     parts = (icon_label(icon), label(_(title)), names, label(f"{count:,}", "strong"))
     return frame(row(*parts, gap=10, margins=(14, 9), grow=names))

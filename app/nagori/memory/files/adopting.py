@@ -1,0 +1,182 @@
+"""Another memory's files, as steps that add what this one lacks. Nothing here is overwritten."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from msgspec.structs import replace
+
+from nagori.domain.memory import Add, Define, Item, Step, Table
+from nagori.memory import places
+from nagori.memory.files import indexes, paths
+from nagori.memory.files.columns import keyed, known_keys
+from nagori.memory.files.entries import Listing
+from nagori.memory.files.projection import REQUIRED
+from nagori.memory.files.seals import Seal, mark_of
+from nagori.memory.files.tables import Written, dated_row, tables_in
+from nagori.memory.files.values import Misshapen, digest_of, is_id
+from nagori.memory.state import Memory
+
+# always-accompany's stock tables in its order, by the keys that Nagori's have.
+_STOCK = {
+    "时空表格": places.SCENE,
+    "角色特征表格": "characters",
+    "角色与{{user}}社交表格": "relations",
+    "任务、命令或者约定表格": places.TASKS,
+    "当日临时记忆": places.EVENTS,
+    "重要物品表格（背包）": "inventory",
+    "当天事件大总结": places.DIGEST,
+    "{{char}}想要记住的关于{{user}}的事情": places.ABOUT,
+    "{{char}}永远记住的事情": places.PERMANENT,
+    "时空记忆表格": places.DAYS,
+}
+OTHER_TABLES = ("code_tables.json", "work_tables.json")
+
+
+class Adoption:
+    """`files` has each file's JSON, or a Markdown file's text, by its path as it was written."""
+
+    def __init__(self, files: Mapping[str, Any], memory: Memory, today: date) -> None:
+        self.misshapen: dict[str, str] = {}
+        """Why each file that gave nothing did not, in English."""
+        self.added: list[Item] = []
+        self._memory, self._today, self._tables = memory, today, memory.tables
+        self._seen: Counter[str] = Counter()
+        self._taken: set[str] = set()
+        self._summed = {place for place in memory.by_place if paths.is_summary(place)}
+        placed = {name: paths.file_path(name) or _renamed(name) for name in files}
+        # Entries are read by the tables' columns, and an index only fills what is still missing.
+        order = {paths.TABLES: 0, **dict.fromkeys(paths.INDEXES, 2)}
+        for name in sorted(files, key=lambda name: (order.get(placed[name], 1), name)):
+            try:
+                self._take(placed[name], files[name])
+            except Misshapen as error:
+                self.misshapen[name] = str(error)
+
+    @property
+    def steps(self) -> list[Step]:
+        defined = [Define(self._tables)] if self._tables != self._memory.tables else []
+        return [*defined, *map(Add, self.added)]
+
+    def _take(self, path: str, content: Any) -> None:
+        if path == paths.TABLES:
+            self._take_tables(tables_in(content))
+        elif path in OTHER_TABLES:
+            self._archive_tables(path.partition("_")[0], tables_in(content))
+        elif path in paths.INDEXES:
+            self._take_index("warm" if path == paths.MONTH_INDEX else "cold", content)
+        elif path == paths.CONFIG:
+            tasks = content.get("pending_tasks") if isinstance(content, dict) else None
+            self._take_listing(Listing(places.NOTES, tasks if isinstance(tasks, list) else []))
+        else:
+            is_text = isinstance(content, str)
+            self._take_listing(Listing.of(path, {"content": content} if is_text else content))
+
+    def _take_listing(self, listing: Listing) -> None:
+        for entry in listing.entries:
+            item = listing.item(entry, self._tables, date.min)
+            # Neither the place nor today counts, since the same entry may come again from cold.
+            named = self._id_for(item.words, item.day)
+            item = replace(item, id=item.id if is_id(item.id) else named)
+            self._add(replace(item, day=self._today) if item.day == date.min else item)
+
+    def _id_for(self, *content: object) -> str:
+        named = digest_of(content)
+        self._seen[named] += 1
+        return digest_of([named, self._seen[named]])
+
+    def _is_new(self, item: Item) -> bool:
+        return bool(item.words) and item.id not in self._memory.items and item.id not in self._taken
+
+    def _add(self, item: Item) -> None:
+        if not self._is_new(item):
+            return
+        if paths.is_summary(item.place):
+            twins = {f"{layer}/{item.place.partition('/')[2]}" for layer in ("warm", "cold")}
+            # A day has one summary, and a second is kept beside it.
+            if twins & self._summed:
+                item = replace(item, place=item.place.replace("_summary", "_details/summary"))
+            self._summed.add(item.place)
+        self._taken.add(item.id)
+        self.added.append(item)
+
+    def _take_index(self, layer: str, content: Any) -> None:
+        memory = self._memory.after(*self.steps)
+        for month, line in indexes.lines_in(content):
+            if not indexes.line_of(month, memory):
+                place, note_id = indexes.note_place(month, layer), self._id_for(line, month)
+                self._add(Item(id=note_id, place=place, day=month, text=line))
+
+    def _archive_tables(self, mode: str, listed: Sequence[Written]) -> None:
+        for number, written in enumerate(listed):
+            names = list(dict.fromkeys(written.columns))
+            header = {"mode": mode, "name": written.name, "columns": names}
+            rows = [written.cells(row, names) for row in written.rows]
+            self._take_listing(Listing(places.table_archive(f"{mode}_{number}"), rows, header))
+
+    def _take_tables(self, listed: Sequence[Written]) -> None:
+        """An unused memory takes the tables as they are, so that prompts that name them run."""
+        memory = self._memory
+        is_unused = memory.fold.tables is None and not memory.under("tables/")
+        keys = _keys_of(listed, memory.tables, is_unused=is_unused)
+        tables = [] if is_unused else list(memory.tables)
+        for written, key in zip(listed, keys, strict=True):
+            key = key or written.fresh_key([*keys, *(it.key for it in (*tables, *memory.tables))])
+            old = memory.table(key)
+            columns = keyed(written.columns, old.columns if old else {}, renamed=True)
+            if old and not is_unused:
+                added = {key: name for key, name in columns.items() if key not in old.columns}
+                table = replace(old, columns=old.columns | added)
+            else:
+                table = written.table(key, written.free_number(tables), columns)
+            if self._take_rows(written, table, list(columns)) or not (old or written.rows):
+                tables = _with(table, tables)
+            elif is_unused:
+                tables.append(table)
+        for table in memory.tables:
+            if table.key in REQUIRED and all(it.key != table.key for it in tables):
+                tables.append(replace(table, number=max(it.number for it in tables) + 1))
+        self._tables = tuple(tables)
+
+    def _take_rows(self, written: Written, table: Table, keys: list[str]) -> bool:
+        before, seal = len(self.added), Seal.on(written.fields)
+        ids: defaultdict[str, list[str]] = defaultdict(list)
+        for row_id, mark in reversed(seal.marks.items() if seal else {}.items()):
+            ids[mark] += [row_id] * is_id(row_id)
+        held = Counter(row.words for row in self._memory.rows(table.key))
+        for row in written.rows:
+            cells, own = written.cells(row, keys), ids[mark_of(row)]
+            row_id = own.pop() if own else self._id_for(written.name, list(cells.values()))
+            item = dated_row(table, cells, self._today, row_id)
+            held[item.words] -= 1
+            if held[item.words] < 0:
+                self._add(item)
+        return len(self.added) > before
+
+
+def _with(table: Table, tables: Sequence[Table]) -> list[Table]:
+    return list(({it.key: it for it in tables} | {table.key: table}).values())
+
+
+def _keys_of(listed: Sequence[Written], ours: Sequence[Table], *, is_unused: bool) -> list[str]:
+    """For each table the key of the one that it is, or nothing. Names count before numbers."""
+    named = {**_STOCK, **{table.name: table.key for table in ours}}
+    numbered = {table.number: table for table in ours}
+    keys: list[str] = []
+    for written in listed:
+        key = written.key or named.get(written.name, "")
+        keys.append("" if key in keys else key)
+    for at, written in enumerate(listed):
+        with suppress(KeyError):
+            table = numbered[at if written.number is None else written.number]
+            fits = is_unused or all(known_keys(written.columns, table.columns))
+            if fits and not keys[at] and table.key not in keys:
+                keys[at] = table.key
+    return keys
+
+
+def _renamed(name: str) -> str:
+    """The place of a file whose own name would not do on every system."""
+    return f"cold/imported/{digest_of(name, 4)}.json"
