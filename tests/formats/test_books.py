@@ -98,7 +98,7 @@ def test_an_activation_mode_becomes_a_condition(read):
     entry = {"uid": 0, "constant": True, "activationMode": "dynamic", "dynamicConfig": config}
     books = {"Moods": {"entries": {"0": entry}}, "Other": {"entries": {}}}
     moods, other = read({"worldbooks": books}).parts
-    tests = (lore.Test("Mood", ">=", "1"), lore.Test("Mood", "<=", "5"))
+    tests = (lore.Test(column="Mood", operator="between", value="1..5"),)
     assert entries_of(moods.document) == (Entry(uid=0, condition=lore.Condition("all", tests)),)
     assert (moods.name, other.name) == ("Moods", "Other")
 

@@ -64,7 +64,10 @@ class QuietHandler(BaseHTTPRequestHandler):
 
 
 class ScriptedModel(LoopbackServer):
-    """Answers each request with the next item of `script`, then with `default`."""
+    """Answers each request with the next item of `script`, then with `default`.
+
+    An item may be a function of the prompt's text.
+    """
 
     def __init__(self):
         super().__init__(ScriptedHandler)
@@ -86,6 +89,7 @@ class ScriptedModel(LoopbackServer):
             self.headers.append(headers)
             self.requests.append(body)
             item = self.script.pop(0) if self.script else self.default
+            item = item(self.prompt()) if callable(item) else item
         return Reply(item) if isinstance(item, str) else item
 
 

@@ -109,7 +109,9 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
 def mark_of(message: Message) -> int:
     """Names one wording of a message, alike in every branch and whether or not it is hidden."""
     # A greeting is one memory, however many chats open with it.
-    at = "" if message.parent is None and message.role == "assistant" else message.at.timestamp()
+    # A reply can come to stand first too, in a branch, and must keep its mark there.
+    is_greeting = message.parent is None and message.role == "assistant" and not message.ending
+    at = "" if is_greeting else message.at.timestamp()
     content = f"{message.id} {at} {message.role} {message.speaker}\0{message.text}"
     return int.from_bytes(blake2b(content.encode(), digest_size=8).digest()) >> 2
 

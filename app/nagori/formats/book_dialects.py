@@ -81,7 +81,7 @@ def _from_runner(fields: Fields) -> Fields:
 
 
 def _with_activation_mode(fields: Fields) -> Fields:
-    """Some companion apps add a mode that overrules `constant`, and a test of a named value."""
+    """Some companion apps add a mode that overrules `constant`, and a test of a table's column."""
     mode = fields.get("activationMode")
     if mode not in ("constant", "regex", "dynamic"):
         return fields
@@ -90,10 +90,16 @@ def _with_activation_mode(fields: Fields) -> Fields:
     if mode == "dynamic":
         config = as_object(fields.get("dynamicConfig"))
         exact = config.get("matchType") == "exact"
-        bounds = {"=": "exactValue"} if exact else {">=": "rangeMin", "<=": "rangeMax"}
-        values = {sign: as_text(config.get(name)).strip() for sign, name in bounds.items()}
-        stated = {sign: value for sign, value in values.items() if value} or {"set": ""}
-        variable = as_text(config.get("columnName"))
-        tests = [{"variable": variable, "operator": s, "value": v} for s, v in stated.items()]
-        fields["condition"] = {"mode": "all", "tests": tests}
+        low, high = (as_text(config.get(name)).strip() for name in ("rangeMin", "rangeMax"))
+        ranges = {"between": low and high and f"{low}..{high}", ">=": low, "<=": high}
+        ways = {"=": as_text(config.get("exactValue")).strip()} if exact else ranges
+        sign, value = next(((sign, it) for sign, it in ways.items() if it), ("set", ""))
+        column = as_text(config.get("columnName"))
+        test = {"column": column, "operator": sign, "value": value}
+        # There such an entry ignores its keys, and never fires without a column.
+        fields |= {
+            "condition": {"mode": "all", "tests": [test]},
+            "constant": bool(fields.get("key")),
+        }
+        fields |= {} if column.strip() else {"disable": True}
     return fields

@@ -72,28 +72,7 @@ _COERCIONS = by_default(_DEFAULTS) | {
 
 def complete(entry: Fields) -> Fields:
     """A standalone entry with every field present and of its type, all but `uid`."""
-    return conform(entry | _activation(entry), _COERCIONS, _DEFAULTS)
-
-
-def _activation(entry: Fields) -> Fields:
-    """What always-accompany's mode means here. It is read once, so that later edits hold."""
-    mode = as_text(entry.get("activationMode")).lower()
-    if mode not in ("constant", "regex", "dynamic") or entry.get("activationModeRead"):
-        return {}
-    if mode != "dynamic":
-        return {"activationModeRead": True, "constant": mode == "constant"}
-    config = as_object(entry.get("dynamicConfig"))
-    test = {"operator": "=", "value": as_text(config.get("exactValue"))}
-    if as_text(config.get("matchType")).lower() != "exact":
-        ends = (amount(config.get(name)) or 0 for name in ("rangeMin", "rangeMax"))
-        test = {
-            "operator": "between",
-            "value": "..".join(f"{end:f}".rstrip("0").rstrip(".") for end in ends),
-        }
-    column = as_text(config.get("columnName"))
-    # There it ignores its keys, and never fires without a column.
-    ours = {"constant": bool(entry.get("key")), "condition": {"tests": [test | {"column": column}]}}
-    return {"activationModeRead": True} | (ours if column.strip() else {"disable": True})
+    return conform(entry, _COERCIONS, _DEFAULTS)
 
 
 def from_list(entry: Fields) -> Fields:

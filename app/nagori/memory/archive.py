@@ -83,21 +83,21 @@ class Archive:
                 await self._run(self._index.save)
 
     async def verify(self, report: Report = unreported) -> bool:
-        """Read the index from disk again, and say whether it had to be rebuilt."""
+        """Check the index's files, and say whether it had to be rebuilt."""
 
-        def reopen() -> dict[str, str]:
-            self._index.save()
+        def drop_if_damaged() -> bool:
+            if self._index.is_sound():
+                return False
             self._index.close()
             del self._index
             self._items.clear()
-            return dict(self._index.stamps())
+            self._stamps = None
+            return True
 
-        await self.catch_up(report)
         async with self._catching_up:
-            known, self._stamps = self._stamps or {}, None
-            is_lost = bool(known.keys() - (await self._run(reopen)).keys())
+            was_damaged = await self._run(drop_if_damaged)
         await self.catch_up(report)
-        return is_lost
+        return was_damaged
 
     async def _open(self, chat_id: str) -> Chat | None:
         """One log that is gone or unreadable must not cost the memory of all the others."""

@@ -91,6 +91,17 @@ class Folder:
         names = [self._manifest.name, *(saved.name for _segment, saved in self._mapped)]
         return all((self._path / name).exists() for name in names)
 
+    def is_sound(self) -> bool:
+        """Whether the files in use still hold what was written."""
+        try:
+            for _segment, saved in self._mapped:
+                self._verify(saved)
+        except ValueError:
+            return False
+        except OSError as error:
+            log.info("The index in %s could not be checked: %s", self._path, error)
+        return True
+
     def write(
         self, segments: Sequence[Segment], chats: dict[str, SavedChat], speakers: list[str]
     ) -> list[Segment]:

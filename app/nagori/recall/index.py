@@ -185,6 +185,9 @@ class RecallIndex:
             self._changed = False
         self._folder.sweep()
 
+    def is_sound(self) -> bool:
+        return self._folder.is_sound()
+
     def _tidy(self) -> None:
         kept = np.zeros(self._corpus.size, bool)
         for known in self._chats.values():
