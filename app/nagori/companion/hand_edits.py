@@ -1,16 +1,19 @@
-"""Reading the memory files that someone has edited. All of this blocks."""
+"""Reading the memory files that someone has edited. It blocks, and raises `FileFault`."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from nagori.domain.i18n import _
-from nagori.domain.memory import Change, Move, Trash
+from nagori.domain.memory import Change, Move, Trash, Undo
+from nagori.formats.accompany import decoded
 from nagori.formats.faults import FileFault, check_size
 from nagori.formats.loose import MAX_DOCUMENT_BYTES, parse_json
 from nagori.memory.files import paths
 from nagori.memory.files.edits import Reading
+from nagori.memory.files.seals import Seal
 from nagori.memory.files.values import Misshapen
 from nagori.memory.folder import Folder
 
@@ -21,50 +24,73 @@ LARGEST_MENDED = 2_000_000
 def text_in(file: Path) -> str:
     try:
         check_size(file.stat().st_size, MAX_DOCUMENT_BYTES)
-        content = file.read_bytes()
-        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
-    except UnicodeError:
-        raise FileFault(_("It is not UTF-8 text. Save it again as UTF-8.")) from None
+        return decoded(file.read_bytes())
     except OSError as error:
         raise FileFault(_("It cannot be opened: {cause}.").format(cause=error.strerror)) from error
 
 
-def change_from(path: str, text: str, reading: Reading) -> tuple[Any, Change]:
-    """A file's JSON and what it changes. A `FileFault` says why it cannot be taken."""
+def document_in(path: str, text: str) -> Any:
     if paths.file_path(path) != path or path == paths.CONFIG:
         raise FileFault(_("Its name will not do. Use small letters, digits, “-” and “_”."))
     if paths.is_summary(path) and not paths.day_of(path):
         raise FileFault(_("The path names no real day or month."))
     if not text.strip():
         raise FileFault(_("It is empty."))
-    document = parse_json(text)
+    return parse_json(text)
+
+
+def change_from(path: str, document: Any, reading: Reading) -> Change:
     try:
         steps = reading.steps(path, document)
     except Misshapen as error:
         raise FileFault(_(str(error))) from None
-    return document, Change(by="file", steps=tuple(steps), note=path)
+    return Change(by="file", steps=tuple(steps), note=path)
 
 
 def read_edits(
-    folder: Folder, stamps: Mapping[str, str], reading: Reading
+    folder: Folder,
+    stamps: Mapping[str, str],
+    reading: Reading,
+    saves: dict[str, tuple[str, Change]],
 ) -> tuple[dict[str, Any], list[Change]]:
     """The JSON of the files that could be read, and their changes. The rest are noted as broken."""
-    documents, changes = {}, []
+    documents, changes = {}, list[Change]()
     for path, stamp in sorted(stamps.items()):
         try:
-            documents[path], change = change_from(path, text_in(folder.root / path), reading)
+            document = document_in(path, text_in(folder.root / path))
+            changes += _changes_by_save(path, document, reading, saves)
         except FileFault as fault:
             folder.note_broken(path, stamp, str(fault))
         else:
-            changes.append(change)
+            documents[path] = document
     # An entry that was cut from one file and pasted into another has moved, and is not deleted.
     cut = {Trash(it.item) for change in changes for it in change.steps if isinstance(it, Move)}
     return documents, [it for change in changes if (it := _without(change, cut)).steps]
 
 
+def _changes_by_save(
+    path: str, document: Any, reading: Reading, saves: dict[str, tuple[str, Change]]
+) -> list[Change]:
+    """An editor that does not reload saves the old seal again. Such a save replaces the last."""
+    seal, (base, last) = Seal.on(document), saves.get(path, ("", None))
+    if not (seal and seal.whole == base and last and last.id in _counted(reading)):
+        last = None
+    change = change_from(path, document, reading.without(last) if last else reading)
+    if last and last.steps == change.steps:
+        return []
+    saves.pop(path, None)
+    if seal and change.steps:
+        saves[path] = (seal.whole, change)
+    return [*([Change(by="file", steps=(Undo(last.id),), note=path)] if last else []), change]
+
+
+def _counted(reading: Reading) -> set[str]:
+    return {change.id for change in reading.memory.changes}
+
+
 def _without(change: Change, cut: set[Trash]) -> Change:
     steps = tuple(it for it in change.steps if not (isinstance(it, Trash) and it in cut))
-    return Change(by=change.by, steps=steps, note=change.note)
+    return replace(change, steps=steps)
 
 
 def mended_change(file: Path, path: str, reading: Reading) -> Change | None:
@@ -78,7 +104,7 @@ def mended_change(file: Path, path: str, reading: Reading) -> Change | None:
         mended = repair_json(text, ensure_ascii=False)
         if _letters(mended) != _letters(text):
             return None
-        change = change_from(path, mended, reading)[1]
+        change = change_from(path, document_in(path, mended), reading)
     except (FileFault, ValueError, RecursionError):
         return None
     return _without(change, {step for step in change.steps if isinstance(step, Trash)})

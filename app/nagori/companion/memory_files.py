@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -22,6 +22,7 @@ from nagori.companion.memories import Memories
 from nagori.domain.chat import Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.memory import Change
 from nagori.memory.files import paths
 from nagori.memory.files.edits import Reading
 from nagori.memory.files.projection import paths_of
@@ -52,6 +53,8 @@ class _Watch:
     surveyed: float | None = None
     looked: float = 0
     fault: str = ""
+    saves: dict[str, tuple[str, Change]] = field(default_factory=dict)
+    """Each file's last edit, with the seal of the text that it was made to."""
     busy: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -103,14 +106,15 @@ class MemoryFiles:
 
     async def save(self, scope: Scope, path: str, text: str) -> None:
         """As if it were edited by hand. Text that could not be read back is refused."""
-        from nagori.companion.hand_edits import change_from
+        from nagori.companion.hand_edits import change_from, document_in
 
         watch = await self._watch(scope)
 
         async def save() -> None:
             async with watch.busy:
                 await self._take_edits(watch, everywhere=True)
-                await asyncio.to_thread(change_from, path, text, await self._reading(watch))
+                document = await asyncio.to_thread(document_in, path, text)
+                await asyncio.to_thread(change_from, path, document, await self._reading(watch))
                 await asyncio.to_thread(replace_file, watch.folder.root / path, text.encode())
             await self._sync(watch, everywhere=True, writes=True)
 
@@ -243,8 +247,10 @@ class MemoryFiles:
             if not (writes and (watch.is_due or everywhere)):
                 return
             watch.is_due, memory = False, await self._memory(watch)
-            is_used = (await self._mind(watch)).history(watch.scope).changes
-            if not (is_used or even_empty or watch.folder.root.exists()):
+            if not watch.folder.follow(changes := await self._changes(watch)):
+                await self._take_edits(watch, everywhere=True)
+                memory = await self._memory(watch)
+            if not (changes or even_empty or watch.folder.root.exists()):
                 return
             if await asyncio.to_thread(watch.folder.write, memory):
                 self.events.emit(MemoryFilesChanged(watch.scope))
@@ -256,7 +262,9 @@ class MemoryFiles:
         """Say in a line each what was found, but for what is broken."""
         folder, is_first = watch.folder, watch.surveyed is None
         if is_first:
-            await asyncio.to_thread(folder.adopt, await self._memory(watch))
+            memory = await self._memory(watch)
+            folder.follow(await self._changes(watch))
+            await asyncio.to_thread(folder.adopt, memory)
         stamps, gone = await asyncio.to_thread(folder.look, everywhere=everywhere or is_first)
         message = _("{file} was missing, and is written again. Deleting a file forgets nothing.")
         lines = [message.format(file=path) for path in gone]
@@ -277,14 +285,16 @@ class MemoryFiles:
         from nagori.companion.hand_edits import read_edits
 
         folder, reading = watch.folder, await self._reading(watch)
-        documents, changes = await asyncio.to_thread(read_edits, folder, stamps, reading)
+        documents, changes = await asyncio.to_thread(
+            read_edits, folder, stamps, reading, watch.saves
+        )
         if changes:
             await self.memories.commit(watch.scope, *changes)
         edited = await asyncio.to_thread(folder.note_taken, documents, stamps)
         taken = _("Your edit of {file} is now part of memory.")
         index = _("{file} is worked out from the other files, so it was written again.")
         return [
-            *(taken.format(file=change.note) for change in changes),
+            *(taken.format(file=path) for path in dict.fromkeys(change.note for change in changes)),
             *(index.format(file=path) for path in edited if path in paths.INDEXES),
         ]
 
@@ -294,9 +304,12 @@ class MemoryFiles:
     async def _memory(self, watch: _Watch) -> Memory:
         return await (await self._mind(watch)).memory(watch.scope)
 
+    async def _changes(self, watch: _Watch) -> Sequence[Change]:
+        return (await self._mind(watch)).history(watch.scope).changes
+
     async def _reading(self, watch: _Watch) -> Reading:
         memory = await self._memory(watch)
-        changes = list((await self._mind(watch)).history(watch.scope).changes)
+        changes = list(await self._changes(watch))
         ever = await asyncio.to_thread(lambda: {it.id for each in changes for it in each.added()})
         return Reading(memory, ever, now().date())
 

@@ -34,6 +34,7 @@ _BARE_ENDS = {
     "pair": re.compile(rf"[,，]\s*(?:{_KEY}|\}})|\}}"),
     "value": re.compile(r"[,，)）\]]"),
 }
+_DOUBLED = re.compile(r"""\{\{\s*(?:"[^"\n]{1,60}"|'[^'\n]{1,60}'|\s\w{1,60})\s*:""")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\([\\\"'`/ntr])")
 _OPENING = re.compile(r"(?:^|\s)(?://|#)[^\n]*|(?<![\w.])([A-Za-z_]{1,40})\s*[(（]")
 
@@ -143,7 +144,13 @@ class _Reader:
     def _value(self, role: str, depth: int) -> Any:
         if depth > MOST_NESTING:
             raise ValueError
-        # A macro without quotes opens with two braces, which no object does.
+        # Some prompts show their JSON in doubled braces, and models copy that.
+        if self._next() == "{" and _DOUBLED.match(self._text, self.at):
+            self.at += 2
+            pairs = self._pairs(depth + 1)
+            self._takes("}")
+            return pairs
+        # Otherwise two braces open a macro without quotes.
         if self._next() == "{" and not self._text.startswith("{{", self.at):
             self.at += 1
             return self._pairs(depth + 1)

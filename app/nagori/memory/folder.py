@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from nagori.domain.errors import NagoriError
+from nagori.domain.memory import Change
 from nagori.memory import places
 from nagori.memory.files import paths
 from nagori.memory.files.entries import SEAL
@@ -30,6 +31,8 @@ class _Index(Struct):
 
     state: str = ""
     """Names the memory that all the files show."""
+    ledger: tuple[int, str] = (0, "")
+    """How many changes the ledger had then, and the id of the last."""
     files: dict[str, tuple[str, str]] = {}
     """By path, a stamp and the hash of what was written, or `EDITED`."""
 
@@ -92,6 +95,14 @@ class Folder:
         trashed = self._home.throw_away(self.root / path)
         self._forget(path)
         return trashed
+
+    def follow(self, changes: Sequence[Change]) -> bool:
+        """Whether the ledger has only grown. If not, the files may know more, and are reread."""
+        count, last = self._index.ledger
+        if not (has_grown := [it.id for it in changes[count - 1 : count]] == [last] or not count):
+            self._index, self._shown = _Index(), None
+        self._index.ledger = (len(changes), changes[-1].id if changes else "")
+        return has_grown
 
     def adopt(self, memory: Memory) -> None:
         """If the files show this memory already, the next write need not make them all."""

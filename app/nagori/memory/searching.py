@@ -212,7 +212,7 @@ def _spelled(hits: Hits, searched: int) -> str:
         damping = _K1 * (1 - _B + _B * len(line.folded) / usual)
         return sum(rarity[term] * n * (_K1 + 1) / (n + damping) for term, n in counts.items())
 
-    best = sorted(hits, key=lambda hit: (round(score(*hit), 2), hit[0].item.day), reverse=True)
+    best = sorted(hits, key=lambda hit: (score(*hit), hit[0].item.day), reverse=True)
     shown = (
         f"{line.where} ({line.item.day}): {excerpt(line.text, _as_written(line, counts), SNIPPET)}"
         for line, counts in best[:MOST_HITS]

@@ -10,15 +10,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from nagori.domain.i18n import N_
-from nagori.domain.memory import Add, Define, Edit, Item, Move, Restore, Step, Table, Trash
+from nagori.domain.memory import Add, Change, Define, Edit, Item, Move, Restore, Step, Table, Trash
 from nagori.memory import places
 from nagori.memory.files import paths
 from nagori.memory.files.columns import keyed
-from nagori.memory.files.entries import ID, Listing, entry_of
-from nagori.memory.files.projection import REQUIRED
+from nagori.memory.files.entries import ID, NO_LIST, WHOLE, Listing, entry_of
+from nagori.memory.files.projection import REQUIRED, STANDING
 from nagori.memory.files.seals import Seal, definition_mark, mark_of
 from nagori.memory.files.tables import Written, dated_row, tables_in
 from nagori.memory.files.values import Misshapen, digest_of, is_id
+from nagori.memory.fold import Fold
 from nagori.memory.state import Memory, cells_of
 
 A_COPY = N_("It is a copy of another file. To have it read, remove its “_written” line.")
@@ -48,7 +49,16 @@ class Reading:
             return []
         if path == paths.TABLES:
             return self._tables(tables_in(document), seal)
-        return self._entries(Listing.of(path, document), seal)
+        listing, held = Listing.of(path, document), self.memory.at(path)
+        if listing.is_whole and (path in STANDING or any(WHOLE not in it.extra for it in held)):
+            raise Misshapen(NO_LIST)
+        return self._entries(listing, seal)
+
+    def without(self, change: Change) -> "Reading":
+        others = (it for it in self.memory.changes if it.id != change.id)
+        memory = Memory(Fold().after(others), self.memory.lost, self.memory.language)
+        ever = self.ever - ({item.id for item in change.added()} - memory.items.keys())
+        return Reading(memory, ever, self.today, self._used)
 
     def _entries(self, listing: Listing, seal: Seal | None) -> list[Step]:
         now = {} if seal else {item.id: "" for item in self.memory.at(listing.place)}
@@ -120,14 +130,17 @@ class Reading:
         is_orphan = any(it.marks.keys() - self.ever for it in seals if it)
         tables: list[Table] = []
         steps: list[Step] = []
+        as_before = [it for it in listed if marks.get(it.key) == definition_mark(it.fields)]
+        unchanged = [current[it.key] for it in as_before if it.key in current and not is_orphan]
         for written in listed:
             taken = [table.key for table in tables]
-            key = _key_of(written, [it for it in current.values() if it.key not in taken], listed)
+            free = [it for it in current.values() if it.key not in taken]
+            key = written.key or _key_of(written, free, listed)
             key = key if key and key not in taken else written.fresh_key([*taken, *marks])
             old = current.get(key)
             columns = keyed(written.columns, old.columns if old else {}, renamed=True)
             if is_orphan or marks.get(key) != definition_mark(written.fields):
-                table = written.table(key, written.free_number(tables), columns)
+                table = written.table(key, written.free_number(tables + unchanged), columns)
             elif not old:
                 continue
             else:
@@ -188,7 +201,8 @@ def _key_of(written: Written, tables: Sequence[Table], listed: Sequence[Written]
     free = [table for table in tables if all(table.key != it.key for it in listed)]
     named = (table.key for table in free if table.name == written.name)
     numbered = (table.key for table in free if table.number == written.number)
-    return written.key or next(named, "") or next(numbered, "")
+    is_keyed = any(it.key for it in listed)
+    return next(named, "") or ("" if is_keyed else next(numbered, ""))
 
 
 def _free(number: int, tables: Sequence[Table]) -> int:

@@ -120,7 +120,7 @@ class Listing:
             raise Misshapen(NO_OBJECT)
         fields = {name: value for name, value in document.items() if name != SEAL}
         name = next((it for it in (list_name(place), "entries", "items") if it in fields), None)
-        if name is None:
+        if name is None and (name := _only_list(fields)) is None:
             return cls(place, [fields] if fields else [], is_whole=True)
         if not isinstance(entries := fields.pop(name), list):
             raise Misshapen(NO_LIST)
@@ -137,6 +137,8 @@ class Listing:
         if not (text or cells or paths.is_summary(self.place)):
             loose = [it for it, value in rest.items() if isinstance(value, str) and value]
             cells = {it: rest.pop(it) for it in loose if it not in (*_OWN, "date", "id")}
+            nested = {k: it for k, it in rest.items() if it and isinstance(it, dict | list)}
+            text = text_of(nested) if nested and not cells and not rest.get("title") else ""
         if rest.get("date") == day.isoformat():
             del rest["date"]
         rest.pop("day", None)
@@ -202,6 +204,12 @@ class Listing:
             return "profile"
         kind = text_of(rest.get("type"))
         return kind if kind in CATEGORIES else "event" if "forever" in self.place else "custom"
+
+
+def _only_list(fields: Json) -> str | None:
+    """Models make up their own names for a file's list."""
+    lists = [name for name, value in fields.items() if isinstance(value, list)]
+    return lists[0] if len(lists) == 1 and fields.keys().isdisjoint(_TEXTS) else None
 
 
 def _summary(document: Any) -> Json:
