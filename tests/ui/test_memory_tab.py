@@ -244,6 +244,17 @@ async def test_a_long_list_makes_few_widgets_and_keeps_its_place_and_an_edit(app
     assert len(app.page.findChildren(CardView)) < 30
 
 
+async def test_memory_is_exported_from_the_tab_and_its_files_are_listed(app, tmp_path):
+    await keep(app, fact("Noor likes tea."))
+    await app.browse("Raw files")
+    await until(lambda: "hot" in [row.text for row in app.page.section.files.list.rows])
+    await app.click("Import and export")
+    await app.menu("Export facts as CSV")
+    await app.choose_file(tmp_path / "facts.csv")
+    await until((tmp_path / "facts.csv").exists)
+    assert "Noor likes tea." in (tmp_path / "facts.csv").read_text(encoding="utf-8")
+
+
 async def test_a_ledger_that_cannot_be_read_is_explained(app):
     await keep(app, fact("Tea."))
     newer = app.home.memory(app.navigator.character.id) / "ledger" / "000002.jsonl"

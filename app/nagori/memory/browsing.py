@@ -8,10 +8,11 @@ from typing import Literal
 
 from nagori.domain.memory import Change, Item, Read, Redo, Touch, Undo
 from nagori.memory import places
-from nagori.memory.describing import kind_at
+from nagori.memory.describing import kind_at, summary_of
 from nagori.memory.state import Memory
+from nagori.memory.tending.periods import WARM_DAYS
 
-WARM_DAYS = 30
+LONG_CHANGE = 500
 
 Standing = Literal["counts", "undone", "lost"]
 """A change is lost while a message that it rests on is not kept."""
@@ -43,9 +44,16 @@ class Listing:
         undone: Set[str],
         said: Mapping[date, int],
         today: date,
+        earlier: "Listing | None" = None,
     ) -> None:
         self.memory, self.said, self.today = memory, said, today
         self.changes = {it.id: it for it in reversed(changes) if _is_news(it)}
+        # An import can have so many steps that the window's thread must not go through them.
+        told = earlier._told if earlier else {}
+        long = (it for it in self.changes.values() if len(it.steps) > LONG_CHANGE)
+        self._told: dict[str, str] = {
+            it.id: told.get(it.id) or summary_of(it, memory) for it in long
+        }
         self.facts: dict[str, Item] = {}
         self.tasks: dict[str, Item] = {}
         self.notes: dict[str, Item] = {}
@@ -121,6 +129,9 @@ class Listing:
 
     def days_in(self, month: date) -> list[Period]:
         return [it for day, it in self.days.items() if day.replace(day=1) == month]
+
+    def summary(self, change: Change) -> str:
+        return self._told.get(change.id) or summary_of(change, self.memory)
 
     def standing(self, change: Change) -> Standing:
         if change.slot in self._undone:

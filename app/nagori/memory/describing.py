@@ -119,7 +119,7 @@ def summary_of(change: Change, memory: Memory) -> str:
         parts = [_item_line(*touched[0], memory, BRIEFLY_QUOTED)]
     else:
         parts = [_tally(touched, memory)]
-    others = (step for step in change.steps if not isinstance(step, Add | ItemStep))
+    others = (step for step in change.steps if type(step) not in _DEEDS)
     said = (_other_line(it) for it in others if not (touched and isinstance(it, Read)))
     parts += dict.fromkeys(said)
     if count := len(change.refused):
@@ -131,7 +131,7 @@ def summary_of(change: Change, memory: Memory) -> str:
 def lines_of(change: Change, memory: Memory) -> list[str]:
     """One line for each step, and then one for each refused call."""
     lines = [_item_line(step, item, memory, QUOTED) for step, item in _touched(change, memory)]
-    lines += [_other_line(step) for step in change.steps if not isinstance(step, Add | ItemStep)]
+    lines += [_other_line(step) for step in change.steps if type(step) not in _DEEDS]
     refused = _("Refused: {call} ({cause})")
     return lines + [refused.format(call=it.call, cause=_(it.cause)) for it in change.refused]
 
@@ -157,19 +157,16 @@ def _touched(change: Change, memory: Memory) -> Iterator[tuple[Add | ItemStep, I
 
 
 def _tally(touched: Iterable[tuple[Add | ItemStep, Item | None]], memory: Memory) -> str:
-    counts: Counter[tuple[str, Kind]] = Counter()
-    tables: dict[str, None] = {}
-    for step, item in touched:
-        kind = "memory" if item is None else "row" if item.table else kind_at(item.place)
-        counts[_DEEDS[type(step)], kind] += 1
-        table = memory.table(item.table) if item and kind == "row" else None
+    alike = Counter((type(step), it and it.place, it and it.table) for step, it in touched)
+    known, tables = _phrases(1), dict[str, None]()
+    counts: Counter[str] = Counter()
+    for (step, place, key), count in alike.items():
+        kind, deed = "row" if key else kind_at(place or ""), _DEEDS[step]
+        counts[f"{kind} {deed}" if f"{kind} {deed}" in known else f"memory {deed}"] += count
+        table = memory.table(key or "")
         tables[table.name if table else ""] = None
-    phrases: Counter[tuple[str, str]] = Counter()
-    for (deed, kind), count in counts.items():
-        phrases[deed, kind if f"{kind} {deed}" in _phrases(1) else "memory"] += count
     tally = _(", ").join(
-        _phrases(count)[f"{kind} {deed}"].format(count=f"{count:,}")
-        for (deed, kind), count in phrases.items()
+        _phrases(count)[phrase].format(count=f"{count:,}") for phrase, count in counts.items()
     )
     if not tables or "" in tables or len(tables) > 2:
         return tally

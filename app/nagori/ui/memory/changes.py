@@ -10,7 +10,7 @@ from shiboken6 import isValid
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.memory import Change
-from nagori.memory.describing import author_of, details_of, summary_of
+from nagori.memory.describing import author_of, details_of
 from nagori.memory.excerpt import excerpt
 from nagori.ui.chat.composer import MessageBox
 from nagori.ui.dates import time_of
@@ -65,7 +65,7 @@ class Changes(Section):
         why = _("its message is no longer kept") * (standing == "lost")
         fold = MenuItem(_("Less") if is_open else _("Details"), partial(self._fold, change.id))
         return Card(
-            names.filled(summary_of(change, memory)),
+            names.filled(self.listing.summary(change)),
             dotted(author_of(change), time_of(change.at), why),
             (fold, *self._links(change, standing)),
             look="" if standing == "counts" else "muted",

@@ -8,6 +8,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace as replace_fields
 from PySide6.QtCore import Signal
 
 from nagori.domain.chat import Message
@@ -95,11 +96,13 @@ class Periods(Section):
             ways = (do(_("Summarise"), writing), do(_("Write your own"), own))
             return Card(_("There is no summary yet."), links=ways, look="muted")
         card = item_card(browser, item)
-        text = browser.names.filled((item.text or item.words)[:LONGEST_SUMMARY])
+        told = replace_fields(item, title="", text="").words
+        text = browser.names.filled("\n\n".join(filter(None, (item.text, told)))[:LONGEST_SUMMARY])
         why = (_("What it summed up has changed, so it is withheld."),) * bool(card.warning)
         links = (*card.links, do(_("Rebuild"), writing), *filter(None, card.menu[:1]))
-        title = item.title if item.text else ""
-        return replace(card, text=text, title=title, caption="", details=why, links=links, tag="")
+        return replace(
+            card, text=text, title=item.title, caption="", details=why, links=links, tag=""
+        )
 
     def archived(self, title: str, items: list[Item]) -> Entries:
         if items:

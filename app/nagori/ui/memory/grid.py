@@ -1,10 +1,19 @@
 """A table's rows, edited in place. Typing in the blank row at its end adds one."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPoint,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView
 
@@ -138,6 +147,8 @@ class Grid(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
+        # Given the grid's selection, it would ask every selected cell for its flags on each paint.
+        header.setSelectionModel(QItemSelectionModel(self.rows, header))
         header.setStretchLastSection(True)
         self.clicked.connect(self._clicked)
         # The memory that was waiting lacks this edit, and a newer one is on its way.
@@ -174,8 +185,12 @@ class Grid(QTableView):
     def _reselect(self, current: QModelIndex, chosen: list[Item], at: dict[str, int]) -> None:
         flags, selection = QItemSelectionModel.SelectionFlag, self.selectionModel()
         selection.setCurrentIndex(current, flags.NoUpdate)
-        for place in [at[row.id] for row in chosen[: MEASURED_ROWS * 10] if row.id in at]:
-            selection.select(self.rows.index(place, 0), flags.Select | flags.Rows)
+        spans, last = QItemSelection(), self.rows.columnCount() - 1
+        places = sorted(at[row.id] for row in chosen if row.id in at)
+        for _offset, run in groupby(enumerate(places), lambda each: each[1] - each[0]):
+            span = [place for _number, place in run]
+            spans.select(self.rows.index(span[0], 0), self.rows.index(span[-1], last))
+        selection.select(spans, flags.Select)
 
     def _fit(self, *, anew: bool) -> None:
         """Columns widen for longer text, but a width that the user dragged stays."""

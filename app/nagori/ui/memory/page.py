@@ -16,13 +16,14 @@ from nagori.domain.i18n import _
 from nagori.memory.browsing import Listing
 from nagori.ui.memory.browser import Browser, names_in
 from nagori.ui.memory.days import Days
+from nagori.ui.memory.files import transfer_items
 from nagori.ui.memory.lists import deleted_chats
 from nagori.ui.memory.search import Search
 from nagori.ui.memory.section import Section, top_line
 from nagori.ui.memory.side import SECTIONS, counts_in, side_rows
 from nagori.ui.memory.together import Together
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button, MenuItem, menu_button
+from nagori.widgets.buttons import Button, MenuItem, menu_button, open_menu, tool_button
 from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.labels import empty_state
 from nagori.widgets.layouts import STRETCH, Slot, centred, column, discard, frame, row, rule
@@ -56,7 +57,11 @@ class MemoryPage(QWidget):
         navigator.redraw_on(self, self._redraw, *changes)
 
     def _lay_out(self) -> None:
-        self._side = frame(row(column(self.side, STRETCH, margins=8), rule(upright=True), gap=0))
+        transfer: Button = tool_button(
+            "import", _("Import and export"), lambda: open_menu(transfer, self._transfers())
+        )
+        side = column(self.side, STRETCH, row(transfer, STRETCH), margins=(8, 8, 8, 14))
+        self._side = frame(row(side, rule(upright=True), gap=0))
         self._side.setFixedWidth(SIDE_WIDTH)
         self._picker.offer({name: _(title) for name, (title, _make) in SECTIONS.items()}, "")
         self._stage = column(gap=0)
@@ -142,7 +147,7 @@ class MemoryPage(QWidget):
         state = (memory, list(history.changes), set(history.undone), said, now().date())
         listing = self._seen[1] if self._seen else None
         if not listing or (listing.memory, listing.said, listing.today) != (memory, *state[3:]):
-            listing = await asyncio.to_thread(Listing, *state)
+            listing = await asyncio.to_thread(Listing, *state, listing)
         self._seen = (Browser(self._navigator, scope, memory), listing)
         self._instead.hold(None)
         self.together.show_listing(listing)
@@ -188,7 +193,11 @@ class MemoryPage(QWidget):
             if self._seen:
                 self._navigator.run(self._seen[0].delete_all(ids))
 
-        return [MenuItem(_("Delete all memories…"), delete_all, "trash", "", bool(ids))]
+        deleting = MenuItem(_("Delete all memories…"), delete_all, "trash", "", bool(ids))
+        return [*self._transfers(), None, deleting]
+
+    def _transfers(self) -> list[MenuItem | None]:
+        return transfer_items(self._navigator)
 
     def _fit(self) -> None:
         self._side.setVisible(self.width() >= NARROW)

@@ -7,11 +7,25 @@ from nagori.memory.browsing import Listing, is_finished
 from nagori.ui.memory.changes import Changes, Instruct
 from nagori.ui.memory.days import Cold, Days
 from nagori.ui.memory.facts import Facts
+from nagori.ui.memory.files import FilesPage
 from nagori.ui.memory.lists import DeletedChats, Notes, Tasks, Trash
 from nagori.ui.memory.section import Section
 from nagori.ui.memory.tables import Tables
 from nagori.ui.navigator import Navigator
+from nagori.widgets.card_list import GUTTER
+from nagori.widgets.layouts import column
 from nagori.widgets.row_list import Row
+
+
+class RawFiles(Section):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(navigator)
+        self.files = FilesPage(navigator)
+        self.setLayout(column(self.files, margins=(GUTTER, 0)))
+
+    def redraw(self) -> None:
+        """The files follow events of their own."""
+
 
 SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "facts": (N_("Facts"), Facts),
@@ -24,6 +38,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "changes": (N_("Changes"), Changes),
     "trash": (N_("Trash"), Trash),
     "chats": (N_("Deleted chats"), DeletedChats),
+    "files": (N_("Raw files"), RawFiles),
 }
 
 _HEADINGS = {

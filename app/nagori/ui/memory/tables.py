@@ -15,6 +15,7 @@ from nagori.ui.memory.item_cards import doing, item_card
 from nagori.ui.memory.section import Section, top_line
 from nagori.ui.memory.table_editor import TableEditor
 from nagori.ui.navigator import Navigator
+from nagori.ui.transfer import export_tables
 from nagori.widgets.buttons import MenuItem, menu_button, open_menu, tool_button
 from nagori.widgets.card_list import GUTTER
 from nagori.widgets.dialogs import answer_of
@@ -109,6 +110,8 @@ class Tables(Section):
             if self.grid.chosen():
                 menu.append(MenuItem(_("Delete the selected rows"), self._delete_chosen, "", "Del"))
             menu += [do(_("Delete all rows…"), partial(self.browser.delete_all, ids))] * bool(ids)
+            exporting = partial(export_tables, self.navigator, self.browser.scope, table.key)
+            menu += [do(_("Export this table as CSV"), exporting)]
             menu += [do(switch, partial(self._switch, table))]
             menu += [do(_("Remove this table"), partial(self._remove, table)), None]
         menu += [do(_("New table…"), partial(self._design, blank_table(memory))), None]
