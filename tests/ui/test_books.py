@@ -11,6 +11,7 @@ from nagori.ui.books.editor import edit_book, edit_card_book
 from nagori.ui.books.keys import join_keys, split_keys
 from nagori.widgets.row_list import RowList
 from tests.support.driver import until
+from tests.support.minding import edit, insert
 
 HARBOUR = [
     {"comment": "Harbour", "key": ["harbour"], "content": "The lighthouse stands here.", "mine": 7},
@@ -130,6 +131,25 @@ async def test_a_dynamic_entry_is_tried_on_the_open_chat(app):
     entry = (await saved(app)).data["entries"]["0"]
     assert not entry["constant"]
     assert entry["condition"]["tests"][0] == {"variable": "trust", "operator": ">=", "value": "100"}
+
+
+async def test_a_dynamic_entry_tests_a_cell_of_the_open_chats_memory(app, model):
+    model.script.append(edit(insert(2, "Hotaru", "", "", "85")))
+    await app.say("Hello")
+    _document, editor = await opened(app, [{"comment": "Fond", "content": "She hums."}])
+    await app.click("Dynamic")
+    await app.click("Test a memory table")
+    await app.choose(control(app, "Table 1"), "Relations with {{user}}")
+    await app.choose(control(app, "Column 1"), "Affection")
+    await fill(app, "Row 1", "hotaru")
+    await fill(app, "Value 1", "90")
+    cell = "Relations with {{user}} › hotaru › Affection"
+    waiting = (False, "Fond", f"Waits until {cell} is above 90; it is now 85")
+    await until(lambda: results(editor) == [waiting])
+    await fill(app, "Value 1", "80")
+    await until(lambda: results(editor) == [(True, "Fond", f"{cell} is above 80")])
+    [test] = (await saved(app)).data["entries"]["0"]["condition"]["tests"]
+    assert (test["row"], test["column"]) == ("hotaru", "Affection")
 
 
 async def test_search_duplicate_delete_and_undo_among_thousands(app):

@@ -38,8 +38,11 @@ class PresetSwitch:
         return self.staging.presets.used(self.staging.sources.for_replies)
 
     def listing(self) -> str:
+        # always-accompany's prompts name its marker.
+        written = "".join(entry.content for entry in self.memory_presets["P1"].prompts)
+        marker = " [当前]" if "当前" in written else " [current]"
         return "\n".join(
-            f"- {preset.name}: {entry.description}" + " [当前]" * (preset.id == self._used().id)
+            f"- {preset.name}: {entry.description}" + marker * (preset.id == self._used().id)
             for entry, preset in self._offered()
         )
 

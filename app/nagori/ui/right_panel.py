@@ -8,6 +8,7 @@ from nagori.companion.events import SettingChanged, SourcesChanged
 from nagori.domain.i18n import _
 from nagori.domain.model import BUILT_IN, Source
 from nagori.domain.settings import AnySetting
+from nagori.memory.options import STRICT
 from nagori.ui.context_meter import ContextMeter
 from nagori.ui.controls import control_for
 from nagori.ui.dialogs.memory_presets import edit_memory_presets
@@ -49,7 +50,8 @@ class RightPanel(QWidget):
         replies = self._controls(*_EVERYDAY)
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
         samplers = self._controls(*options.MORE_SAMPLERS)
-        features = self._controls(*(feature.switch for feature in navigator.companion.features))
+        switches = (feature.switch for feature in navigator.companion.features)
+        features = self._controls(*switches, STRICT)
         return [
             section(navigator, "model", _("Model"), model, manage),
             meter,

@@ -86,7 +86,7 @@ class TendingPanel(QWidget):
         ]
         if memory.closed:
             said.append(_last_ended((now().date() - max(memory.closed)).days))
-        self.state.setText(" ".join(said))
+        self.state.setText(" ".join(said if count else said[-1:]))
         title = ngettext("Catch up {count} missed day", "Catch up {count} missed days", missed)
         self.catch_up.setText(title.format(count=missed))
         self.catch_up.setVisible(bool(missed))

@@ -56,6 +56,8 @@ def holds(test: Test) -> str:
 
 
 def fails(test: Test, scene: WorldScene) -> str:
+    if test.column is None and not test.variable.strip():
+        return _("A test names no variable")
     value = current_value(test, scene)
     if value is None:
         return _("Waits until {test}; it is not set").format(test=holds(test))

@@ -7,7 +7,7 @@ from nagori.domain.chat import new_id
 from nagori.domain.i18n import _
 from nagori.domain.memory_presets import PresetBook
 from nagori.ui.dialogs.editor import Editor, list_and_page, page
-from nagori.ui.dialogs.memory_prompts import injection_fields, preset_fields
+from nagori.ui.dialogs.memory_prompts import injection_fields, preset_fields, switching_fields
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import answer_of
@@ -15,6 +15,8 @@ from nagori.widgets.layouts import STRETCH, Item, Slot, row
 from nagori.widgets.row_list import Row, RowList
 
 Fields = dict[str, Any]
+
+_SWITCHING = "switching"
 
 
 class MemoryPresetEditor(Editor):
@@ -37,6 +39,10 @@ class MemoryPresetEditor(Editor):
     def _fields_of(self, id: str) -> Fields:
         return self._entries[int(id[1:])] if id.startswith("#") else self._presets[id]
 
+    @property
+    def _switches(self) -> bool:
+        return bool(self._presets["P1"].get("preset_switch_auto"))
+
     def _redraw(self, marked: str | None = None) -> None:
         def line(id: str, prefix: str = "") -> Row:
             fields = self._fields_of(id)
@@ -48,6 +54,7 @@ class MemoryPresetEditor(Editor):
             Row("presets", _("For memory's models"), is_heading=True),
             *(line(id, f"{id}  " * id.startswith("P")) for id in run),
             Row("entries", _("For the chat model"), is_heading=True),
+            Row(_SWITCHING, _("Preset switching"), on=self._switches),
             *(line(f"#{at}") for at in range(len(self._entries))),
         ]
         self.list.show_rows(rows, self.list.marked if marked is None else marked)
@@ -61,8 +68,11 @@ class MemoryPresetEditor(Editor):
         self._show(id)
 
     def _switch(self, id: str) -> None:
-        fields = self._fields_of(id)
-        fields["enabled"] = not fields.get("enabled", True)
+        if id == _SWITCHING:
+            self._presets["P1"]["preset_switch_auto"] = not self._switches
+        else:
+            fields = self._fields_of(id)
+            fields["enabled"] = not fields.get("enabled", True)
         self._rebuilt(id)
 
     def _add(self) -> None:
@@ -75,11 +85,20 @@ class MemoryPresetEditor(Editor):
 
     def _restore(self, id: str, original: Fields) -> None:
         fields = self._fields_of(id)
+        switching = {key: it for key, it in fields.items() if key.startswith("preset_switch")}
         fields.clear()
-        fields.update(deepcopy(original))
+        fields.update(deepcopy(original) | switching)
         self._rebuilt(id)
 
     def _show(self, id: str) -> None:
+        if id == _SWITCHING:
+            parts = switching_fields(self.companion, self._presets["P1"], self.changed)
+        else:
+            parts = self._prompt_fields(id)
+        self._page.hold(page(*parts))
+        self._redraw(id)
+
+    def _prompt_fields(self, id: str) -> list[Item]:
         fields, originals = self._fields_of(id), self._originals
         shipped = originals.injection_prompts if id.startswith("#") else originals.presets
         original = next((it for it in shipped or () if it["id"] == fields.get("id")), None)
@@ -92,8 +111,7 @@ class MemoryPresetEditor(Editor):
             button = Button(_("Restore the original"), lambda: self._restore(id, original))
         else:
             button = Button(_("Delete"), lambda: self._delete(id), "danger")
-        self._page.hold(page(*parts, row(button, STRETCH)))
-        self._redraw(id)
+        return [*parts, row(button, STRETCH)]
 
     async def save(self) -> None:
         presets, entries = tuple(self._presets.values()), tuple(self._entries)

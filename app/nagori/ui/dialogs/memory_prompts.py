@@ -14,7 +14,7 @@ from nagori.ui.dialogs.editor import ROLES, role_names
 from nagori.ui.model_picker import name_of
 from nagori.widgets.buttons import Button, IconButton, Switch
 from nagori.widgets.dialogs import field
-from nagori.widgets.forms import Form, evenly, switch_row
+from nagori.widgets.forms import Form, evenly
 from nagori.widgets.inputs import Combo, NumberBox, TextBox, line_edit
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row, ruled
@@ -59,13 +59,12 @@ def preset_fields(companion: Companion, preset: Fields, changed: Changed) -> lis
     about = str(preset.get("description") or "")
     if not preset.get("enabled", True):
         about += "\n" + _("Its model is switched off, so only what code can do is done.")
-    parts: list[Item] = [
+    return [
         label(about.strip(), "muted", wrap=True),
         *_model_fields(companion, preset, changed),
         _Prompts(preset, changed),
         label(_macros_hint(*_MACROS.get(preset["id"], _USUAL_MACROS)), "caption", wrap=True),
     ]
-    return [*parts, *_switch_fields(companion, preset, changed)] if preset["id"] == "P1" else parts
 
 
 def _model_fields(companion: Companion, preset: Fields, changed: Changed) -> list[Item]:
@@ -137,7 +136,7 @@ class _Prompts(Slot):
         return column(row(role, STRETCH, *tools, switch, gap=4), text, gap=4)
 
 
-def _switch_fields(companion: Companion, preset: Fields, changed: Changed) -> list[Item]:
+def switching_fields(companion: Companion, preset: Fields, changed: Changed) -> list[Item]:
     entries = [it for it in as_list(preset.get("preset_switch_entries")) if isinstance(it, dict)]
     form = Form(preset, changed)
 
@@ -163,16 +162,12 @@ def _switch_fields(companion: Companion, preset: Fields, changed: Changed) -> li
         about.textChanged.connect(lambda text: store(description=text))
         return frame(column(ShortLabel(name), evenly(row(triggers), row(about)), gap=4, margins=12))
 
+    about = _(
+        "While this is on, P1's model or a trigger word in your message can choose one of these "
+        "presets. It then stays for at least five turns."
+    )
     lines = ruled([line(each.id, each.name) for each in companion.presets.all])
-
-    def switch(on: bool) -> None:
-        form.store("preset_switch_auto", on)
-        lines.setVisible(on)
-
-    if not (is_on := bool(preset.get("preset_switch_auto"))):
-        lines.hide()
-    hint = _("By P1's model, or by trigger words in your message. Then it stays for five turns.")
-    return [switch_row(_("Switch the preset to suit the conversation"), is_on, switch, hint), lines]
+    return [label(about, "muted", wrap=True), lines]
 
 
 def _words_in(text: str) -> list[str]:
