@@ -50,7 +50,7 @@ def secondary_failed(hit: Hit, logic: Logic) -> str:
 
 
 def holds(test: Test) -> str:
-    cell = " › ".join(filter(None, (test.table, test.row, test.column))) or _("A cell")
+    cell = " › ".join(filter(None, (test.table, test.row, test.column))) or _("any cell")
     subject = test.variable if test.column is None else cell
     return _(OPERATORS[test.operator]).format(variable=subject, value=test.value)
 
