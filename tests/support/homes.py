@@ -12,6 +12,7 @@ from nagori.companion.events import Notice
 from nagori.domain.chat import Message
 from nagori.domain.model import Source
 from nagori.domain.people import Card
+from nagori.features.facts import GETTING_ACQUAINTED
 from nagori.memory.facts.options import AUTOMATIC
 from nagori.store.home import Home
 from tests.support.scripted import Reply, ScriptedModel
@@ -103,5 +104,6 @@ async def house(tmp_path, model):
     household.companion.sources.choose(household.source())
     # Its requests would take the answers that are scripted for replies.
     household.companion.preferences.set(AUTOMATIC, False)
+    household.companion.preferences.set(GETTING_ACQUAINTED, False)
     yield household
     await household.companion.close()

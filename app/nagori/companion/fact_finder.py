@@ -183,13 +183,13 @@ class Finder:
         return changes
 
     async def _search_batch(self, scope: Scope, batch: Sequence[Heard]) -> list[Change]:
-        from nagori.memory.facts.batches import passage_of, spell_batch
+        from nagori.memory.facts.batches import macros_for, passage_of
         from nagori.memory.facts.intake import AUTHOR, changes_for
         from nagori.memory.facts.lines import proposals_in
 
         passages = await asyncio.to_thread(lambda: list(map(passage_of, batch)))
-        shown = await asyncio.to_thread(spell_batch, batch, passages, self.asking.context(PRESET))
-        answer = await self.ask(PRESET, scope, {"messages": shown}) if shown else ""
+        macros = await asyncio.to_thread(macros_for, batch, passages, self.asking.context(PRESET))
+        answer = await self.ask(PRESET, scope, macros) if macros else ""
         if not batch or self.asking.staging.characters.get(scope.character) is None:
             return []
         # The user may have forgotten a message while the model wrote.
@@ -274,7 +274,7 @@ def scope_of(where: Chat | Scope) -> Scope:
 
 async def load_facts() -> None:
     """Its patterns take long enough to compile that the window would stutter."""
-    for name in ("batches", "intake", "tidying"):
+    for name in ("acquaintance", "intake", "tidying"):
         await asyncio.to_thread(importlib.import_module, f"nagori.memory.facts.{name}")
 
 

@@ -13,15 +13,18 @@ from nagori.companion.library import Library
 from nagori.companion.memories import Memories, Undoing
 from nagori.domain.chat import Message, Scope, new_id, now
 from nagori.domain.errors import NagoriError
-from nagori.domain.features import Feature
+from nagori.domain.features import Feature, Turn
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import CATEGORIES, Add, Change, Edit, Forget, Item, Origin, Step, Undo
 from nagori.domain.progress import Progress
-from nagori.features.facts import FactFinding
+from nagori.features.facts import Acquaintance, FactFinding
 from nagori.memory.describing import summary_of
 from nagori.memory.facts.options import MOST_KEPT
 from nagori.memory.state import Memory
 from nagori.store.chat import Chat
+
+FIRST_MESSAGES = 40
+"""After these, the user is not new to a character any more."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,33 @@ class Facts:
         return Finder(*parts, self.is_replying)
 
     def features(self) -> list[Feature]:
-        return [FactFinding(self.finder.follow)]
+        return [FactFinding(self.finder.follow), Acquaintance(self._next_topic)]
+
+    async def _next_topic(self, turn: Turn) -> str:
+        shelf = await self.library.shelf(turn.scope.character)
+        chats = [it for it in shelf.summaries.values() if it.scope.circle == turn.scope.circle]
+        if sum(it.length for it in chats) > FIRST_MESSAGES or not await self._is_no_story(turn):
+            return ""
+        await load_facts()
+        from nagori.memory.facts.acquaintance import next_topic
+
+        others = [(await shelf.open(it.id)).transcript() for it in chats if it.id != turn.chat]
+        memory, has_name = await self.memories.seen(turn), turn.persona.name != _("User")
+
+        def choose() -> str:
+            said = [*(list(it.read(range(len(it)))) for it in others), turn.latest(turn.length)]
+            return next_topic(said, memory, has_name=has_name)
+
+        return await asyncio.to_thread(choose)
+
+    async def _is_no_story(self, turn: Turn) -> bool:
+        card = turn.character.card
+        is_staged = card.scenario or card.system_prompt or card.post_history_instructions
+        if is_staged or turn.scope != Scope(turn.scope.character):
+            return False
+        # Importing a card gives it `extensions`. One that was written here has none.
+        document = await self.asking.staging.characters.document(turn.character.id)
+        return "extensions" not in document.get("data", {})
 
     async def remember(self, chat: Chat, message: Message) -> Undoing:
         """Pin a message's own words as a fact, even if it was forgotten. No model is asked."""

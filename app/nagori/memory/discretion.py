@@ -1,4 +1,4 @@
-"""Keeping passwords, keys and card numbers out of the ledger, whoever proposes them."""
+"""Keeping passwords, keys, and card and ID numbers out of the ledger, whoever proposes them."""
 
 from typing import Any
 

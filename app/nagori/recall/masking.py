@@ -1,4 +1,4 @@
-"""Passwords, keys and card numbers, found by their shape or by the words that introduce them."""
+"""Passwords, keys, and card and ID numbers, found by their shape or the words before them."""
 
 import re
 from collections.abc import Iterator
@@ -63,6 +63,47 @@ _CARD = re.compile(
     re.ASCII,
 )
 _ISSUER = re.compile(r"3[0678]\d{12,13}|(?:2[2-7]|35|[46]\d|5[0-8])\d{14}|62\d{15,17}")
+_IDENTITY = re.compile(
+    r"""(?<![A-Za-z0-9.-])(?:
+        (?!000|666|9)\d{3}-(?!00)\d\d-(?!0000)\d{4}
+      | (?P<resident>[1-9]\d{5}\ ?(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d\ ?\d{3}[\dXx])
+    )(?![A-Za-z0-9]|-\d)""",
+    re.ASCII | re.VERBOSE,
+)
+_DOCUMENT = re.compile(
+    r"""(?:
+        (?<![a-z])(?:
+            ssn|social\ security|national\ insurance|passport|(?:driver['’]?s?|driving)\ licen[cs]e
+          | (?:national|tax|resident|government)\ id|id(?:entity)?\ (?:card|number)
+          | (?:ni|nhs|sin|tax|(?:bank\ )?account|routing|card)\ number|iban|aadhaar|nric|hkid
+          | (?:credit|debit)\ card|bank\ account|my\ ?number\ card
+        )(?![a-z])
+      | 身[份分][证證]|[护護]照|[驾駕]照|[驾駕][驶駛][证證]|社保|居留[证證]|通行[证證]
+      | [银銀]行卡|信用卡|卡[号號]
+      | マイナンバー|個人番号|パスポート|旅券|免許証?|在留カード|保険証|口座|カード番号
+    )
+    (?:[\s:=#.'’"“「、,，-]|(?:number|no|card|id|is|was|s|it|now)(?![a-z])
+      |[的字号號码碼是为為卡はがの]|番号|カード){0,12}
+    (?P<number>(?-i:[A-Z]{1,5}\ ?|[a-z]{1,2})?\d(?:[ -]?\d|(?-i:\ ?[A-Z]{1,4}(?![a-z]))){5,30})""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
+_DATE = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
+_MANY_DIGITS = re.compile(r"\d(?:[ -]?\d){4}")
+
+
+def _is_resident_id(written: str) -> bool:
+    """China's has an ISO 7064 MOD 11-2 check character."""
+    values = [10 if it in "Xx" else int(it) for it in reversed(written.replace(" ", ""))]
+    return sum(value << at for at, value in enumerate(values)) % 11 == 1
+
+
+def _identities(text: str) -> Iterator[Span]:
+    for found in _IDENTITY.finditer(text):
+        if not found["resident"] or _is_resident_id(found[0]):
+            yield found.span()
+    for found in _DOCUMENT.finditer(text):
+        if not _DATE.fullmatch(found["number"]):
+            yield found.span("number")
 
 
 def _is_card(written: str) -> bool:
@@ -118,10 +159,12 @@ def _secrets(text: str) -> Iterator[Span]:
         yield from _labelled(text)
     if _DIGITS.search(text):
         yield from _cards(text)
+    if _MANY_DIGITS.search(text):
+        yield from _identities(text)
 
 
 def mask_secrets(text: str) -> str:
-    """Replace each password, key and card number with `MASK`, and change nothing else."""
+    """Replace each password, key, and card or ID number with `MASK`, and change nothing else."""
     pieces, done = [], 0
     for start, stop in sorted(_secrets(text if text.isascii() else text.translate(_NARROW))):
         if start >= done:

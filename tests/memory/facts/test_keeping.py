@@ -42,7 +42,9 @@ async def test_a_remembered_message_is_pinned_once_and_goes_with_its_message(hou
 
 
 async def test_forgetting_a_message_takes_its_reply_and_what_both_taught(house):
-    chat = await house.say(ALLERGY, 'Sesame, Ana.<tableEdit>insertRow(5, {0: "sesame"})</tableEdit>')
+    chat = await house.say(
+        ALLERGY, 'Sesame, Ana.<tableEdit>insertRow(5, {0: "sesame"})</tableEdit>'
+    )
     facts = house.companion.facts
     await facts.remember(chat, chat[0])
     undo = await facts.forget_message(chat, chat[0])

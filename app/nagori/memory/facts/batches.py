@@ -10,7 +10,7 @@ from nagori.domain.memory import Origin
 from nagori.memory.facts import cues
 from nagori.memory.facts.clauses import clauses_of
 from nagori.memory.facts.guard import Passage
-from nagori.memory.facts.terms import says_something
+from nagori.memory.facts.terms import says_something, script_of
 from nagori.memory.state import Memory
 from nagori.prompt.tokens import estimate_tokens
 from nagori.recall.entries import said_in
@@ -26,6 +26,8 @@ EARLIER_VISIT = timedelta(minutes=30)
 RECENT_MESSAGES = 80
 RECENT_DAYS = timedelta(3)
 """What is older than these is a backlog, which is searched only when the user asks."""
+
+_WRITE_IN = {"zh": "请用中文记录。", "ja": "日本語で書いてください。"}
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,8 @@ def may_hold_facts(passage: Passage) -> bool:
     return bool(agrees) or any(says_something(clause.text) for clause in stated)
 
 
-def spell_batch(batch: Sequence[Heard], passages: Sequence[Passage], context: int) -> str:
+def macros_for(batch: Sequence[Heard], passages: Sequence[Passage], context: int) -> dict[str, str]:
+    """For the facts preset; none if there is nothing to ask about."""
     lines = []
     for heard, passage in zip(batch, passages, strict=True):
         if may_hold_facts(passage):
@@ -177,4 +180,7 @@ def spell_batch(batch: Sequence[Heard], passages: Sequence[Passage], context: in
             lines.append(f"{heard.message.speaker}: {' '.join(passage.text.split())}")
     # One long message can be more than a very small context holds.
     text = "\n".join(lines)
-    return text[: len(text) * (context // 2) // max(estimate_tokens(text), context // 2)]
+    text = text[: len(text) * (context // 2) // max(estimate_tokens(text), context // 2)]
+    scripts = {script_of(it.text) for it in passages if may_hold_facts(it)}
+    language = "" if "" in scripts else _WRITE_IN["ja" if "ja" in scripts else "zh"]
+    return {"messages": text, "language": language} if text else {}

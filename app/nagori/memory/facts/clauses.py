@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from nagori.memory.facts import cues
-from nagori.memory.facts.terms import term_of, terms_in, wordings
+from nagori.memory.facts.terms import is_number, term_of, terms_in, terms_of, wordings
 from nagori.recall.lexicon import everyday_stems
 from nagori.recall.masking import MASK
 from nagori.recall.words import fold, has_kana
@@ -66,6 +66,11 @@ class Clause:
         return frozenset(word.term for word in self.words)
 
     @property
+    def name(self) -> frozenset[str]:
+        """The terms of a name that it gives to somebody."""
+        return _captured(cues.NAMING.search(self.text))
+
+    @property
     def is_denial(self) -> bool:
         return len(cues.DENIAL.findall(self.text)) % 2 == 1
 
@@ -99,7 +104,7 @@ def clauses_of(text: str, before: Sequence[Clause] = ()) -> list[Clause]:
         if cues.TAKEN_BACK.match(sentence) and len(clauses) > len(before):
             said = clauses[-1].sentence
             clauses = [it for it in clauses if it.sentence != said]
-        parts = [it.strip() for it in cues.CLAUSE_END.split(sentence) if re.search(r"\w|•", it)]
+        parts = _parts(sentence)
         for number, (part, mood) in enumerate(zip(parts, _moods(sentence, parts), strict=True)):
             about, leans = _subject(part, clauses, is_first=not number)
             mood = "unreal" if is_quoting or MASK in part else mood
@@ -108,17 +113,32 @@ def clauses_of(text: str, before: Sequence[Clause] = ()) -> list[Clause]:
     return clauses[len(before) :]
 
 
+def _parts(sentence: str) -> list[str]:
+    parts: list[str] = []
+    for part in map(str.strip, cues.CLAUSE_END.split(sentence)):
+        if parts and " " in parts[-1] and cues.LISTED.fullmatch(part):
+            parts[-1] += f", {part}"
+        elif re.search(r"\w|•", part):
+            parts.append(part)
+    return parts
+
+
 def _moods(sentence: str, parts: Sequence[str]) -> Iterator[Mood]:
     is_question = bool(cues.QUESTION_END.search(sentence)) and not cues.TELLING.match(sentence)
-    mood: Mood = "unreal" if cues.UNREAL.search(sentence) else "stated"
+    is_unreal = bool(cues.UNREAL.search(sentence))
+    mood: Mood = "stated"
     for number, part in enumerate(parts, 1):
         bare = cues.FILLER.sub("", part)
-        if mood == "stated" and not cues.TELLING.match(bare):
-            if cues.REQUEST.search(bare):
-                mood = "unreal"
-            elif cues.QUESTION.search(bare) or (is_question and number == len(parts)):
-                mood = "asked"
-        yield mood
+        is_unreal = is_unreal or bool(cues.DICTATION.search(bare))
+        if cues.TELLING.match(bare):
+            mood = "stated"
+        elif cues.QUESTION.search(bare) or (is_question and number == len(parts)):
+            mood = "asked"
+        elif cues.REQUEST.search(bare):
+            mood = "unreal"
+        elif cues.SELF.match(bare):
+            mood = "stated"
+        yield "unreal" if is_unreal else mood
 
 
 def _subject(part: str, earlier: Sequence[Clause], is_first: bool) -> tuple[frozenset[str], bool]:
@@ -133,32 +153,33 @@ def _subject(part: str, earlier: Sequence[Clause], is_first: bool) -> tuple[froz
         return YOU, leans
     if cues.THEY.match(folded):
         return _last_named(earlier), True
-    if cues.I.match(folded) or not earlier:
+    if cues.SELF.match(folded) or not earlier:
         return ME, leans
     if is_first:
         # Japanese leaves out a subject from one sentence to the next.
         goes_on = cues.GOING_ON.match(folded)
         return (_last_named(earlier[-1:], earlier[-1].about), True) if goes_on else (ME, leans)
+    if cues.GOING_ON.match(folded) and not folded.isascii():
+        return _last_named(earlier[-1:], earlier[-1].about), True
     return earlier[-1].about, True
 
 
 def _other(bare: str, folded: str) -> frozenset[str]:
     """The terms of a subject that is a relative, a pet or a name."""
-    if (found := cues.OWNED.match(folded)) and (
-        terms := frozenset(term for _at, term in terms_in(found[found.lastindex or 0]))
-    ):
-        if terms & wordings().kin:
-            return terms
-    if found := cues.NAMED.match(bare):
-        terms = frozenset(term for _at, term in terms_in(fold(found[found.lastindex or 0])))
-        return terms - everyday_stems() - wordings().verbs
-    return frozenset()
+    owned = _captured(cues.OWNED.match(folded))
+    if owned & wordings().kin:
+        return frozenset(it for it in owned - wordings().verbs if not is_number(it))
+    return _captured(cues.NAMED.match(bare)) - everyday_stems() - wordings().verbs
+
+
+def _captured(found: re.Match[str] | None) -> frozenset[str]:
+    return terms_of(found[found.lastindex or 0]) if found else frozenset()
 
 
 def _last_named(earlier: Sequence[Clause], otherwise: frozenset[str] = SOMEONE) -> frozenset[str]:
     for clause in reversed(earlier[-4:]):
         if clause.about not in (ME, YOU):
-            return clause.about
+            return clause.about - SOMEONE | clause.name or SOMEONE
         if kin := clause.terms & wordings().kin:
-            return kin
+            return kin | clause.name
     return otherwise

@@ -1,9 +1,10 @@
 """Checking a proposed fact against the words of the messages, since models invent facts."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 from typing import Literal
 
 from nagori.domain.memory import Origin
@@ -17,7 +18,7 @@ from nagori.recall.words import fold, is_unspaced
 
 Flaw = Literal["secret", "empty", "language", "unsupported"]
 
-_ME_TOO = re.compile(r"(?<!^)(?:\b(?:me|us|i)\b|[给給和跟送陪带帶]我|くれ)")
+_ME_TOO = re.compile(r"(?<!^)(?:(?<!told )\b(?:me|us|i)\b|[给給和跟送陪带帶]我|くれ)")
 _ENGLISH = re.compile(r"\b(?:is|has|the|was|likes|a|in|to)\b")
 
 
@@ -76,24 +77,23 @@ def _support(fact: Statement, passage: Passage) -> Support | None:
     own = [clause for clause in passage.clauses if clause.mood == "stated"]
     if used := _stating(fact, own, passage.day):
         return Support(passage, (passage.origin,), used)
-    for earlier, context in _contexts(passage, own):
+    if (previous := passage.previous) and any(clause.leans for clause in own):
+        context = [clause for clause in previous.clauses if clause.mood == "stated"]
         if used := _stating(fact, own, passage.day, context):
-            return Support(passage, (earlier.origin, passage.origin), used)
+            return Support(passage, (previous.origin, passage.origin), used)
+    if (question := passage.question) and own and not cues.NO.match(own[0].text):
+        asked = [clause for clause in question.clauses if clause.mood == "asked"]
+        about = frozenset().union(*(clause.terms for clause in asked)) & wordings().kin
+        context = [replace(clause, about=about) for clause in asked]
+        answers = [replace(it, about=about) if about and _is_open(it) else it for it in own]
+        if context and (used := _stating(fact, answers, passage.day, context)):
+            return Support(passage, (question.origin, passage.origin), used)
     return None
 
 
-def _contexts(passage: Passage, own: Sequence[Clause]) -> Iterator[tuple[Passage, list[Clause]]]:
-    if (previous := passage.previous) and any(clause.leans for clause in own):
-        yield previous, [clause for clause in previous.clauses if clause.mood == "stated"]
-    if (question := passage.question) and own and not any(it.is_denial for it in own[:1]):
-        if not re.match(r"\W*(?:no|nope|nah|不|没|沒|いいえ|ううん|いや)(?![a-z])", own[0].text):
-            yield question, [_turned(it) for it in question.clauses if it.mood == "asked"]
-
-
-def _turned(asked: Clause) -> Clause:
-    """A question to the user, as far as their answer may borrow from it."""
-    kin = asked.terms & wordings().kin
-    return Clause(asked.text, asked.sentence, "asked", kin or ME, leans=True)
+def _is_open(answer: Clause) -> bool:
+    """Whether it is about whoever the question was about."""
+    return answer.about == SOMEONE or (answer.about == ME and not cues.SELF.match(answer.text))
 
 
 def _stating(
@@ -114,10 +114,10 @@ def _stating(
             used.append(max(bearing, key=lambda it: (it in own, len(it.terms & fact.terms))))
         if part.is_denial and not any(clause.is_denial for clause in used):
             return []
-    if not _hangs_together(fact, used):
+    if not _hangs_together(fact, used) or _miscounts(fact, used):
         return []
     stated = [clause for clause in own if clause in used]
-    return stated or (list(own[:1]) if agrees and used and context[0].mood == "asked" else [])
+    return stated or (list(own[:1]) if agrees and used and used[0].mood == "asked" else [])
 
 
 def _is_particular(term: str, fact: Statement) -> bool:
@@ -136,7 +136,9 @@ def _is_about_the_same(part: Clause, said: Clause, fact: Statement) -> bool:
         return bool(part.about & said.terms)
     if part.about == ME:
         is_named = said.about & part.terms or (part.leans and said.about & fact.terms)
-        return bool(is_named or _ME_TOO.search(said.text))
+        # Chinese gives a name no capital, so a fact that starts with one reads as the user's.
+        is_called = not cues.SELF.match(part.text) and said.name and said.name <= part.terms
+        return bool(is_named or is_called or _ME_TOO.search(said.text))
     return bool(part.about & (said.about | said.terms))
 
 
@@ -148,6 +150,10 @@ def _bears_out(said: Clause, word: Word, part: Clause, is_planned: bool) -> bool
     # Who a denial or a wish is about exists all the same.
     if matches and (word.term in said.about & part.about):
         return True
+    # To like cats is not to have one.
+    is_only_felt = said.terms & wordings().feelings - part.terms and not cues.MINE.search(said.text)
+    if is_only_felt and word.term in wordings().kin - said.about:
+        return False
     return any(_agrees(it, word, said) and (is_planned or not it.is_meant) for it in matches)
 
 
@@ -166,6 +172,17 @@ def _hangs_together(fact: Statement, used: Sequence[Clause]) -> bool:
         if is_loose and has_its_own and clause.mood == "stated" and not _points(clause):
             return False
     return True
+
+
+def _miscounts(fact: Statement, used: Sequence[Clause]) -> bool:
+    """ "I'm 34 and I have two cats" has every word of "has 34 cats"."""
+    said = {pair for clause in used for pair in _counts(clause)}
+    wrong = {pair for clause in fact.clauses for pair in _counts(clause)} - said
+    return bool({thing for _count, thing in wrong} & {thing for _count, thing in said})
+
+
+def _counts(clause: Clause) -> list[tuple[str, str]]:
+    return [pair for pair in pairwise(word.term for word in clause.words) if is_number(pair[0])]
 
 
 def _points(clause: Clause) -> bool:

@@ -27,7 +27,7 @@ _OWN_NAME = re.compile(
     r"(?:[Mm]y name is|[Mm]y name's|[Cc]all me|I'm|I am) ([A-Z]\w+)(?!['\w])|我叫(\w{1,4})(?!\w)"
 )
 _FIRST_PERSON = re.compile(r"(?:I|[Mm]y|[Ww]e|[Oo]ur)\b|我|私|僕|俺|うち")
-_YEARLY = re.compile(r"birthday|anniversary|生日|[纪紀記]念日")
+_YEARLY = re.compile(r"birthday(?! party)|anniversary|生日|[纪紀記]念日")
 
 
 def with_aliases(cast: Cast, memory: Memory, passages: Sequence[Passage] = ()) -> Cast:
@@ -64,7 +64,8 @@ def changes_for(
 
 
 def _order(support: Support, passages: Sequence[Passage]) -> tuple[int, int]:
-    return passages.index(support.passage), support.passage.clauses.index(support.clauses[-1])
+    texts = [clause.text for clause in support.passage.clauses]
+    return passages.index(support.passage), texts.index(support.clauses[-1].text)
 
 
 def _item(proposal: Proposal, support: Support, cast: Cast) -> Item:
@@ -79,18 +80,19 @@ def _item(proposal: Proposal, support: Support, cast: Cast) -> Item:
         text = f"{text.rstrip('.。')}{'' if script else ' '}({spelled(periods[0], script)})"
     if _FIRST_PERSON.match(text) and cast.user:
         text = f"{cast.user[0]}: {text}"
-    until = None if is_past or _YEARLY.search(said) else _until(periods, proposal, day)
+    is_plan = proposal.category == "event" and not is_past
+    until = None if _YEARLY.search(said) else _until(periods, text, day, is_plan)
     seed = f"{support.passage.origin.message} {gist_of(statement_of(text, cast))}"
     # Small models file plans under the profile, where they would never fade.
     category = "event" if until and proposal.category == "profile" else proposal.category
     return fact_item(seed, text, category, day, subtype=proposal.subtype, until=until)
 
 
-def _until(periods: Sequence[Period], proposal: Proposal, day: date) -> date | None:
+def _until(periods: Sequence[Period], text: str, day: date, is_plan: bool) -> date | None:
     """The last day of a plan."""
-    ends = [it.last for it in periods if it.first > day or proposal.category == "event"]
-    if not periods and proposal.category == "event":
-        named, _rest = find_dates(fold(proposal.text), day + FURTHEST_PLAN)
+    ends = [it.last for it in periods if it.first > day or is_plan]
+    if is_plan and not periods:
+        named, _rest = find_dates(fold(text), day + FURTHEST_PLAN)
         ends = [date.fromordinal(last) for _first, last in named]
     return max((end for end in ends if end >= day), default=None)
 
@@ -102,17 +104,16 @@ def standing(memory: Memory) -> list[Item]:
 
 
 def _steps(item: Item, support: Support, memory: Memory, cast: Cast) -> Iterator[Step]:
-    known = memory.items.get(item.id)
-    if known and set(support.sources) <= set(known.origins):
-        return
     fact, said = statement_of(item.text, cast), support.passage.clauses
     held = [(it, statement_of(it.text, cast)) for it in standing(memory)]
-    gist = gist_of(fact)
+    gist, origin = gist_of(fact), support.passage.origin
+    taught = (it for it in memory.items.values() if origin in it.origins)
+    if any(it.id == item.id or gist_of(statement_of(it.text, cast)) == gist for it in taught):
+        return
     if twin := next((it for it, other in held if gist_of(other) == gist), None):
-        if support.passage.origin not in twin.origins:
-            yield Add(replace(item, id=twin.id, replaces=twin.replaces))
-            if twin.place == places.RETIRED_FOREVER:
-                yield Move(twin.id, item.place)
+        yield Add(replace(item, id=twin.id, replaces=twin.replaces))
+        if twin.place == places.RETIRED_FOREVER:
+            yield Move(twin.id, item.place)
         return
     is_event = item.category == "event"
     rivals = [it for it, other in held if corrects(fact, other, said, is_event=is_event)]

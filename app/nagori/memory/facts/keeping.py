@@ -14,12 +14,11 @@ from nagori.domain.memory import Edit, Item, Origin, Release, Restore, Step, Tra
 from nagori.memory import places
 from nagori.memory.excerpt import excerpt
 from nagori.memory.facts import cues
-from nagori.memory.facts.terms import says_something, terms_in
+from nagori.memory.facts.terms import says_something, terms_of
 from nagori.memory.facts.when import with_dates
 from nagori.memory.state import Memory
 from nagori.recall.entries import said_in
 from nagori.recall.masking import MASK, mask_secrets
-from nagori.recall.words import fold
 
 LONGEST_QUOTE = 600
 LONGEST_TYPED = 2000
@@ -66,8 +65,8 @@ def _refusal(masked: str) -> NagoriError:
 
 def echoes(reply: Message, item: Item) -> bool:
     """Whether a reply repeats enough of a memory to give it away."""
-    said = {term for _at, term in terms_in(fold(said_in(reply, 20_000)))}
-    return any(term in said and says_something(term) for _at, term in terms_in(fold(item.words)))
+    said = terms_of(said_in(reply, 20_000))
+    return any(map(says_something, said & terms_of(item.words)))
 
 
 def with_parts(items: Iterable[Item], memory: Memory) -> list[Item]:

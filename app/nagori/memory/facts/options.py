@@ -7,9 +7,7 @@ AUTOMATIC = Setting(
     "features.facts",
     N_("Find facts automatically"),
     True,
-    N_(
-        "After replies, a model notes what you said about yourself. It is checked against your words."
-    ),
+    N_("A model notes what you say about yourself. Each fact is checked against your words."),
 )
 INTERVAL = Setting(
     "facts.interval",

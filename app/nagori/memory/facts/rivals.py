@@ -7,15 +7,14 @@ from functools import lru_cache
 from nagori.memory.facts import cues
 from nagori.memory.facts.clauses import ME, YOU, Clause
 from nagori.memory.facts.statement import Statement
-from nagori.memory.facts.terms import is_date, is_number, terms_in, wordings
-from nagori.recall.words import fold
-
-Terms = frozenset[str]
+from nagori.memory.facts.terms import is_date, is_number, terms_of, wordings
+from nagori.recall.words import fold, is_unspaced
 
 _PLACE = r"[A-Z][\w'-]*(?: [A-Z][\w'-]*)*"
 _SLOTS = {
     "home": rf"\b(?:(?:[Ll]ives?|living|[Rr]esides?|based) (?:now )?in|(?:[Mm]oved|relocated)"
-    rf"(?: from {_PLACE})?(?: back)? to) ({_PLACE})"
+    rf"(?: from {_PLACE})?(?: back)? to) ({_PLACE})\b"
+    r"(?!.*\b(?:when|as a|in \d{4}(?!-)))"
     r"|(?:住在|搬[到去来來]了?|定居在)(\w+)|在(\w{2,6}?)(?:居住|定居)"
     r"|([^はがに、ら\d\W]+)(?:[にへ](?:住ん|住み|引っ?越)|在住)",
     "name": r"\b(?:name is|name's|is (?:called|named)|goes by) (\w+)"
@@ -25,14 +24,14 @@ _SLOTS = {
     "employer": rf"\b(?:[Ww]orks?|working|job) (?:[\w ]+ )?(?:at|for) ({_PLACE})"
     r"|在(\w+?)(?:工作|上班|任[职職])|跳槽[到去]了?(\w+)|([^はが、]+)(?:で働|に勤|に転職)",
     "birthday": r"\b(?:birthday is|born on) (.+)|生日[是在](.+)|誕生日は(.+)",
-    "age": r"\b(?:am|is|I'm|turned) (?:now )?(\d{1,3})(?: years? old| now|\W*$)|(\d{1,3})[岁歲歳才]",
     "favourite": r"\b[Ff]avou?rite (?P<of>[\w ]{1,30}?) is (.+)"
     r"|最(?:喜[欢歡]|[爱愛])\w?的(?P<of_zh>\w{1,6}?)是(.+)|一番好きな(?P<of_ja>\w{1,8}?)は(.+)",
 }
 _PATTERNS = {slot: re.compile(form) for slot, form in _SLOTS.items()}
 _NO_TOWN = re.compile(
     r"公寓|宿舍|房|家|[楼樓]|附近|郊|[国國省州県区區町]$|マンション|アパート|部屋|寮|近く|日本|台[湾灣]|アメリカ"
-    r"|(?:land|stan|nia|lia|sia|dia|America|Africa|Europe|Britain|Kingdom|States|USA?|UK|Canada|China"
+    r"|(?:(?:Eng|Scot|Ire|Ice|Fin|Po|Thai|Zea|Switzer)land|stan|California|Australia|Asia|Russia|India"
+    r"|America|Africa|Europe|Britain|Kingdom|States|USA?|UK|Canada|China"
     r"|Japan|Taiwan|Korea|France|Germany|Italy|Spain|Portugal|Norway|Sweden|Denmark|Mexico|Brazil"
     r"|Texas|Florida)$"
 )
@@ -44,6 +43,7 @@ def is_same(one: Statement, other: Statement) -> bool:
     return gist_of(one) == gist_of(other)
 
 
+@lru_cache(maxsize=1 << 14)
 def gist_of(fact: Statement) -> str:
     """Alike for two wordings of one fact."""
     terms = [f"{'-' * (it.is_so is False)}{it.term}" for it in fact.words]
@@ -85,10 +85,10 @@ def _is_about_the_same(new: Statement, old: Statement) -> bool:
 
 def _is_denied(new: Statement, old: Statement, said: Sequence[Clause]) -> bool:
     """ "Her name is Mochi, not Biscuit" denies just what sets the old fact apart."""
-    denied = {word.term for it in said for word in it.words if word.is_so is False}
+    denials = ({word.term for word in clause.words if word.is_so is False} for clause in said)
     apart = old.terms - new.terms
-    is_alike = bool(old.terms & new.terms) and new.is_denial == old.is_denial
-    return is_alike and not old.is_denial and bool(apart) and apart <= denied
+    is_stated = bool(apart) and not (new.is_denial or old.is_denial)
+    return is_stated and any(apart <= denied <= old.terms for denied in denials)
 
 
 def _is_reversed(new: Statement, old: Statement) -> bool:
@@ -112,19 +112,14 @@ def _slots(text: str) -> Iterator[tuple[str, str]]:
     for slot, pattern in _PATTERNS.items():
         if found := pattern.search(text):
             kind = next(filter(None, found.groupdict().values()), "")
-            yield " ".join([slot, *sorted(_terms(kind))]), found[found.lastindex or 0]
-
-
-def _terms(text: str) -> Terms:
-    return frozenset(term for _at, term in terms_in(fold(text)))
+            yield " ".join([slot, *sorted(terms_of(kind))]), found[found.lastindex or 0]
 
 
 def _fills_the_same_slot(new: Statement, old: Statement, message: str) -> bool:
     news, olds = slots_of(new.text), slots_of(old.text)
     has_changed = bool(cues.CHANGED.search(message) or cues.CORRECTED.search(message))
     for slot in news.keys() & olds.keys():
-        now, then = _terms(news[slot]), _terms(olds[slot])
-        if now <= then or then <= now or (slot != "age" and _adds(message)):
+        if _overlap(news[slot], olds[slot]) or _adds(message):
             continue
         if slot == "home" and (_NO_TOWN.search(news[slot]) or _NO_TOWN.search(olds[slot])):
             is_alike = bool(_NO_TOWN.search(news[slot])) == bool(_NO_TOWN.search(olds[slot]))
@@ -133,6 +128,12 @@ def _fills_the_same_slot(new: Statement, old: Statement, message: str) -> bool:
         elif _is_single(slot, new, old) or (has_changed and not _is_newcomer(slot, message)):
             return True
     return False
+
+
+def _overlap(one: str, other: str) -> bool:
+    if is_unspaced(one) and not any(map(is_number, terms_of(one))):
+        return one in other or other in one
+    return terms_of(one) <= terms_of(other) or terms_of(other) <= terms_of(one)
 
 
 def _adds(message: str) -> bool:
@@ -160,8 +161,8 @@ def _counts_anew(new: Statement, old: Statement) -> bool:
     is_count = all(
         terms and all(is_number(it) and not is_date(it) for it in terms) for terms in apart
     )
-    is_amount = not (new.terms & wordings().verbs) and "age" not in slots_of(new.text)
-    return is_count and is_amount and bool(new.terms & old.terms)
+    # One can like the number 3 and the number 7.
+    return is_count and not new.terms & wordings().feelings
 
 
 def _is_put_right(new: Statement, old: Statement, message: str) -> bool:

@@ -24,7 +24,7 @@ class Cast(Struct, frozen=True):
     """Names that the user has given for themselves."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
     text: str
     """In the first person."""
@@ -67,7 +67,7 @@ def statement_of(text: str, cast: Cast) -> Statement:
     text = without_label(text, cast)
     # A persona called Will or May must not take the place of the verb or the month.
     for names, plain, owning in (
-        (f"^{_named(cast.aliases)}", me, my),
+        (f"(?i:^{_named((*cast.user, *cast.aliases))})", me, my),
         (f"(?i:{_named(_USER)})", me, my),
         (_named(cast.user), me, my),
         (_named(cast.character), you, your),

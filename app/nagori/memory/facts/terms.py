@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from nagori.recall.lexicon import everyday_stems, stem, stop_words
-from nagori.recall.words import has_kana, is_hiragana, is_unspaced, word_term
+from nagori.recall.words import fold, has_kana, is_hiragana, is_unspaced, word_term
 from nagori.store.shipped import shipped
 
 HAN = "々〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
@@ -35,9 +35,14 @@ _TOKEN = re.compile(
     r"|(?P<katakana>[ァ-ヺ][ァ-ヺー]*)"
     # Hiragana is mostly grammar, but where a noun stands it is a name or a thing.
     r"|(?:(?<=[はがをの「])|^)(?P<hiragana>(?![はがをの])[ぁ-ゖ][ぁ-ゖー]{1,7}?)"
-    r"(?=という|って|です|だよ|だ?$|」|ちゃん|くん|さん|[がを])"
+    r"(?=という|って|です|だよ|だ?$|」|ちゃん|くん|さん|[がをァ-ヺ])"
     rf"|(?P<word>[^\W\d_{HAN}ぁ-ヿ]+(?:'[a-z]+)?)"
 )
+_JAPANESE_PRONOUNS = {"私", "僕", "俺", "君", "彼", "彼女", "何"}
+_TRADE = re.compile(
+    r"\bwork(?:s|ing)?(?= as )|\b(?:job|profession|occupation)(?= is an? )|(?<=として)働"
+)
+"""To work as a nurse is to be one."""
 _INFLECTED = re.compile("ない|ます|ませ|[てで]い?る|[いあす]る|[っしい][たて]")
 
 
@@ -46,6 +51,7 @@ class Wordings:
     terms: dict[str, str] = field(default_factory=dict)
     """By a stem or an unspaced word; empty for one that is free."""
     verbs: set[str] = field(default_factory=set)
+    feelings: set[str] = field(default_factory=set)
     kin: set[str] = field(default_factory=set)
     only_ones: set[str] = field(default_factory=set)
 
@@ -54,10 +60,11 @@ class Wordings:
 def wordings() -> Wordings:
     known = Wordings({word: "" for word in stop_words() if _is_han(word)})
     text = shipped("resources", "memory", "fact-words.txt").read_text(encoding="utf-8")
+    groups = {"does": [known.verbs], "feels": [known.verbs, known.feelings]}
+    groups |= {"kin": [known.kin], "one": [known.kin, known.only_ones]}
     for kind, *words in (it.split() for it in text.splitlines() if it[:1].isalpha()):
         keys = [stem(word) if word.isascii() else word for word in words]
         known.terms |= dict.fromkeys(keys, "" if kind == "free" else keys[0])
-        groups = {"does": [known.verbs], "kin": [known.kin], "one": [known.kin, known.only_ones]}
         for group in groups.get(kind, ()):
             group.add(keys[0])
     return known
@@ -68,14 +75,17 @@ def _is_han(word: str) -> bool:
 
 
 @cache
-def _unspaced_words() -> re.Pattern[str]:
-    words = (it for it in wordings().terms if not it.isascii() and it not in _NUMERALS)
+def _unspaced_words(is_japanese: bool) -> re.Pattern[str]:
+    # What is grammar in Chinese is not in Japanese: 都 is half of Kyoto.
+    unlisted = {*_NUMERALS, *(stop_words() - _JAPANESE_PRONOUNS if is_japanese else ())}
+    words = (it for it in wordings().terms if not it.isascii() and it not in unlisted)
     return re.compile("|".join(sorted(words, key=len, reverse=True)))
 
 
 def terms_in(folded: str) -> Iterator[tuple[int, str]]:
     """Each term with its offset, in order."""
-    at, listed = 0, None if folded.isascii() else _unspaced_words()
+    at, listed = 0, None if folded.isascii() else _unspaced_words(bool(has_kana(folded)))
+    folded = _TRADE.sub(lambda found: " " * len(found[0]), folded)
     while at < len(folded):
         if listed and (found := listed.match(folded, at)):
             term = wordings().terms[found[0]]
@@ -128,6 +138,10 @@ def _number(written: str) -> int:
     return total + digits
 
 
+def terms_of(text: str) -> frozenset[str]:
+    return frozenset(term for _at, term in terms_in(fold(text)))
+
+
 def term_of(word: str) -> str:
     return next((term for _at, term in terms_in(word)), "")
 
@@ -155,8 +169,9 @@ def _chatter() -> re.Pattern[str]:
 
 def says_something(folded: str) -> bool:
     """Whether there is more to it than greetings, moods and other everyday words."""
-    terms = (term for _at, term in terms_in(_chatter().sub(" ", folded)))
-    return any(it not in everyday_stems() and it not in wordings().verbs for it in terms)
+    terms, verbs = terms_of(_chatter().sub(" ", folded)), wordings().verbs
+    # "Prefers short answers" is made of everyday words.
+    return bool(terms - everyday_stems() - verbs or (terms & verbs and len(terms) > 2))
 
 
 def script_of(text: str) -> str:

@@ -62,12 +62,12 @@ def _merges(memory: Memory, cast: Cast, safe: Set[str]) -> Iterator[Merge]:
     for item in memory.facts:
         twins[gist_of(statement_of(item.words, cast))].append(item)
     restored = {it.item for c in memory.changes for it in c.steps if isinstance(it, Restore)}
-    for group in twins.values():
+    for group in (it for it in twins.values() if restored.isdisjoint(each.id for each in it)):
         # One that rests on no message stays, since it can never be taken back.
         first, *rest = sorted(
             group, key=lambda it: (not it.pinned, bool(it.origins), it.id not in safe)
         )
-        yield from (Merge(it.id, first.id) for it in rest if not (it.pinned or it.id in restored))
+        yield from (Merge(it.id, first.id) for it in rest if not it.pinned)
 
 
 def related(memory: Memory, cast: Cast) -> list[list[Item]]:

@@ -125,12 +125,12 @@ _WRITTEN: list[tuple[str, Reader]] = [
     (rf"\b{_COUNT} {_SPAN} ago\b", _counted),
     (rf"\bin {_COUNT} {_SPAN}\b", _counted),
     (
-        rf"(?<![\d十几幾])(?P<count>\d{{1,3}}|十?[一二两兩三四五六七八九]|十)[个個ヶか]?"
+        rf"(?<![\d十几幾月])(?P<count>\d{{1,3}}|十?[一二两兩三四五六七八九]|十)[个個ヶか]?"
         rf"(?P<unit>[天日月年]|{_WEEK})間?[以之]?[前后後]",
         _counted,
     ),
     *(
-        (rf"(?<![a-z])(?:{words})(?![a-z香])", _day_off(days))
+        (rf"(?!(?<=[a-z])[a-z])(?:{words})(?!(?<=[a-z])[a-z]|香)", _day_off(days))
         for days, words in sorted(_DAYS.items(), key=lambda each: -abs(each[0]))
     ),
 ]
@@ -153,7 +153,8 @@ def _matches(text: str) -> Iterator[tuple[re.Match[str], Reader]]:
     for form, reader in _FORMS:
         is_open = reader is _weekday and not {"week", "step"} & form.groupindex.keys()
         for found in () if is_open and _HABIT.search(text) else form.finditer(text):
-            if not (found[0][:3].lower() == "in " and _TOOK.search(text)):
+            is_title = found.start() and found[0].istitle() and text[found.start() - 2].isalpha()
+            if not (is_title or (found[0][:3].lower() == "in " and _TOOK.search(text))):
                 yield found, reader
 
 
