@@ -176,6 +176,7 @@ class Driver:
     async def replied(self, seconds=10):
         await until(lambda: self.navigator.chat.id not in self.companion.replies.live, seconds)
         await settle()
+        await until(lambda: not any(row.shown.is_live for row in self.rows))
 
     async def browse(self, section):
         """Open a section of the Memory tab."""

@@ -133,7 +133,7 @@ async def test_a_task_follows_its_reply_and_can_be_finished_and_reopened(app, mo
     await app.replied()
     await app.browse("Tasks")
     await app.sees("No tasks")
-    await app.browse("Changes")
+    await app.browse("Change history")
     assert "Not counted" in app.seen(await app.card("its message is no longer kept"))
 
 
@@ -217,6 +217,35 @@ async def test_a_pattern_searches_memories_and_messages_and_a_bad_one_says_why(a
     app.page.box.setText("red")
     await app.act_on("Noor likes", "Show")
     await until(lambda: app.page.side.marked == "facts" and not app.page.box.text())
+
+
+async def test_a_deleted_chat_is_let_go_with_what_it_taught(app, model):
+    model.script.append(TASK)
+    await app.say("Remind me of rice.")
+    await app.click("Chat menu")
+    await app.menu("Delete chat")
+    await app.click("Delete but remember")
+    await until(lambda: "Noted." not in app.texts)
+    await app.browse("Deleted chats")
+    assert len((await app.memory()).rows("tasks")) == 1
+    await app.act_on("Remind me of rice.", "Forget it")
+    await app.sees("No deleted chats")
+    assert not (await app.memory()).rows("tasks")
+
+
+async def test_a_stale_month_is_rebuilt_from_its_days(app, model):
+    day = date(2024, 3, 9)
+    await keep(
+        app,
+        Item(place=places.gone_cold(places.day_summary(day)), day=day, text="Sun all day."),
+        Item(place=places.month_summary(day), day=day, text="A wet month.", basis={"gone": "0"}),
+    )
+    model.default = "A sunny month."
+    app.navigator.show_memory("cold", "2024-03-01")
+    await app.act_on("A wet month.", "Rebuild")
+    await app.card("A sunny month.")
+    assert "Sun all day." in model.prompt()
+    assert "Out of date" not in app.seen()
 
 
 async def test_another_universe_has_a_memory_of_its_own(app):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from nagori.domain.chat import Message, Recollection
@@ -113,20 +114,35 @@ class UserBody(Body):
 
 
 class ReplyBody(Body):
+    folded = Signal()
+    """One of its folds was opened or closed."""
+
     def __init__(self, navigator: Navigator, chat: Chat, shown: Shown, watch: MemoryWatch) -> None:
         super().__init__(navigator, shown)
         self._character = navigator.companion.characters[chat.character]
         self.memories = RecalledFold(watch)
-        self.learned = LearnedFold(navigator, chat)
+        self._navigator, self._chat, self._learned = navigator, chat, Slot()
         self.reasoning = Fold("thought", lambda: Prose(self._reasoning_html(), 13))
         speaker = shown.message.speaker
         portrait = self._character.portrait if speaker == self._character.name else None
         self._time = label(time_of(shown.message.at), "caption")
         name = ShortLabel(speaker, "strong")
         header = row(Avatar(Face(speaker, portrait)), name, self._time, STRETCH)
-        parts = (self.memories, self.reasoning, self.words, self.learned)
+        parts = (self.memories, self.reasoning, self.words, self._learned)
         inner = column(*parts, gap=6, margins=(INDENT, 0, 0, 0))
         self.setLayout(column(header, inner, gap=4))
+        for fold in (self.memories, self.reasoning):
+            fold.button.toggled.connect(self.folded)
+
+    def _show_learned(self, learned: Learned | None) -> None:
+        if learned is None:
+            self._learned.hold(None)
+            return
+        if not isinstance(fold := self._learned.content, LearnedFold):
+            fold = LearnedFold(self._navigator, self._chat)
+            fold.button.toggled.connect(self.folded)
+            self._learned.hold(fold)
+        fold.show_learned(learned)
 
     def _reasoning_html(self) -> str:
         return plain_html(self._shown.message.reasoning.strip(), css_class="muted")
@@ -135,7 +151,7 @@ class ReplyBody(Body):
         super().show_message(shown)
         message = shown.message
         self._time.setToolTip(tip(_origin(message)))
-        self.learned.show_learned(shown.learned)
+        self._show_learned(shown.learned)
         self.memories.recollection = message.recollection
         self.memories.setVisible(message.recollection is not None)
         if message.recollection:

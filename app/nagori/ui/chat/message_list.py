@@ -56,20 +56,22 @@ class MessageList(VirtualList):
         row.editing_ended.connect(self.left_downward)
         if isinstance(row.body, ReplyBody):
             # A fold should open below its title, not push that title up and away.
-            for fold in (row.body.memories, row.body.reasoning, row.body.learned):
-                fold.button.toggled.connect(self._keep_place)
+            row.body.folded.connect(self._keep_place)
 
     def _keep_place(self) -> None:
         if not self.rows.live:
             self.hold()
 
     def _redraw_soon(self) -> bool:
-        if not self._next_frame.isActive():
+        if not self.rows.live and self._next_frame.interval() > FRAME_MILLISECONDS:
+            self._next_frame.start(FRAME_MILLISECONDS)
+        elif not self._next_frame.isActive():
             self._next_frame.start()
         return True
 
     def redraw(self) -> None:
-        if not self.isVisible():
+        # A deleted chat stays in sight until the next one has opened.
+        if not (self.isVisible() and self.rows.chat.path.exists()):
             return
         began = time.perf_counter()
         self.arrange()

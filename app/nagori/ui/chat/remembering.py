@@ -106,10 +106,9 @@ class LearnedFold(Fold):
         self._navigator, self._chat, self._undo = navigator, chat, undo
         self._learned: Learned | None = None
 
-    def show_learned(self, learned: Learned | None) -> None:
-        was, self._learned = self._learned, learned
-        self.setVisible(learned is not None)
-        if learned and learned != was:
+    def show_learned(self, learned: Learned) -> None:
+        if learned != self._learned:
+            self._learned = learned
             undone = _("Undone: {change}").format(change=learned.summary)
             self.set_title(undone if learned.is_undone else learned.summary)
             self._undo.setText(_("Redo") if learned.is_undone else _("Undo"))

@@ -30,12 +30,12 @@ _DRAFT = ("memory", "instruction")
 class Changes(Section):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator)
-        self.listed = Listed(_("Changes"))
+        self.listed = Listed(_("Change history"))
         self.unfolded: set[str] = set()
         self.lay_out()
 
     def lay_out(self) -> None:
-        title = top_line(ShortLabel(_("Changes"), "title"))
+        title = top_line(ShortLabel(_("Change history"), "title"))
         self.setLayout(column(title, self.listed, grow=self.listed))
 
     def changes(self) -> Mapping[str, Change]:

@@ -26,9 +26,9 @@ Emptiness = tuple[str, str, str]
 
 def top_line(*parts: Part, grow: Part = None) -> QFrame:
     """The line over a list, in line with its frame."""
-    line = frame(row(*parts, gap=4, margins=(GUTTER, 0), grow=grow))
-    line.setMinimumHeight(24)
-    return line
+    line = row(*parts, gap=4, margins=(GUTTER, 0), grow=grow)
+    line.addStrut(24)
+    return frame(line)
 
 
 class Listed(QWidget):

@@ -35,7 +35,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "days": (N_("Days"), Days),
     "cold": (N_("Months"), Cold),
     "instruct": (N_("Instruct"), Instruct),
-    "changes": (N_("Changes"), Changes),
+    "changes": (N_("Change history"), Changes),
     "trash": (N_("Trash"), Trash),
     "chats": (N_("Deleted chats"), DeletedChats),
     "files": (N_("Raw files"), RawFiles),
