@@ -68,7 +68,8 @@ class Periods(Section):
         self.listed.show_cards(dict(entries), lambda make: make(), empty)
 
     def glimpse(self, period: Period, title: str, section: str) -> Card:
-        count, summary = len(period.items), period.summary
+        live, summary = self.browser.memory.live, period.summary
+        count = sum(item.id in live for item in period.items)
         archived = ngettext("{count} archived", "{count} archived", count).format(count=count)
         opening = partial(self.navigator.show_memory, section, period.start.isoformat())
         is_stale = summary is not None and summary.id in self.browser.memory.stale

@@ -53,7 +53,7 @@ def item_card(browser: Browser, item: Item) -> Card:
         menu=item_menu(browser, item),
         look="struck" if is_replaced else "" if is_live or item.trashed else "muted",
         tag=_(CATEGORIES[category_of(item)]) if is_fact else tag_of(browser, item),
-        warning=_("Out of date") * (item.id in memory.stale and not item.trashed),
+        warning=_("Out of date") * (item.id in memory.stale and not (item.trashed or is_replaced)),
         is_pinned=item.pinned and is_live,
         strength=min(1, item.strength(today)) * is_live if is_fact and not item.trashed else None,
     )
