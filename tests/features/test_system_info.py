@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from nagori.domain.chat import now
+from nagori.features.system_info import SystemInfo
 from tests.support.homes import tavern_log
 
 
@@ -12,7 +13,7 @@ async def test_the_clock_comes_last_and_can_be_switched_off(house):
     await house.say("Hello.")
     clocks = [f"It is {at:%A, %B} {at.day}, {at:%Y, %H:%M}." for at in (before, now())]
     assert any(clock in house.model.requests[-1]["messages"][-1]["content"] for clock in clocks)
-    house.companion.preferences.set(house.companion.features[0].switch, False)
+    house.companion.preferences.set(SystemInfo().switch, False)
     assert not re.search(r"It is \w+day", await house.prompt_for("Hello."))
 
 

@@ -1,6 +1,7 @@
 """Cards, presets and books in SillyTavern's shapes, and a way to put them in a home."""
 
 from nagori.companion.options import PRESET
+from nagori.memory.options import TABLES
 from nagori.store.documents import Document
 
 
@@ -33,6 +34,7 @@ def script_of(find, replacement, *placement, **fields):
 
 
 async def use_preset(companion, *prompts, **fields):
+    companion.preferences.set(TABLES, False)
     document = Document(name="Mine", data=preset_of(*prompts, **fields))
     companion.preferences.set(PRESET, (await companion.presets.stored.save(document)).id)
 
