@@ -110,7 +110,7 @@ async def _show_log(navigator: Navigator, title: str, scope: Scope, outcome: Out
     extra: list[Item] = []
     if outcome.changes:
         extra.append(Button(_("Undo"), lambda: navigator.run(undo())))
-        extra.append(Button(_("Open in Changes"), open_history))
+        extra.append(Button(_("Open the change history"), open_history))
     body = scrolling(column(ruled(rows, "surface"), STRETCH))
     dialog.lay_out(body, *extra, STRETCH, Button(_("Close"), dialog.accept, "primary"))
     dialog.resize(640, min(600, 180 + 56 * len(rows)))
