@@ -190,7 +190,7 @@ async def test_broken_files_are_named_and_the_rest_comes_in(house, tmp_path):
 
 async def test_too_much_is_refused_before_it_is_unpacked(house, tmp_path, monkeypatch):
     monkeypatch.setattr(accompany_folder, "MAX_MEMORY_BYTES", 2**20)
-    outcome = await bring(house, zipped(tmp_path / "m.zip", {"hot/a.json": " " * 2**21}))
+    outcome = await bring(house, zipped(tmp_path / "m.zip", {"tables.json": " " * 2**21}))
     assert "more than 1 MB" in outcome.faults[0]
     assert not house.companion.characters.all
 
@@ -277,3 +277,15 @@ async def test_the_sample_install_comes_in_whole(house, samples):
     memory = await memory_of(house, "Mira")
     assert memory.rows("relations")[0].cells["affection"] == "72"
     assert (len(memory.days), len(memory.months), len(memory.facts)) == (2, 1, 7)
+
+
+async def test_a_folder_of_cards_is_no_memory_for_having_a_folder_called_hot(house, tmp_path):
+    card = {"name": "Wren", "first_mes": "Hi."}
+    outcome = await bring(house, folder(tmp_path / "cards", {"a.json": card, "hot/b.json": card}))
+    assert [it.kind for it in outcome.imported] == ["card"]
+
+
+async def test_a_misshapen_table_costs_no_other(house, tmp_path):
+    tables = {"tables": [*FILES["tables.json"]["tables"], {"name": "No columns"}]}
+    outcome = await bring(house, folder(tmp_path / "m", {"tables.json": tables}))
+    assert ("left out" in outcome.faults[0], outcome.imported[0].counts["rows"]) == (True, 2)

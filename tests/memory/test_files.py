@@ -192,3 +192,20 @@ def test_no_two_memories_share_a_folder_and_none_leaves_its_place():
     assert len({name.casefold() for name in names} - {"ledger", "con"}) == len(names)
     assert all(name and len(name) < 50 and not set(name) & set("/\\.:") for name in names)
     assert (names[0], names[-4]) == ("main", "夏")
+
+
+@pytest.mark.parametrize(
+    ("written", "day"),
+    [
+        *(
+            (it, 17)
+            for it in ("2026年1月17日", "17.01.2026", "1/17/2026", "17 Jan 2026", 1768651200000)
+        ),
+        *((it, None) for it in ("01/02/2026", "January 2026", "Third Moon", "1423-01-17")),
+    ],
+)
+def test_a_date_counts_if_it_is_plain_and_is_otherwise_kept_and_reported(written, day):
+    adoption = Adoption({places.FOREVER: [{"event": "x", "date": written}]}, EMPTY, DAY)
+    [item] = adoption.added
+    assert (item.day, item.extra) == (date(2026, 1, day) if day else DAY, {"date": written})
+    assert adoption.undated == ([] if day else [written])

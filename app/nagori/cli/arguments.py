@@ -60,10 +60,15 @@ def _add_chat(commands: "Commands") -> None:
 
 
 def _add_import(commands: "Commands", path: Callable[[str], Path]) -> None:
-    command = commands.add_parser("import", help=_("import files, or a SillyTavern folder"))
+    command = commands.add_parser("import", help=_("import files, or another app's folder"))
     command.set_defaults(run=transfer.import_files)
     command.add_argument("files", metavar="FILE", nargs="+", type=path)
-    command.add_argument("--character", metavar="NAME", default="", help=_("whose chats they are"))
+    command.add_argument(
+        "--character", metavar="NAME", default="", help=_("whose chats and memories they are")
+    )
+    command.add_argument(
+        "--universe", metavar="NAME", default=MAIN_UNIVERSE, help=_("use a separate memory")
+    )
     command.add_argument("--rpack-table", metavar="FILE", type=path, help=_("Risu's rpack_map.bin"))
     _add_json(command)
 

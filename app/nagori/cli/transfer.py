@@ -9,7 +9,7 @@ from nagori.cli.console import Console
 from nagori.companion.companion import Companion
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.transfer import CONTAINERS
-from nagori.domain.chat import Scope
+from nagori.domain.chat import OWNER, Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.documents import Document
@@ -20,7 +20,11 @@ async def import_files(companion: Companion, flags: Namespace, console: Console)
     """Import every file that can be; those that cannot fail the command at its end."""
     outcome = Outcome()
     await companion.transfer.import_paths(
-        flags.files, outcome, to=flags.character, table=flags.rpack_table
+        flags.files,
+        outcome,
+        to=flags.character,
+        table=flags.rpack_table,
+        circle=(flags.universe, OWNER),
     )
     if flags.json:
         console.out(json.dumps(list(map(_facts, outcome.imported)), ensure_ascii=False) + "\n")

@@ -41,7 +41,7 @@ class Importing:
         self.transfer, self.outcome, self.intake = transfer, outcome, Intake(transfer)
         self.to = self.otherwise = ""
         self.circle = (MAIN_UNIVERSE, OWNER)
-        """The universe and audience of the memory that imported memories join."""
+        """The universe and audience that chats and memories join."""
         self.total = 0
         """How many files there are, as far as is known."""
         self._begun = 0
@@ -102,7 +102,7 @@ class Importing:
             return await self.intake.add_card(part, report)
         if isinstance(part, ChatFile):
             owner = character or await self.owner(part.character_name, self.to)
-            return await self.intake.add_chat(part, owner, title)
+            return await self.intake.add_chat(part, Scope(owner.id, *self.circle), title)
         if isinstance(part, MemoryFile):
             owner = character or await self.owner(part.character_name, self.to)
             return await self._add_memory(part, owner, title)

@@ -93,17 +93,17 @@ class Intake:
             return None
         return _delivery(replace(card, assets=assets), document, held, portrait)
 
-    async def add_chat(self, log: ChatFile, character: Character, title: str) -> Imported:
+    async def add_chat(self, log: ChatFile, scope: Scope, title: str) -> Imported:
         # A message's id covers everything before it, so the last ones stand for the whole log.
         last = [message.id for swipes in log.lines[-1:] for message in swipes.messages]
         # Only to the minute, since some apps drop the seconds when they save a log again.
         ended = [str(it.kept.at.timestamp() // 60) for it in log.lines[-1:] if log.is_dated]
-        chat_id = id_from(character.id, *last, *ended)
-        shelf = await self.to.library.shelf(character.id)
-        if chat_id not in shelf.summaries:
+        apart = () if scope == Scope(scope.character) else scope.circle
+        chat_id = id_from(scope.character, *last, *ended, *apart)
+        shelf = await self.to.library.shelf(scope.character)
+        if chat_id not in shelf.summaries and not apart:
             chat_id = await _exported_from(shelf, log) or chat_id
         if is_new := chat_id not in shelf.summaries:
-            scope = Scope(character.id)
             info = ChatInfo(
                 format=FORMAT, scope=scope, created=log.created, title=title, extra=log.header
             )
@@ -111,7 +111,7 @@ class Intake:
         elif shelf.summaries[chat_id].archived:
             await self.to.chats.set_archived(await shelf.open(chat_id), False)
         warnings, counts = log.warnings if is_new else (), {"messages": len(log.lines)}
-        return Imported("chat", chat_id, title, character.id, warnings, counts, is_new)
+        return Imported("chat", chat_id, title, scope.character, warnings, counts, is_new)
 
     async def add_document(self, found: DocumentFile, *, by_name: bool = False) -> Imported:
         """With `by_name`, the same content under another name is another document."""
@@ -160,7 +160,7 @@ class Intake:
         undo = await self.to.memories.commit(scope, change) if change.steps else None
         rows = sum(places.layer_of(item.place) == "tables" for item in adoption.added)
         counts = {"rows": rows, "entries": len(adoption.added) - rows}
-        warnings = tuple(_memory_warnings(found)) if undo else ()
+        warnings = tuple(_memory_warnings(found, adoption)) if undo else ()
         name, owner = self.to.characters[scope.character].name, scope.character
         return Imported("memory", owner, name, owner, warnings, counts, bool(undo), undo), faults
 
@@ -188,7 +188,10 @@ class Intake:
         return Imported("persona", first.id, name, "", found.warnings, found.counts, bool(new))
 
 
-def _memory_warnings(found: MemoryFile) -> Iterator[str]:
+def _memory_warnings(found: MemoryFile, adoption: Adoption) -> Iterator[str]:
+    if adoption.undated:
+        message = _("Dates such as “{date}” are unclear, so those memories count from today.")
+        yield message.format(date=adoption.undated[0][:40])
     if as_object(found.files.get(CONFIG)).keys() - {"pending_tasks"}:
         yield _("Only the notes in _config.json were taken, and none of its settings or keys.")
     if any(name in found.files for name in OTHER_TABLES):

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Coroutine, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -23,6 +24,7 @@ from nagori.domain.chat import Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.memory import Change
+from nagori.domain.progress import in_thread
 from nagori.memory.files import paths
 from nagori.memory.files.edits import Reading
 from nagori.memory.files.projection import paths_of
@@ -197,7 +199,7 @@ class MemoryFiles:
         return task
 
     async def _whole_way(self, work: Coroutine[Any, Any, T]) -> T:
-        """A thread cannot be cancelled, so neither can work that holds a folder."""
+        """A thread outlives a cancelled caller, and so must the work that holds its folder."""
         return await asyncio.shield(self._start(work))
 
     async def _beat(self) -> None:
@@ -252,8 +254,9 @@ class MemoryFiles:
                 memory = await self._memory(watch)
             if not (changes or even_empty or watch.folder.root.exists()):
                 return
-            if await asyncio.to_thread(watch.folder.write, memory):
-                self.events.emit(MemoryFilesChanged(watch.scope))
+            with self.jobs.watched() as report:
+                if await in_thread(partial(watch.folder.write, memory), report):
+                    self.events.emit(MemoryFilesChanged(watch.scope))
             watch.fault = ""
 
     async def _take_edits(

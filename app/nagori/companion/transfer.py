@@ -71,8 +71,8 @@ class Transfer:
         """Import files, told by their content, and folders. What happens is noted in `outcome`.
 
         A chat goes to the character `to`, else to the one it names, else to the one whose id is
-        `otherwise`; one that is missing is made. It is searchable when this returns. So does a
-        memory, which joins that of the universe and audience in `circle`.
+        `otherwise`; one that is missing is made. So does a memory. Both join the universe and
+        audience in `circle`, and are searchable when this returns.
         """
         # Off the window's thread, since the first import of the formats takes a while.
         await asyncio.to_thread(__import__, "nagori.companion.tavern_import")

@@ -82,6 +82,8 @@ def read_memory_files(sources: Mapping[str, Callable[[], bytes]]) -> MemoryFile:
             files[shown(name)] = text if name.lower().endswith(".md") else parse_json(text)
         except FileFault as fault:
             faults[shown(name)] = str(fault)
+    if faults and not files:
+        raise FileFault(": ".join(min(faults.items())))
     check_count(sum(map(_entries_in, files.values())), MAX_ENTRIES)
     return MemoryFile(files, faults)
 
@@ -111,8 +113,8 @@ def read_memory_presets(fields: dict[str, Any]) -> MemoryPresetsFile:
         raise FileFault(_("Memory presets need two lists, “presets” and “injection_prompts”."))
     check_count(sum(len(as_list(each)) for each in lists), MAX_PRESETS)
     stated, injections = ([it for it in as_list(each) if isinstance(it, dict)] for each in lists)
-    presets = tuple(_disarmed(preset) for preset in _keyless(stated))
-    book = PresetBook(presets=presets, injection_prompts=tuple(_keyless(injections)))
+    presets = tuple(_disarmed(preset) for preset in _plain(_keyless(stated)))
+    book = PresetBook(presets=presets, injection_prompts=tuple(_plain(_keyless(injections))))
     return MemoryPresetsFile(book, tuple(_warnings(stated)))
 
 
@@ -120,6 +122,17 @@ def _keyless(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _keyless(it) for name, it in value.items() if not _SECRET.search(name)}
     return list(map(_keyless, value)) if isinstance(value, list) else value
+
+
+def _plain(entries: list[Any]) -> list[Any]:
+    """With their keywords, and their prompts', spelled as they compare."""
+
+    def plain(entry: dict[str, Any]) -> dict[str, Any]:
+        words = {name: as_label(entry[name]) for name in ("role", "autoMode") if name in entry}
+        prompts = entry.get("prompts")
+        return entry | words | ({"prompts": _plain(prompts)} if isinstance(prompts, list) else {})
+
+    return [plain(entry) if isinstance(entry, dict) else entry for entry in entries]
 
 
 def _has_own_source(preset: dict[str, Any]) -> bool:

@@ -38,6 +38,12 @@ _HOLDERS = ("users", "chars", "memory", "plugins")
 """The folders inside these have the names of users, characters and plugins."""
 _WAYS = ("data", "src", "public", "parts", "chats", *_HOLDERS, *_LAYERS, "code", "work")
 _CARD, _BOOKS, _SHARED = "chardata.json", "config_data.json", "_global"
+_SIGN = re.compile(
+    r"(?<![^/])(?:tables\.json$|hot/(?:forever|user_profile|appointments|items_archive)\.json$"
+    r"|hot/remember_about_user/|(?:warm|cold)/(?:\d{4}|archived_hot|tables)/)",
+    re.IGNORECASE,
+)
+"""Only a memory has such a path. Anyone may have a folder called hot."""
 _EXPORT_NAME = re.compile(r"(?:beilu|nagori)-memory_(.+)_\d{4}-?\d\d-?\d\d.*")
 
 Name = PurePosixPath
@@ -106,9 +112,8 @@ class Tree:
         return [each for each in held.values() if each.name != _SHARED]
 
     def _memories(self) -> list[Name]:
-        roots = {name.parent for name in self.files if name.name.lower() == "tables.json"}
-        for name in (it for it in self.files if it.suffix.lower() == ".json"):
-            roots |= {it.parent for it in name.parents if it.name.lower() in _LAYERS}
+        signs = filter(None, (_SIGN.search(str(name)) for name in self.files))
+        roots = set(map(Name, {sign.string[: sign.start()] for sign in signs}))
         return sorted(root for root in roots if roots.isdisjoint(root.parents))
 
     def _name_of(self, folder: Name) -> str:

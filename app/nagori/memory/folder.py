@@ -11,7 +11,9 @@ from typing import Any
 from msgspec import Struct
 
 from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 from nagori.domain.memory import Change
+from nagori.domain.progress import Progress, Report
 from nagori.memory import places
 from nagori.memory.files import paths
 from nagori.memory.files.entries import SEAL
@@ -24,6 +26,7 @@ from nagori.store.files import reading, replace_file, writing
 from nagori.store.home import Home
 
 EDITED = "edited"
+FILES_PER_REPORT = 100
 
 
 class _Index(Struct):
@@ -109,7 +112,7 @@ class Folder:
         if self._index.state == _state_of(memory):
             self._shown = memory
 
-    def write(self, memory: Memory) -> bool:
+    def write(self, memory: Memory, report: Report) -> bool:
         """Write the files that differ, and say if there were any. One's fault costs no other."""
         index, state = self._index, _state_of(memory)
         if index.state == state:
@@ -119,7 +122,10 @@ class Folder:
         barred = {path.lower() for path in self.broken}
         due = {it for it in wanted | index.files.keys() if self._may_differ(it, memory)}
         self._doubted, before = set(due), dict(index.files)
-        for path in sorted(due - barred):
+        index.state, self._shown = "", None
+        for done, path in enumerate(sorted(due - barred), 1):
+            if done % FILES_PER_REPORT == 0:
+                report(Progress(_("Writing memory's files"), done, len(due)))
             try:
                 if self._put(path, sealed(path, memory) if path in wanted else None):
                     self._doubted.remove(path)

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from nagori.domain.i18n import N_
 from nagori.domain.memory import Add, Define, Item, Step, Table
 from nagori.memory import places
 from nagori.memory.files import indexes, paths
@@ -16,7 +17,7 @@ from nagori.memory.files.entries import Listing
 from nagori.memory.files.projection import REQUIRED
 from nagori.memory.files.seals import Seal, mark_of
 from nagori.memory.files.tables import Written, dated_row, tables_in
-from nagori.memory.files.values import Misshapen, digest_of, is_id
+from nagori.memory.files.values import Misshapen, digest_of, is_id, text_of
 from nagori.memory.state import Memory
 
 # always-accompany's stock tables in its order, by the keys that Nagori's have.
@@ -34,19 +35,23 @@ _STOCK = {
 }
 OTHER_TABLES = ("code_tables.json", "work_tables.json")
 
+SOME_TABLES = N_("A table without lists of “columns” and “rows” was left out. The others came in.")
+
 
 class Adoption:
     """`files` has each file's JSON, or a Markdown file's text, by its path as it was written."""
 
     def __init__(self, files: Mapping[str, Any], memory: Memory, today: date) -> None:
         self.misshapen: dict[str, str] = {}
-        """Why each file that gave nothing did not, in English."""
+        """What is wrong with each file that was not taken whole, in English."""
         self.added: list[Item] = []
+        self.undated: list[str] = []
+        """The dates that could not be read. Their entries count from today."""
         self._memory, self._today, self._tables = memory, today, memory.tables
         self._seen: Counter[str] = Counter()
         self._taken: set[str] = set()
         self._summed = {place for place in memory.by_place if paths.is_summary(place)}
-        placed = {name: paths.file_path(name) or _renamed(name) for name in files}
+        placed = {name: _place_of(name) for name in files}
         # Entries are read by the tables' columns, and an index only fills what is still missing.
         order = {paths.TABLES: 0, **dict.fromkeys(paths.INDEXES, 2)}
         for name in sorted(files, key=lambda name: (order.get(placed[name], 1), name)):
@@ -62,7 +67,9 @@ class Adoption:
 
     def _take(self, path: str, content: Any) -> None:
         if path == paths.TABLES:
-            self._take_tables(tables_in(content))
+            self._take_tables(sound := tables_in(content, skipping=True))
+            if len(sound) < len(content["tables"] if isinstance(content, dict) else content):
+                raise Misshapen(SOME_TABLES)
         elif path in OTHER_TABLES:
             self._archive_tables(path.partition("_")[0], tables_in(content))
         elif path in paths.INDEXES:
@@ -78,9 +85,13 @@ class Adoption:
         for entry in listing.entries:
             item = listing.item(entry, self._tables, date.min)
             # Neither the place nor today counts, since the same entry may come again from cold.
-            named = self._id_for(item.words, item.day)
-            item = replace(item, id=item.id if is_id(item.id) else named)
-            self._add(replace(item, day=self._today) if item.day == date.min else item)
+            named = self._id_for(item.title, item.text, *item.cells.values(), item.day)
+            day = self._today if item.day == date.min else item.day
+            self._add(replace(item, id=item.id if is_id(item.id) else named, day=day))
+            if item.day == date.min and (
+                stated := item.extra.get("date") or item.cells.get("date")
+            ):
+                self.undated.append(text_of(stated))
 
     def _id_for(self, *content: object) -> str:
         named = digest_of(content)
@@ -177,6 +188,9 @@ def _keys_of(listed: Sequence[Written], ours: Sequence[Table], *, is_unused: boo
     return keys
 
 
-def _renamed(name: str) -> str:
-    """The place of a file whose own name would not do on every system."""
+def _place_of(name: str) -> str:
+    """A name that would not do on every system, or that names no real day, is replaced."""
+    path = paths.file_path(name)
+    if path and (paths.day_of(path) or not paths.is_summary(path)):
+        return path
     return f"cold/imported/{digest_of(name, 4)}.json"

@@ -152,7 +152,7 @@ class Listing:
             title=text_of(rest.pop("title", "")),
             table=table if cells else "",
             cells=cells,
-            category=text_of(rest.pop("category", "")) or self._category(rest),
+            category=text_of(rest.pop("category", "")).strip().lower() or self._category(rest),
             subtype=text_of(rest.pop("subtype", "")),
             weight=1.0 if weight is None else max(0.0, weight),
             pinned=flag_of(rest.pop("pinned", False)),
@@ -202,7 +202,7 @@ class Listing:
             return ""
         if self.place == places.PROFILE:
             return "profile"
-        kind = text_of(rest.get("type"))
+        kind = text_of(rest.get("type")).strip().lower()
         return kind if kind in CATEGORIES else "event" if "forever" in self.place else "custom"
 
 

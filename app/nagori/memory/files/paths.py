@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 from hashlib import blake2b
 
 from nagori.domain.chat import OWNER
@@ -19,7 +20,7 @@ LONGEST_PATH = 120
 _NAME = re.compile(r"\w(?:[\w .()-]{0,78}[\w)-])?")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d|com[¹²³]|lpt[¹²³]) *(?:\..*)?")
 _LONE_DIGIT = re.compile(r"(?<=/)\d(?=/|$|_summary|_details)")
-_DAY = re.compile(r"(?:^|/)([0-9]{4})[/-]([0-9]{2})[/-]([0-9]{2})(?:_summary|_details|\.json)")
+_DAY = re.compile(r"(?:^|/)([1-8][0-9]{3})[/-]([0-9]{2})[/-]([0-9]{2})(?:_summary|_details|\.json)")
 
 
 def _is_safe(name: str) -> bool:
@@ -53,10 +54,11 @@ def is_summary(path: str) -> bool:
     return places.is_day_summary(path) or places.is_month_summary(path)
 
 
+@lru_cache(maxsize=256)
 def day_of(path: str) -> date | None:
     """The day that a path names, or the first of the month for a month's summary."""
     if places.is_month_summary(path):
-        return places.month_of(path)
+        path = path.replace("monthly_summary", "01_summary")
     try:
         return date(*map(int, found.groups())) if (found := _DAY.search(path)) else None
     except ValueError:

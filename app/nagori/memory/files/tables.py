@@ -94,8 +94,11 @@ class Written:
         return max(taken, default=-1) + 1 if number is None or number in taken else number
 
 
-def tables_in(document: Any) -> list[Written]:
+def tables_in(document: Any, *, skipping: bool = False) -> list[Written]:
+    """With `skipping`, a misshapen table costs no other."""
     listed = document.get("tables") if isinstance(document, dict) else document
+    if skipping and isinstance(listed, list):
+        listed = list(filter(_is_table, listed))
     if not isinstance(listed, list) or not listed or not all(map(_is_table, listed)):
         raise Misshapen(NO_TABLES)
     if len(listed) > MOST_TABLES or any(len(it["columns"]) > MOST_COLUMNS for it in listed):

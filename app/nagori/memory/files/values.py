@@ -5,6 +5,7 @@ import math
 import re
 from contextlib import suppress
 from datetime import date, datetime
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, TypeGuard
 
@@ -12,7 +13,8 @@ import msgspec
 
 Json = dict[str, Any]
 
-_DAY = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)")
+_DAY = re.compile(r"([1-8]\d{3}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)(?!\d)")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
 class Misshapen(Exception):
@@ -20,10 +22,10 @@ class Misshapen(Exception):
 
 
 def text_of(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(text_of, value))
     if value is None or isinstance(value, str):
         return value or ""
+    if isinstance(value, list):
+        return ", ".join(map(text_of, value))
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -39,14 +41,34 @@ def number_of(value: Any) -> float | None:
 
 
 def date_of(value: Any) -> date | None:
-    """The local day of a date or a time that starts with its year."""
-    text = text_of(value).strip()
+    """The local day of a date or a time; `None` if it has no year or could be read two ways."""
+    if isinstance(value, int) and 10**9 < value < 4 * 10**12:
+        # JavaScript counts milliseconds, and most others seconds.
+        return date.fromtimestamp(value / 1000 if value > 10**10 else value)
+    return _date_in(value.strip()[:40]) if isinstance(value, str) else None
+
+
+@lru_cache(maxsize=1024)
+def _date_in(text: str) -> date | None:
     with suppress(ValueError, OverflowError, OSError):
-        if "T" in text:
+        if "T" in text and _DAY.match(text):
             return datetime.fromisoformat(text).astimezone().date()
     with suppress(ValueError):
         if found := _DAY.match(text):
             return date(*map(int, found.groups()))
+    return _either_way(text) if _YEAR.search(text) else None
+
+
+def _either_way(text: str) -> date | None:
+    from dateutil import parser
+
+    with suppress(ValueError, ArithmeticError):
+        # With two defaults, a part that the text lacks makes the readings differ as well.
+        one, other = (
+            parser.parse(text, default=datetime(n, n, n), dayfirst=n == 1, ignoretz=True)
+            for n in (1, 3)
+        )
+        return one.date() if one.date() == other.date() else None
     return None
 
 

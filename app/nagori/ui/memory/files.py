@@ -160,11 +160,12 @@ def _rows(folder: str, paths: Sequence[str], broken: Mapping[str, str]) -> list[
 
     def row_of(name: str) -> Row:
         path, is_folder = folder + name, name.endswith("/")
-        if any(it.startswith(path) if is_folder else it == path for it in broken):
-            return Row(path, name.removesuffix("/"), _("Cannot be read"), "alert", lit=True)
+        if path in broken:
+            return Row(path, name, _("Cannot be read"), "alert", lit=True)
         if not is_folder:
             return Row(path, name, icon="file")
         count = ngettext("{count} file", "{count} files", sizes[name]).format(count=sizes[name])
-        return Row(path, name.removesuffix("/"), count, "archive")
+        icon = "alert" if any(it.startswith(path) for it in broken) else "archive"
+        return Row(path, name.removesuffix("/"), count, icon)
 
     return list(map(row_of, sorted(sizes, key=lambda name: (_FIRST.get(folder + name, 4), name))))
