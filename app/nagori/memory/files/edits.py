@@ -69,8 +69,24 @@ class Reading:
                 del left[_id_in(entry)]
             else:
                 changed.append(entry)
+        changed = self._named(listing, changed, left)
         steps = [step for entry in changed for step in self._entry(listing, entry, left)]
         return steps + self._removed(left, listing.place)
+
+    def _named(self, listing: Listing, entries: list[Any], left: dict[str, str]) -> list[Any]:
+        """An entry that has lost its id is still the item with its words."""
+        unclaimed = left.keys() - set(map(_id_in, entries))
+        by_words = {it.words: it for it in self.memory.at(listing.place) if it.id in unclaimed}
+
+        def named(entry: Any) -> Any:
+            if _id_in(entry) or not by_words:
+                return entry
+            old = by_words.pop(listing.item(entry, self.memory.tables, self.today).words, None)
+            if old and isinstance(entry, dict):
+                return entry | {ID: old.id}
+            return entry_of(old, self.memory.tables) if old else entry
+
+        return list(map(named, entries))
 
     def _entry(self, listing: Listing, entry: Any, left: dict[str, str]) -> Iterator[Step]:
         """`left` has the ids that the file held and that no entry has claimed yet."""
@@ -100,11 +116,6 @@ class Reading:
 
     def _added(self, item: Item, left: dict[str, str]) -> Iterator[Step]:
         """Its id comes from its words, so that an editor may save the same text again."""
-        held = self.memory.at(item.place) if left and not item.id else ()
-        if same := next((it for it in held if it.id in left and it.words == item.words), None):
-            del left[same.id]
-            self._used.add(same.id)
-            return
         ids = (digest_of([item.place, item.words, attempt]) for attempt in count())
         item_id = item.id or next(it for it in ids if self._is_free(it, item))
         self._used.add(item_id)
