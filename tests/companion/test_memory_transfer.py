@@ -289,3 +289,12 @@ async def test_a_misshapen_table_costs_no_other(house, tmp_path):
     tables = {"tables": [*FILES["tables.json"]["tables"], {"name": "No columns"}]}
     outcome = await bring(house, folder(tmp_path / "m", {"tables.json": tables}))
     assert ("left out" in outcome.faults[0], outcome.imported[0].counts["rows"]) == (True, 2)
+
+
+async def test_a_memorys_own_folder_imports_and_names_no_character(house, tmp_path):
+    await bring(house, folder(tmp_path / "memory"))
+    await house.restart()
+    own = house.companion.memory_files.folder(scope_of(house))
+    assert "--character" in (await bring(house, own, to="")).faults[0]
+    await bring(house, own, to="Twin")
+    assert files_of(await memory_of(house, "Twin")) == files_of(await memory_of(house))

@@ -121,6 +121,9 @@ class Tree:
         if named := _EXPORT_NAME.fullmatch(self.path.stem):
             return shown(named[1])
         whole = self.path.absolute() / folder
+        # In a Nagori home, the folders beside the ledger are named after universes.
+        if not folder.name and (whole.parent / "ledger").is_dir():
+            return ""
         is_own = any(it.is_relative_to(folder / "memory") for it in self.files)
         if whole.name == "memory" and whole.parent.parent.name == "chars":
             return shown(whole.parent.name)
