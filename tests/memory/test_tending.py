@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 from datetime import date, timedelta
 
 import pytest
@@ -88,6 +89,8 @@ async def test_end_today_cut_off_halfway_leaves_nothing_and_can_be_done_again(ho
     await house.companion.tending.end_today(chat.info.scope)
     await house.companion.close()
     [ledger] = house.home.characters.glob("*/memory/ledger/*")
+    # Killed in the middle of the line, so before any readable file could follow it.
+    shutil.rmtree(ledger.parents[1] / "main")
     ledger.write_bytes(ledger.read_bytes()[:-200])
     await house.open()
     assert words_in((await memory_of(house, chat)).live.values()) == before
@@ -310,6 +313,13 @@ async def test_a_long_day_is_fitted_to_a_small_context(house, clock, tmp_path):
     await house.companion.tending.run("P3", (await house.start()).info.scope)
     assert 500 < estimate_tokens(house.model.prompt()) < 1536
     assert "Line 599" in house.model.prompt()
+
+
+async def test_an_answer_that_copies_the_messages_is_no_summary(house, clock):
+    chat = await house.say(" ".join(f"Thought number {n}." for n in range(60)), events("mused"))
+    house.model.script.append(lambda prompt: prompt)
+    assert (await house.companion.tending.run("P3", chat.info.scope)).has_failed
+    assert (await memory_of(house, chat)).days[clock.today].text == "Sam: mused"
 
 
 async def test_imported_prompts_work_through_their_calls(house, clock, samples):

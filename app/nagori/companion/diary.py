@@ -14,7 +14,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.memory import Add, Item, Step
 from nagori.memory import places
-from nagori.memory.answers import lines_in, says_nothing, titled
+from nagori.memory.answers import is_copied, lines_in, says_nothing, titled
 from nagori.memory.excerpt import excerpt
 from nagori.memory.macros import HISTORY_MESSAGES, spell_messages
 from nagori.memory.table_edit import LONGEST_CELL, new_row
@@ -141,7 +141,8 @@ class Diary:
     def _is_prose(self, preset_id: str, minutes: Minutes) -> bool:
         """Prompts that show nothing to sum up work through calls, and their prose is a remark."""
         is_shown = any(self.sittings.asking.uses(preset_id, it) for it in ("events", "messages"))
-        return is_shown and not says_nothing(minutes.prose)
+        prose = minutes.prose[:LONGEST_SUMMARY]
+        return is_shown and not (says_nothing(prose) or is_copied(prose, minutes.prompt))
 
     def _listing(self, items: Sequence[Item]) -> Filler:
         names = self.sittings.names(self.scope)

@@ -75,6 +75,7 @@ class Minutes:
     prose: str = ""
     """The last answer without its tags; empty if it was still searching."""
     is_cut: bool = False
+    prompt: str = ""
 
     def steps_sparing(self, is_spared: Callable[[Item], bool]) -> list[Step]:
         """The model's steps, but for those on items that are not for it to change."""
@@ -139,6 +140,7 @@ class Sittings:
         self, exchange: Exchange, scope: Scope, memory: Memory, day: date, rounds: int
     ) -> Minutes:
         minutes, strict = Minutes(Draft(memory)), self.asking.staging.preferences.get(STRICT)
+        minutes.prompt = "\n".join(message.text for message in exchange.messages)
         for left in reversed(range(rounds)):
             minutes.answers.append(answer := await exchange.answer())
             await minutes.draft.take(partial(_proposed, answer, day, minutes.draft.refused))

@@ -6,6 +6,7 @@ from nagori.domain.tags import MEMORY_TAGS, without_tags
 
 PRESET_SWITCH = "presetSwitch"
 LONGEST_TITLE = 80
+SHORT_ENOUGH = 600
 
 _THOUGHTS = ("think", "thinking")
 _THOUGHT_END = re.compile(r"</think(?:ing)?\s*>", re.IGNORECASE)
@@ -30,6 +31,14 @@ def prose_in(answer: str) -> str:
 
 def says_nothing(prose: str) -> bool:
     return not prose or bool(_NOTHING.search(prose))
+
+
+def is_copied(prose: str, prompt: str) -> bool:
+    """Asked to sum up a long text, a small model may give it back."""
+    pieces = [prose[at : at + 30] for at in range(0, len(prose), 30)]
+    return len(prose) > SHORT_ENOUGH and sum(piece in prompt for piece in pieces) > 0.7 * len(
+        pieces
+    )
 
 
 def lines_in(prose: str) -> list[str]:
