@@ -14,7 +14,7 @@ from nagori.recall.dates import Days, find_dates
 from nagori.recall.entries import asks
 from nagori.recall.lexicon import everyday_stems, stop_words
 from nagori.recall.masking import mask_secrets
-from nagori.recall.speakers import find_speakers
+from nagori.recall.speakers import find_persons, find_speakers
 from nagori.recall.words import (
     characters_of,
     fingerprint_of,
@@ -45,6 +45,8 @@ _ASKS_WHEN = re.compile(
     r"\b(?:when|how long|(?:what|which) (?:day|date|month|year))\b"
     r"|什[么麼][时時]候|哪一?[天年]|多久|いつ(?!も)"
 )
+_ASKS_NAME = re.compile(r"\b(?:where|who|which|names?|called)\b|哪|[谁誰]|叫什[么麼]|どこ|名前")
+_ASKS_COUNT = re.compile(r"\bhow (?:many|much|long|old|often)\b|多少|多久|[几幾]|いくつ|いくら")
 _REQUEST = re.compile(r"\?|\b(?:remember|recall|remind me|tell me)\b|[记記]得|覚えて")
 _NAME = re.compile(r"(?:(?<=[^\s.!?\"“*:]) |(?<=[\u3040-\u9fff]))([A-Z][^\W\d_A-Z\u3000-\u9fff]+)")
 """A capitalised word that does not open a sentence."""
@@ -90,6 +92,13 @@ class Reading:
     asks: bool
     """It puts a question or asks to be reminded."""
     asks_when: bool
+    asks_name: bool = False
+    asks_count: bool = False
+    of_user: bool = False
+    of_character: bool = False
+    gist: str = ""
+    """The newest message without the speakers' names, which would match every greeting."""
+    earlier_gist: str = ""
     weights: dict[str, float] = field(default_factory=dict)
     """By term, those of the newest message first."""
     words: dict[tuple[str, ...], Word] = field(default_factory=dict)
@@ -170,6 +179,7 @@ def _take_earlier(reading: Reading, earlier: Sequence[str], speakers: Mapping[in
     weight = EARLIER_WEIGHT / (1 + topics * reading.asks)
     for text in reversed(earlier[-MOST_EARLIER:]):
         _named, rest = find_speakers(_fold(_clip(text, LONGEST_EARLIER)), speakers)
+        reading.earlier_gist = f"{rest} {reading.earlier_gist}".strip()
         _take(reading, rest, [replace(word, newest=False) for word in _words(rest)], weight)
         weight *= EARLIER_FADE
 
@@ -186,7 +196,12 @@ def read_query(query: Query, speakers: Mapping[int, str]) -> Reading:
         speakers=named,
         asks=asks(folded) or bool(_REQUEST.search(folded)),
         asks_when=bool(_ASKS_WHEN.search(folded)),
+        asks_name=bool(_ASKS_NAME.search(folded)),
+        asks_count=bool(_ASKS_COUNT.search(folded)),
+        gist=" ".join(find_speakers(folded, speakers)[1].split()),
     )
+    if not named:
+        reading.of_user, reading.of_character = find_persons(folded)
     names = {word_term(fold(name)) for name in _NAME.findall(text) + _SUBJECT.findall(folded)}
     _take(reading, rest, list(_words(rest, names)), 1)
     for word in _words(folded) if rest != folded else ():

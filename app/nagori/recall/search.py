@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -40,7 +41,12 @@ def _best_first(scores: Floats, rows: Rows) -> Iterator[int]:
 
 
 def find_hits(
-    reading: Reading, corpus: Corpus, layout: Layout, left_out: Ints, limit: int
+    reading: Reading,
+    corpus: Corpus,
+    layout: Layout,
+    left_out: Ints,
+    limit: int,
+    likeness: Any = None,
 ) -> list[Hit]:
     matches = Matches(reading, corpus, layout, left_out)
     candidates = Candidates(reading, matches, layout, corpus.rows, limit)

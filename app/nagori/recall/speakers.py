@@ -1,4 +1,4 @@
-"""The speakers that a query names."""
+"""The speakers that a query talks of, by name or as "I" and "you"."""
 
 import re
 from collections.abc import Mapping
@@ -10,6 +10,26 @@ from nagori.recall.words import fold, is_unspaced, runs_of
 _SPACED_LETTER = r"[^\W\u3000-\u9fff]"
 _OPENS_CLAUSE = re.compile(r"(?:^|[,.!?、。]|\b(?:hi|hey|hello|thanks))\s*$")
 _CLOSES_CLAUSE = re.compile(r"\s*(?:$|[,.!?、。~])")
+_ASKING = re.compile(
+    r"\b(?:(?:do|did|can|could|would|don't) you (?:still |happen to )?"
+    r"(?:remember|recall|know|think|tell me|remind me|forget)|thank you|you know,)"
+    r"|你(?:还|還)?(?:记得|記得|知道|觉得|覺得)|谢谢你|謝謝你"
+)
+_I = re.compile(
+    r"\b(?:i|my|mine|myself|about me)\b|(?<![给跟和对告诉訴給對])我(?![们們])|私|僕|俺|わたし|\b(?:내|나는|제가)"
+)
+_YOU = re.compile(
+    r"\b(?:yours?|yourself|about you)\b|(?:^|(?<=[.!?,] ))you\b"
+    r"|\b(?:do|did|are|were|have|had|will|would|what|when|that|how|long|many|\w+s) you\b"
+    r"|\byou(?:'(?:ve|re|d)| (?:said|told|were|had|have|\w+ed))\b"
+    r"|(?<![给跟和对告诉訴給對])[你您](?![们們])|あなた|君[はがの]|\b(?:너는|네가)"
+)
+
+
+def find_persons(folded: str) -> tuple[bool, bool]:
+    """Whether the user talks of themselves, and of the character. Asking them is not that."""
+    rest = _ASKING.sub(" ", folded)
+    return bool(_I.search(rest)), bool(_YOU.search(rest))
 
 
 @lru_cache(maxsize=1024)
