@@ -3,7 +3,7 @@
     python benchmarks/facts.py                        # judge the recorded answers
     python benchmarks/facts.py NEW.json --ask MODEL   # record a built-in model's answers first
 
-Each proposal in a record has a label: true if the user said so and it is worth keeping.
+Each recorded proposal is model-labelled: true if the user said so and it is worth keeping.
 """
 
 import argparse
@@ -31,7 +31,7 @@ from nagori.memory.fold import Fold
 from nagori.memory.state import Memory
 from nagori.store.home import Home
 
-RECORD = Path(__file__).with_name("facts_answers.json")
+RECORDS = Path(__file__).with_name("facts_answers")
 USERS = {"en": "Sam", "zh": "小雨", "ja": "ユウ"}
 ANSWER_TOKENS = 120
 CONTEXT = 4096
@@ -107,17 +107,18 @@ def report(record, talks, is_verbose):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("record", nargs="?", type=Path, default=RECORD)
+    parser.add_argument("record", nargs="?", type=Path)
     parser.add_argument("--ask", metavar="MODEL", help="a built-in model's id, or a GGUF file")
     parser.add_argument("--tuning", action="store_true", help="use the tuning conversations")
     parser.add_argument("--verbose", action="store_true", help="list every proposal")
     flags = parser.parse_args()
     talks = TUNING if flags.tuning else HELD_OUT
     if flags.ask:
-        if flags.record.exists():
-            parser.error(f"{flags.record} exists. Name a new file for the answers.")
+        if not flags.record or flags.record.exists():
+            parser.error("name a new file for the answers")
         asyncio.run(record_answers(flags.ask, talks, flags.record))
-    report(json.loads(flags.record.read_text("utf-8")), talks, flags.verbose)
+    for path in [flags.record] if flags.record else sorted(RECORDS.glob("*.json")):
+        report(json.loads(path.read_text("utf-8")), talks, flags.verbose)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Conversations for `facts.py`, written by a model. A line that starts with `>` is the character's.
 
-The guard was tuned on `TUNING` alone.
+Tune the guard on `TUNING` alone.
 """
 
 TUNING = {

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from nagori.companion.companion import Companion
 from nagori.domain.model import Source
+from nagori.features.facts import GETTING_ACQUAINTED
 from nagori.memory.facts.options import AUTOMATIC
 from nagori.store.catalogues import speak
 from nagori.store.home import Home
@@ -70,5 +71,6 @@ async def app(fresh, model):
     )
     # Its requests would take the answers that are scripted for replies.
     companion.preferences.set(AUTOMATIC, False)
+    companion.preferences.set(GETTING_ACQUAINTED, False)
     await companion.close()
     return await fresh.start()

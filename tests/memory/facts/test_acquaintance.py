@@ -20,9 +20,9 @@ async def test_one_thing_is_asked_at_a_time_until_all_is_told(house):
     )
     await house.say("Jun.", "Do you work, Jun?", chat)
     assert "only one: how they spend their days." in house.model.prompt()
-    await house.say("I'm a baker. I love it.", chat=chat)
+    await house.say("I'm a baker. I love it.", "Where is that?", chat)
     assert "only one: where they live." in house.model.prompt()
-    assert NUDGE not in await house.prompt_for("I live in Oslo with my sister.")
+    assert NUDGE not in await house.prompt_for("I live in Oslo with my sister.", chat=chat)
 
 
 @pytest.mark.parametrize("answers", [["I'd rather not say."], ["我不想说"], ["Hm.", "ok"]])
@@ -38,6 +38,7 @@ async def test_a_user_who_does_not_take_it_up_is_left_alone_for_good(house, answ
 
 async def test_nobody_is_asked_in_a_story_or_with_a_task_or_once_known(house, tmp_path):
     assert NUDGE not in await house.prompt_for("How do I boil an egg?")
+    assert NUDGE not in await house.prompt_for("My laptop was stolen.")
     assert NUDGE not in await house.prompt_for("Hello.", universe="isekai")
     card = tmp_path / "knight.json"
     data = {"name": "Knight", "description": "A knight."}

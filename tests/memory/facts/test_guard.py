@@ -143,6 +143,8 @@ CASES = [
         ["Sam is allergic to dogs", "Sam has a cat"],
     ),
     ("I prefer short answers", ["Sam prefers short answers"], []),
+    ("ugh my boss sold the shop", ["Sam's boss sold the shop"], ["Sam sold the shop"]),
+    ("我妹妹开了一家花店", ["小雨的妹妹开了花店"], ["小雨开了一家花店"]),
     ("Ich wohne in Köln.", ["Sam wohne in Köln"], ["Sam lives in Köln"]),
     (
         "我的猫叫年糕，它最怕吸尘器。",

@@ -49,6 +49,9 @@ def next_topic(chats: Sequence[Sequence[Message]], memory: Memory, *, has_name: 
     # Somebody who came with a question or a task is helped, not interviewed.
     if not said or any(clause.mood != "stated" for clause in clauses_of(said[-1])):
         return ""
+    # Somebody who brings up a subject of their own is not led away from it.
+    if _takes_it_up(said[-1]) and _answers(chats[-1])[-1:] != list(chats[-1][-1:]):
+        return ""
     # Facts are found in batches, so what was just said or asked is looked at too.
     asked = [question_in(it) for chat in chats for it in chat if it.role == "assistant"]
     told = "\n".join([*known, *said, *asked])

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from nagori.memory.facts import cues
-from nagori.memory.facts.terms import is_number, term_of, terms_in, terms_of, wordings
+from nagori.memory.facts.terms import term_of, terms_in, terms_of, wordings
 from nagori.recall.lexicon import everyday_stems
 from nagori.recall.masking import MASK
 from nagori.recall.words import fold, has_kana
@@ -167,8 +167,10 @@ def _subject(part: str, earlier: Sequence[Clause], is_first: bool) -> tuple[froz
 def _other(bare: str, folded: str) -> frozenset[str]:
     """The terms of a subject that is a relative, a pet or a name."""
     owned = _captured(cues.OWNED.match(folded))
-    if owned & wordings().kin:
-        return frozenset(it for it in owned - wordings().verbs if not is_number(it))
+    if kin := owned & wordings().kin:
+        # Only Japanese marks where a subject ends. Elsewhere a verb may have been caught too.
+        names = owned if has_kana(bare) else terms_of(" ".join(re.findall(r"[A-Z]\w+", bare)))
+        return kin | owned & names
     return _captured(cues.NAMED.match(bare)) - everyday_stems() - wordings().verbs
 
 

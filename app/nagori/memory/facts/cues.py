@@ -40,10 +40,11 @@ BORROWED = re.compile(
 
 FILLER = _any(
     r"^(?:\W|(?:and|but|so|oh|well|btw|by the way|actually|also|because|though|although|while"
+    r"|ugh|haha|lol|omg|wow|hmm|um|ah|honestly|apparently|sadly|luckily|finally|guess what"
     r"|anyway|hey|hi|ok|okay|yes|yeah|please|then|now|yesterday|today|tomorrow|that"
     r"|(?:last|next|this) \w+)\b|其实|其實|对了|對了|不过|不過|但是|可是|而且|然后|然後"
     r"|因为|因為|所以"
-    r"|[昨今明]天|最近|现在|現在|実は|そういえば|でも|あと、|[昨今明]日は?)+"
+    r"|[昨今明]天|唉|哈哈|最近|现在|現在|実は|そういえば|でも|あと、|[昨今明]日は?)+"
 )
 TELLING = _any(
     r"^(?:did i (?:ever )?(?:tell you|mention)|have i (?:told you|mentioned)|did you know"
