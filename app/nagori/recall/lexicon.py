@@ -1,12 +1,16 @@
 """The word lists and the two libraries that know English and Chinese, loaded at first use."""
 
+import unicodedata
 import warnings
 from collections.abc import Callable
 from functools import cache
-from io import BytesIO
+from itertools import accumulate, pairwise
 
+from nagori.recall.variants import spellings_of, unify, usual_forms
 from nagori.store.shipped import shipped
 
+TERMS = 2
+"""Raise it with any change to the terms that `words` makes of a text."""
 RAREST_WORD = 4
 """Below this count, jieba's dictionary is mostly phrases (猫叫) that hide the words inside them."""
 
@@ -16,14 +20,27 @@ def _lines(name: str) -> list[list[str]]:
     return [line.split() for line in text.splitlines() if line and not line.startswith("#")]
 
 
+def _listed(name: str) -> frozenset[str]:
+    """The words of a list, in Simplified, Traditional and Japanese characters alike."""
+    words = (unicodedata.normalize("NFKC", word) for line in _lines(name) for word in line)
+    return frozenset(
+        it for word in words for it in ([word] if word.isascii() else spellings_of(word))
+    )
+
+
 @cache
 def stop_words() -> frozenset[str]:
-    return frozenset(word for line in _lines("stop-words.txt") for word in line)
+    return _listed("stop-words.txt") | korean_endings()
+
+
+@cache
+def korean_endings() -> frozenset[str]:
+    return _listed("korean-endings.txt")
 
 
 @cache
 def everyday_stems() -> frozenset[str]:
-    return frozenset(stem(word) for line in _lines("everyday-words.txt") for word in line)
+    return frozenset(map(stem, _listed("everyday-words.txt")))
 
 
 @cache
@@ -42,7 +59,7 @@ def edition() -> str:
     """Text that changes whenever the lexicon would turn a message into other terms."""
     import Stemmer
 
-    return repr((Stemmer.version(), sorted(stop_words()), _base_forms()))
+    return repr((TERMS, Stemmer.version(), sorted(stop_words()), _base_forms(), usual_forms()))
 
 
 @cache
@@ -54,11 +71,19 @@ def chinese_splitter() -> Callable[[str], list[str]]:
 
     # Left to initialise itself, it logs to stderr and trusts a file in the shared temp folder.
     tokenizer = jieba.Tokenizer()
+    counts: dict[str, int] = {}
     with tokenizer.get_dict_file() as dictionary:
-        usual = BytesIO(
-            b"".join(line for line in dictionary if int(line.split()[1]) >= RAREST_WORD)
-        )
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(usual)
-    tokenizer.initialized = True
-    # Its guesses at unknown words would glue more nouns to their neighbours.
-    return lambda run: list(tokenizer.cut(run, HMM=False))
+        for written, count, _kind in map(bytes.split, dictionary):
+            if int(count) >= RAREST_WORD:
+                word = unify(written.decode())
+                counts[word] = counts.get(word, 0) + int(count)
+    starts = {word[:length]: 0 for word in counts for length in range(1, len(word))}
+    starts.update(counts)
+    tokenizer.FREQ, tokenizer.total, tokenizer.initialized = starts, sum(counts.values()), True
+
+    def split(run: str) -> list[str]:
+        # Its guesses at unknown words would glue more nouns to their neighbours.
+        edges = accumulate(map(len, tokenizer.cut(unify(run), HMM=False)), initial=0)
+        return [run[start:stop] for start, stop in pairwise(edges)]
+
+    return split

@@ -14,7 +14,7 @@ from nagori.memory.facts.statement import Statement
 from nagori.memory.facts.terms import is_akin, is_number, says_something, script_of, wordings
 from nagori.memory.facts.when import periods_in
 from nagori.recall.masking import MASK, mask_secrets
-from nagori.recall.words import fold, is_unspaced
+from nagori.recall.words import fold, is_chinese_or_japanese
 
 Flaw = Literal["secret", "empty", "language", "unsupported"]
 
@@ -69,7 +69,7 @@ def _is_in_language(fact: Statement, passage: Passage) -> bool:
     if passage.question and len(passage.text) < 30 and script == script_of(passage.question.text):
         return True
     if script:
-        return not said and any(map(is_unspaced, passage.text))
+        return not said and any(map(is_chinese_or_japanese, passage.text))
     return bool(_ENGLISH.search(passage.text))
 
 
@@ -144,7 +144,7 @@ def _is_about_the_same(part: Clause, said: Clause, fact: Statement) -> bool:
 
 def _bears_out(said: Clause, word: Word, part: Clause, is_planned: bool) -> bool:
     matches = [it for it in said.words if is_akin(it.term, word.term)]
-    if not matches and is_unspaced(word.term) and word.term in said.text:
+    if not matches and is_chinese_or_japanese(word.term) and word.term in said.text:
         # A listed word may have swallowed the character.
         matches = [Word(word.term, None if said.is_denial else True, said.is_meant)]
     # Who a denial or a wish is about exists all the same.

@@ -8,7 +8,7 @@ from nagori.memory.facts import cues
 from nagori.memory.facts.clauses import ME, YOU, Clause
 from nagori.memory.facts.statement import Statement
 from nagori.memory.facts.terms import is_date, is_number, terms_of, wordings
-from nagori.recall.words import fold, is_unspaced
+from nagori.recall.words import fold, is_chinese_or_japanese
 
 _PLACE = r"[A-Z][\w'-]*(?: [A-Z][\w'-]*)*"
 _SLOTS = {
@@ -131,7 +131,7 @@ def _fills_the_same_slot(new: Statement, old: Statement, message: str) -> bool:
 
 
 def _overlap(one: str, other: str) -> bool:
-    if is_unspaced(one) and not any(map(is_number, terms_of(one))):
+    if is_chinese_or_japanese(one) and not any(map(is_number, terms_of(one))):
         return one in other or other in one
     return terms_of(one) <= terms_of(other) or terms_of(other) <= terms_of(one)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from nagori.recall.lexicon import everyday_stems, stem, stop_words
-from nagori.recall.words import fold, has_kana, is_hiragana, is_unspaced, word_term
+from nagori.recall.words import fold, has_kana, is_chinese_or_japanese, is_hiragana, word_term
 from nagori.store.shipped import shipped
 
 HAN = "々〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
@@ -71,7 +71,7 @@ def wordings() -> Wordings:
 
 
 def _is_han(word: str) -> bool:
-    return bool(is_unspaced(word)) and not has_kana(word)
+    return bool(is_chinese_or_japanese(word)) and not has_kana(word)
 
 
 @cache
@@ -163,7 +163,7 @@ def is_akin(one: str, other: str) -> bool:
 
 @cache
 def _chatter() -> re.Pattern[str]:
-    words = (it for it in everyday_stems() if is_unspaced(it) and not is_hiragana(it))
+    words = (it for it in everyday_stems() if is_chinese_or_japanese(it) and not is_hiragana(it))
     return re.compile("|".join(sorted(words, key=len, reverse=True)))
 
 
@@ -176,7 +176,7 @@ def says_something(folded: str) -> bool:
 
 def script_of(text: str) -> str:
     """`ja`, `zh`, or empty for a language that is written with spaces."""
-    unspaced = sum(map(bool, map(is_unspaced, text)))
+    unspaced = sum(map(bool, map(is_chinese_or_japanese, text)))
     if unspaced <= len(re.findall(r"[A-Za-z]+", text)):
         return ""
     return "ja" if has_kana(text) else "zh"
