@@ -12,8 +12,8 @@ from nagori.memory.facts import cues
 from nagori.memory.facts.clauses import ME, SOMEONE, YOU, Clause, Word
 from nagori.memory.facts.statement import Statement
 from nagori.memory.facts.terms import is_akin, is_number, says_something, script_of, wordings
-from nagori.memory.facts.when import periods_in
 from nagori.recall.masking import MASK, mask_secrets
+from nagori.recall.periods import periods_in
 from nagori.recall.words import fold, is_chinese_or_japanese
 
 Flaw = Literal["secret", "empty", "language", "unsupported"]

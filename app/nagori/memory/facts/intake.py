@@ -15,9 +15,10 @@ from nagori.memory.facts.lines import Proposal
 from nagori.memory.facts.rivals import corrects, gist_of, slots_of
 from nagori.memory.facts.statement import Cast, statement_of, without_label
 from nagori.memory.facts.terms import script_of
-from nagori.memory.facts.when import Period, periods_in, spelled, with_dates
+from nagori.memory.facts.when import spelled, with_dates
 from nagori.memory.state import Memory
-from nagori.recall.dates import find_dates
+from nagori.recall.periods import Period, periods_in
+from nagori.recall.spans import calendar_dates
 from nagori.recall.words import fold
 
 AUTHOR = "facts"
@@ -92,8 +93,7 @@ def _until(periods: Sequence[Period], text: str, day: date, is_plan: bool) -> da
     """The last day of a plan."""
     ends = [it.last for it in periods if it.first > day or is_plan]
     if is_plan and not periods:
-        named, _rest = find_dates(fold(text), day + FURTHEST_PLAN)
-        ends = [date.fromordinal(last) for _first, last in named]
+        ends = [span.last for span in calendar_dates(fold(text), day + FURTHEST_PLAN)]
     return max((end for end in ends if end >= day), default=None)
 
 
