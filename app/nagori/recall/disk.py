@@ -22,7 +22,7 @@ from nagori.recall.entries import Ints
 from nagori.recall.lexicon import edition
 from nagori.recall.segment import DTYPES, Segment
 
-FORMAT = 2
+FORMAT = 3
 """Raise it with any change to the files, or to the terms and row that a message gives."""
 
 log = logging.getLogger(__name__)

@@ -11,6 +11,7 @@ from nagori.domain.chat import Message
 from nagori.domain.tags import MEMORY_TAGS, without_tags
 from nagori.recall.lexicon import everyday_stems, stem
 from nagori.recall.masking import mask_secrets
+from nagori.recall.meaning.spaces import ENGLISH, NOT_ENGLISH, space_of
 from nagori.recall.words import LONGEST_TEXT, fingerprint_of, fold, key_of, runs_of, terms_of
 
 Ints = NDArray[np.integer[Any]]
@@ -165,4 +166,4 @@ def entry_of(digest: int, message: Message) -> Entry:
         min(255, len(different - everyday_stems())),
         traits,
     )
-    return Entry(row, terms)
+    return Entry(row, terms if space_of(runs) == ENGLISH else [*terms, NOT_ENGLISH])

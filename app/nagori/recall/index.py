@@ -16,6 +16,8 @@ from nagori.recall.corpus import Corpus
 from nagori.recall.disk import Folder, SavedChat, pack_path, unpack_path
 from nagori.recall.entries import Entry, Ints, entry_of
 from nagori.recall.layout import ITEMS, Layout
+from nagori.recall.meaning.encoder import Encoders
+from nagori.recall.meaning.vectors import IndexVectors
 from nagori.recall.query import Query, read_query
 from nagori.recall.search import Hit, find_hits
 from nagori.recall.words import key_of
@@ -65,6 +67,10 @@ class RecallIndex:
             self._chats[chat] = _Chat(saved.stamp, saved.scope, digests, path)
         self._layouts: dict[tuple[str, str], Layout] = {}
         self._changed = self._dropped = self._closed = False
+        self.vectors = IndexVectors(folder, self._corpus, self._paths)
+
+    def _paths(self) -> dict[str, Ints]:
+        return {chat: known.path for chat, known in self._chats.items()}
 
     def stamps(self) -> Mapping[str, str]:
         """The stamp that each chat was given at its last completed `follow`."""
@@ -124,14 +130,16 @@ class RecallIndex:
             self._layouts.pop(old.scope.circle, None)
             self._changed = self._dropped = True
 
-    def search(self, query: Query, limit: int) -> list[Hit]:
+    def search(self, query: Query, limit: int, encoders: Encoders | None = None) -> list[Hit]:
         """The best `limit` messages, best first, whether or not they are `strong`."""
         layout = self._layout(query.scope)
         if not layout.count or limit <= 0:
             return []
         speakers = {key: self._speakers[key] for key in layout.speakers if self._speakers[key]}
         reading = read_query(query, speakers)
-        return find_hits(reading, self._corpus, layout, self._left_out(query, layout), limit)
+        likeness = self.vectors.likeness(reading.gist, encoders or {}, layout)
+        left_out = self._left_out(query, layout)
+        return find_hits(reading, self._corpus, layout, left_out, limit, likeness)
 
     def _left_out(self, query: Query, layout: Layout) -> Ints:
         if query.items_only:
@@ -195,6 +203,7 @@ class RecallIndex:
         renumbered = self._corpus.tidy(kept, purge=self._dropped)
         if renumbered is not None:
             self._layouts.clear()
+            self.vectors.keep(renumbered, purge=self._dropped)
             for chat, old in self._chats.items():
                 self._chats[chat] = _Chat(old.stamp, old.scope, old.digests, renumbered[old.path])
         if self._dropped:
@@ -206,4 +215,6 @@ class RecallIndex:
         """Let go of the files, without saving."""
         self._corpus, self._chats, self._layouts = Corpus(), {}, {}
         self._folder.release()
+        self.vectors.close()
+        self.vectors = IndexVectors(self.vectors.folder, self._corpus, self._paths)
         self._closed = True

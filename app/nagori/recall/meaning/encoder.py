@@ -1,7 +1,7 @@
 """Texts as unit vectors, by a model that `providers.builtin.bert` has built."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 
+WIDTH = 384
 LONGEST_TOKENS = 256
 LONGEST_TEXT = 8 * LONGEST_TOKENS
 """Characters. It spares the tokeniser the part of a long text that would be cut anyway."""
@@ -24,6 +25,8 @@ class Encoder:
         from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()
+        self.name = folder.name
+        """Changes with the model, so that no vector of another is ever compared."""
         self._prefixes = {True: query_prefix, False: passage_prefix}
         tokeniser = Tokenizer.from_file(folder / "tokenizer.json")
         tokeniser.padding, tokeniser.truncation = None, Truncation(LONGEST_TOKENS)
@@ -33,14 +36,17 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(
             str(folder / "model.onnx"), options, providers=["CPUExecutionProvider"]
         )
-        self.width: int = self._session.get_outputs()[0].shape[0]
 
     def encode(self, texts: Sequence[str], *, as_query: bool) -> Vectors:
         """One row for each text, the same whatever other texts come with it."""
-        vectors = np.zeros((len(texts), self.width), np.float32)
+        vectors = np.zeros((len(texts), WIDTH), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
             prefixed = self._prefixes[as_query] + text[:LONGEST_TEXT]
             ids = self._tokeniser.encode(prefixed, encode_special_tokens=True).ids
             [mean] = self._session.run(None, {"ids": np.array(ids, np.int64)})
             vector[:] = mean / np.linalg.norm(mean)
         return vectors
+
+
+Encoders = Mapping[str, Encoder]
+"""By space."""
