@@ -60,8 +60,10 @@ next week|next May|next Friday|tomorrow|in two days|this autumn|in 2030
 下周三|明年5月|来週の水曜日
 See you on Monday|I'm flying on 3 July|我周一要去上海|I always swim on Friday
 每年5月|毎週水曜日
-one day|good morning|good night|一天|有一天|Merry Christmas|圣诞快乐|I might fall|a spring in my step
-I'm tired today|How was your day today?|busy this week|今天好累|你今天怎么样|今日は疲れた|今年も頑張る
+one day|good morning|good night|一天|有一天|Merry Christmas|圣诞快乐
+I might fall|a spring in my step
+I'm tired today|How was your day today?|busy this week
+今天好累|你今天怎么样|今日は疲れた|今年も頑張る
 晚上月亮很圆|目前天气不错|过去年轻的时候|马上周末了|the last day of school|日本語
 """
 

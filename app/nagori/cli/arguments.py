@@ -114,7 +114,10 @@ def _add_recall(commands: "Commands", path: Callable[[str], Path]) -> None:
     asked.add_argument("query", metavar="QUERY", nargs="?")
     asked.add_argument("--queries", metavar="FILE", type=path, help=_("a JSON list of questions"))
     command.add_argument("-k", metavar="N", type=_positive, default=10, help=_("how many hits"))
-    command.add_argument("--no-vectors", action="store_true", help=_("match by words alone"))
+    meaning = command.add_mutually_exclusive_group()
+    about = _("match by meaning too, after downloading and computing what is missing")
+    meaning.add_argument("--vectors", action="store_true", help=about)
+    meaning.add_argument("--no-vectors", action="store_true", help=_("match by words alone"))
     _add_json(command)
 
 

@@ -44,9 +44,14 @@ async def recall(companion: Companion, flags: Namespace, console: Console) -> No
         await companion.library.archive(character.id),
         await companion.memories.of(scope),
     )
+    encoders = {}
+    if flags.vectors or (companion.vectors.is_on and not flags.no_vectors):
+        encoders = await companion.vectors.complete(scope, download=flags.vectors)
     for question, asked_at in zip(asked, times, strict=True):
         began = time.perf_counter()
-        found = await archive.search(question.dialogue, scope, asked_at, memory, limit=flags.k)
+        found = await archive.search(
+            question.dialogue, scope, asked_at, memory, limit=flags.k, encoders=encoders
+        )
         ms = round(1000 * (time.perf_counter() - began), 2)
         if flags.json:
             result = {"ms": ms, "hits": list(map(_facts, found))}

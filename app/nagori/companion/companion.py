@@ -9,6 +9,7 @@ from nagori.companion.characters import Characters
 from nagori.companion.chats import Chats, Undo
 from nagori.companion.desk import Desk
 from nagori.companion.documents import Documents
+from nagori.companion.encoders import EncoderModels
 from nagori.companion.events import Events
 from nagori.companion.facts import Facts
 from nagori.companion.jobs import Jobs
@@ -31,6 +32,7 @@ from nagori.companion.sources import Sources
 from nagori.companion.staging import Staging
 from nagori.companion.tending import Tending
 from nagori.companion.transfer import Transfer
+from nagori.companion.vectors import Vectors
 from nagori.domain.features import Feature
 from nagori.features.archiving import Archiving
 from nagori.features.layers import Layers, Tables
@@ -80,6 +82,10 @@ class Companion:
         self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
         self.facts = Facts(
             memories, library, self.asking, jobs, events, lambda: bool(self.replies.live)
+        )
+        encoders = EncoderModels(lambda: self.sources.built_in.proxy)
+        self.vectors = Vectors(
+            encoders, library, memories, preferences, jobs, events, lambda: bool(self.replies.live)
         )
         self.memory_files = MemoryFiles(home, memories, library, characters, jobs, events)
         sittings, switch = (
@@ -161,6 +167,7 @@ class Companion:
         for chat_id in list(self.replies.live):
             await self.replies.stop(chat_id)
         self.facts.finder.leave(in_a_hurry=not patience)
+        self.vectors.close()
         await self.jobs.finish(patience)
         await self.memory_files.close()
         await self.sources.close()

@@ -69,6 +69,18 @@ class MemoryFilesChanged:
 
 
 @dataclass(frozen=True)
+class Searched:
+    """Something was looked up in a memory, which makes it the one in use."""
+
+    scope: Scope
+
+
+@dataclass(frozen=True)
+class VectorsChanged:
+    """Recall by meaning was switched, paused or resumed, or it finished a step."""
+
+
+@dataclass(frozen=True)
 class ReplyChanged:
     """A reply began, grew or ended."""
 

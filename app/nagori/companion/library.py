@@ -1,25 +1,34 @@
 """Each character's chats, memory and the archive over them, opened when first needed."""
 
+from __future__ import annotations
+
 import asyncio
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nagori.companion.events import Events
+from nagori.companion.events import Events, Searched
 from nagori.companion.jobs import Jobs
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
-from nagori.memory.archive import Archive
+from nagori.memory.archive import Archive, ClosedError
 from nagori.memory.mind import Mind
 from nagori.store.chat import Chat
 from nagori.store.home import Home
 from nagori.store.shelf import Shelf
 
+if TYPE_CHECKING:
+    from nagori.recall.meaning.encoder import Encoder
+
 
 class Library:
     def __init__(self, home: Home, jobs: Jobs, events: Events, language: Callable[[], str]) -> None:
         self._home = home
-        self._language = language
+        self.language = language
+        self.encoders: dict[str, Encoder] = {}
+        """The loaded models that searches use, by space."""
         self._minds: dict[str, Mind] = {}
         self._jobs = jobs
         self._events = events
@@ -45,11 +54,25 @@ class Library:
         """The character's archive, once it has caught up with their chats."""
         shelf = await self.shelf(character)
         if character not in self._archives:
-            self._archives[character] = Archive(shelf, self._home.cache / "recall" / character)
+            self._archives[character] = Archive(
+                shelf,
+                self._home.cache / "recall" / character,
+                self.encoders,
+                lambda scope: self._events.emit(Searched(scope)),
+            )
         archive = self._archives[character]
         with self._jobs.watched() as report:
             await archive.catch_up(report)
         return archive
+
+    def is_open(self, character: str) -> bool:
+        return character in self._archives
+
+    async def let_go_of_vectors(self) -> None:
+        self.encoders.clear()
+        for archive in list(self._archives.values()):
+            with suppress(ClosedError):
+                await archive.use(lambda index: index.vectors.close())
 
     async def mind(self, character: str) -> Mind:
         shelf = await self.shelf(character)
@@ -62,7 +85,7 @@ class Library:
     async def _wake(self, character: str, shelf: Shelf) -> Mind:
         ledger = self._home.memory(character) / "ledger"
         cache = self._home.cache / "kept" / character
-        mind = await asyncio.to_thread(Mind, shelf, ledger, cache, self._language)
+        mind = await asyncio.to_thread(Mind, shelf, ledger, cache, self.language)
         for path, count in Counter(path for path, _line in mind.ledger.damaged).items():
             self._tell_of_damage(path, count)
         return mind

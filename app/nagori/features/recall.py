@@ -12,7 +12,7 @@ from nagori.domain.pieces import Piece
 from nagori.domain.settings import Setting
 from nagori.memory.lookups import look_up, quoted, shortened
 from nagori.memory.minds import Minds
-from nagori.memory.options import MEMORY, PATIENCE, RECALL, STRICT, TABLES
+from nagori.memory.options import MEANING, MEMORY, PATIENCE, RECALL, STRICT, TABLES
 from nagori.memory.places import layer_of
 from nagori.memory.searching import searches_in
 from nagori.memory.tending.fitting import listed
@@ -42,7 +42,7 @@ COMPACT_HEADING = "You remember these earlier messages:"
 class Recall(Feature):
     id, title, help, switch = "recall", RECALL.title, RECALL.help, RECALL
     needs = (MEMORY,)
-    settings = (MOST_LINES, STRICT, PATIENCE)
+    settings = (MEANING, MOST_LINES, STRICT, PATIENCE)
 
     def __init__(self, minds: Minds) -> None:
         self._minds = minds

@@ -26,6 +26,7 @@ from nagori.store.shelf import Shelf
 
 if TYPE_CHECKING:
     from nagori.recall.index import Hit, RecallIndex
+    from nagori.recall.meaning.encoder import Encoders
 
 T = TypeVar("T")
 
@@ -47,8 +48,16 @@ class Found:
     """Good enough to put in a prompt."""
 
 
+class ClosedError(Exception):
+    """The character was put away while background work still used their archive."""
+
+
 class Archive:
-    def __init__(self, shelf: Shelf, folder: Path) -> None:
+    def __init__(
+        self, shelf: Shelf, folder: Path, encoders: Encoders, searched: Callable[[Scope], object]
+    ) -> None:
+        self._encoders, self._searched = encoders, searched
+        self._is_closed = False
         self._shelf = shelf
         self._folder = folder
         # The index is not thread-safe, and NumPy is slow to import: both stay on this thread.
@@ -65,6 +74,20 @@ class Archive:
 
     async def _run(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._worker, work)
+
+    async def use(self, work: Callable[[RecallIndex], T]) -> T:
+        """Run brief work on the index's thread."""
+        if self._is_closed:
+            raise ClosedError
+        return await self._run(lambda: work(self._index))
+
+    async def items(self, scope: Scope, memory: Memory) -> dict[str, Transcript]:
+        """Index a memory's items, and return them under the name of the chat they stand for."""
+        return await self.use(lambda _index: self._follow_items(scope, memory))
+
+    async def transcript(self, chat_id: str) -> Transcript | None:
+        chat = await self._open(chat_id)
+        return None if chat is None else chat.transcript()
 
     async def catch_up(self, report: Report = unreported) -> None:
         """Make the index hold what the chats keep now, opening only those that changed."""
@@ -125,9 +148,14 @@ class Archive:
         limit: int,
         visible: tuple[str, int] | None = None,
         items_only: bool = False,
+        encoders: Encoders | None = None,
         report: Report = unreported,
     ) -> list[Found]:
-        """What best suits the end of `dialogue`, leaving out the `visible` end of a chat."""
+        """What best suits the end of `dialogue`, leaving out the `visible` end of a chat.
+
+        Unless `encoders` are given, it uses those that happen to be loaded, and waits for none.
+        """
+        at_hand = dict(self._encoders if encoders is None else encoders)
 
         def ask() -> tuple[list[Hit], dict[str, Transcript]]:
             from nagori.recall.index import Query
@@ -135,7 +163,7 @@ class Archive:
             earlier, withheld = tuple(dialogue[:-1]), _withheld(memory)
             query = Query(dialogue[-1], scope, asked_at, earlier, visible, withheld, items_only)
             items = self._follow_items(scope, memory)
-            return self._index.search(query, limit), items
+            return self._index.search(query, limit, at_hand), items
 
         for _try in range(SEARCH_TRIES):
             await self.catch_up(report)
@@ -146,6 +174,8 @@ class Archive:
             current = [(hit, transcripts[hit.chat]) for hit in hits if hit.chat in transcripts]
             if len(current) == len(hits):
                 break
+        if encoders is None:
+            self._searched(scope)
         return await self._run(lambda: [_quote(*each, memory) for each in current])
 
     def _follow_items(self, scope: Scope, memory: Memory) -> dict[str, Transcript]:
@@ -176,11 +206,16 @@ class Archive:
         chats = [chat for id in ids if (chat := await self._open(id)) is not None]
         return {chat.id: chat.transcript() for chat in chats if chat.stamp == stamps.get(chat.id)}
 
+    async def digests_with(self, terms: Sequence[str], report: Report = unreported) -> set[int]:
+        await self.catch_up(report)
+        return await self._run(lambda: self._index.digests_with(terms))
+
     async def days(self, scope: Scope, report: Report = unreported) -> dict[date, int]:
         await self.catch_up(report)
         return await self._run(lambda: self._index.days(scope))
 
     async def close(self) -> None:
+        self._is_closed = True
         if self._stamps is not None:
             await self._run(self._index.save)
             await self._run(self._index.close)

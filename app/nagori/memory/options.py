@@ -27,6 +27,15 @@ RECALL = Setting(
     True,
     N_("Finds what was said in earlier chats and reminds the character of it."),
 )
+MEANING = Setting(
+    "recall.meaning",
+    N_("Recall by meaning"),
+    False,
+    N_(
+        "Also finds what was said in other words, with a model that runs on this computer. "
+        "Downloads 134 MB for English, or 480 MB for other languages."
+    ),
+)
 PATIENCE = Setting(
     "recall.patience",
     N_("Seconds to wait for P1's model"),

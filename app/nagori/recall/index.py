@@ -152,6 +152,13 @@ class RecallIndex:
         withheld = self._corpus.find(np.array(query.withheld, np.int64))
         return np.union1d(visible, withheld[withheld >= 0])
 
+    def digests_with(self, terms: Sequence[str]) -> set[int]:
+        """The digests of the entries that have every one of the terms, whether kept or not."""
+        keys, held = np.unique([key_of(term) for term in terms]), np.zeros(self._corpus.size, int)
+        for postings in self._corpus.postings(keys):
+            held += np.bincount(postings.entries, minlength=len(held))
+        return set(self._corpus.rows["digest"][np.flatnonzero(held == len(keys))].tolist())
+
     def days(self, scope: Scope) -> dict[date, int]:
         """How many messages could be recalled from each day, by the clock where they were sent."""
         entries = self._layout(scope).messages()

@@ -14,6 +14,8 @@ TERMS = 2
 RAREST_WORD = 4
 """Below this count, jieba's dictionary is mostly phrases (猫叫) that hide the words inside them."""
 
+_NOUN_TAGS = {tag.encode(): tag for tag in ("n", "nr", "ns", "nt", "nz")}
+
 
 def _lines(name: str) -> list[list[str]]:
     text = shipped("resources", "recall", name).read_text(encoding="utf-8")
@@ -63,7 +65,22 @@ def edition() -> str:
 
 
 @cache
+def noun_kinds() -> dict[str, str]:
+    """`person`, `place` or `vague`, for the common nouns that are listed."""
+    return {unify(word): kind for kind, *words in _lines("name-words.txt") for word in words}
+
+
 def chinese_splitter() -> Callable[[str], list[str]]:
+    return _jieba()[0]
+
+
+def chinese_nouns() -> dict[str, str]:
+    """The tag that jieba's dictionary gives each noun: `n`, `nr` (person), `ns` (place)..."""
+    return _jieba()[1]
+
+
+@cache
+def _jieba() -> tuple[Callable[[str], list[str]], dict[str, str]]:
     with warnings.catch_warnings():
         # jieba has invalid escapes in its patterns, and imports the deprecated pkg_resources.
         warnings.simplefilter("ignore")
@@ -72,11 +89,14 @@ def chinese_splitter() -> Callable[[str], list[str]]:
     # Left to initialise itself, it logs to stderr and trusts a file in the shared temp folder.
     tokenizer = jieba.Tokenizer()
     counts: dict[str, int] = {}
+    nouns: dict[str, str] = {}
     with tokenizer.get_dict_file() as dictionary:
-        for written, count, _kind in map(bytes.split, dictionary):
+        for written, count, tag in map(bytes.split, dictionary):
             if int(count) >= RAREST_WORD:
                 word = unify(written.decode())
                 counts[word] = counts.get(word, 0) + int(count)
+                if tag in _NOUN_TAGS:
+                    nouns[word] = _NOUN_TAGS[tag]
     starts = {word[:length]: 0 for word in counts for length in range(1, len(word))}
     starts.update(counts)
     tokenizer.FREQ, tokenizer.total, tokenizer.initialized = starts, sum(counts.values()), True
@@ -86,4 +106,4 @@ def chinese_splitter() -> Callable[[str], list[str]]:
         edges = accumulate(map(len, tokenizer.cut(unify(run), HMM=False)), initial=0)
         return [run[start:stop] for start, stop in pairwise(edges)]
 
-    return split
+    return split, nouns

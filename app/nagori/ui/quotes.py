@@ -1,6 +1,7 @@
 """What recall found, as the user sees it: the words, who and when, why, and the way there."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -22,6 +23,10 @@ _EMPHASIS = re.compile(r"(\*{1,2})(\S[^*]*?)\1")
 
 def unemphasised(text: str) -> str:
     return _EMPHASIS.sub(r"\2", text)
+
+
+def keyed(lines: Iterable[Recalled]) -> dict[str, Recalled]:
+    return {line.item or f"{line.chat} {line.message}": line for line in lines}
 
 
 def quote_card(browser: Browser, line: Recalled) -> Card:

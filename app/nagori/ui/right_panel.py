@@ -13,6 +13,7 @@ from nagori.ui.context_meter import ContextMeter
 from nagori.ui.controls import control_for
 from nagori.ui.dialogs.memory_presets import edit_memory_presets
 from nagori.ui.dialogs.sources import edit_sources
+from nagori.ui.meaning_panel import MeaningPanel
 from nagori.ui.model_picker import BuiltInModels, ServiceModels, name_of
 from nagori.ui.navigator import Navigator
 from nagori.ui.sections import section
@@ -47,6 +48,7 @@ class RightPanel(QWidget):
             "sliders", _("Memory prompts"), lambda: navigator.run(edit_memory_presets(navigator))
         )
         model = frame(column(self.source, self.built_in, self.model, margins=(0, 2, 0, 0)))
+        memory = frame(column(TendingPanel(navigator), MeaningPanel(navigator), gap=6))
         replies = self._controls(*_EVERYDAY)
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
         samplers = self._controls(*options.MORE_SAMPLERS)
@@ -55,7 +57,7 @@ class RightPanel(QWidget):
         return [
             section(navigator, "model", _("Model"), model, manage),
             meter,
-            section(navigator, "memory", _("Memory"), TendingPanel(navigator), prompts),
+            section(navigator, "memory", _("Memory"), memory, prompts),
             section(navigator, "replies", _("Replies"), replies),
             section(navigator, "samplers", _("More samplers"), samplers, starts_open=False),
             section(navigator, "features", _("Features"), features),

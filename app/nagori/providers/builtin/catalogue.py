@@ -17,7 +17,7 @@ class RemoteFile(Struct, frozen=True):
 
 
 class Entry(Struct, frozen=True, kw_only=True):
-    """One GGUF file, or a publisher's safetensors that become one."""
+    """One GGUF file, or a publisher's safetensors that become one or, to encode, an ONNX file."""
 
     id: str
     name: str
@@ -30,6 +30,10 @@ class Entry(Struct, frozen=True, kw_only=True):
     revision: str
     """A commit, so that the checksums hold when the publisher uploads again."""
     files: tuple[RemoteFile, ...]
+    encodes: bool = False
+    """It turns text into vectors, and does not write."""
+    prefixes: tuple[str, str] = ("", "")
+    """What an encoder was trained to see before a query, and before a passage."""
 
     @property
     def size(self) -> int:
@@ -48,6 +52,13 @@ def catalogue() -> tuple[Entry, ...]:
     return msgspec.json.decode(listing, type=tuple[Entry, ...])
 
 
+@cache
+def encoders() -> dict[str, Entry]:
+    """The encoder of each space of vectors, the most specialised first."""
+    listing = shipped("resources", "encoders.json").read_bytes()
+    return msgspec.json.decode(listing, type=dict[str, Entry])
+
+
 def models_folder() -> Path:
     """The folder that all homes share; it may not exist yet."""
     from platformdirs import user_cache_path
@@ -58,7 +69,9 @@ def models_folder() -> Path:
 
 
 def model_file(entry: Entry) -> Path:
-    """Where the entry's GGUF file goes. It appears there only once it is whole."""
+    """Where the entry's file goes. It appears there only once it is whole."""
+    if entry.encodes:
+        return models_folder() / f"{entry.id}-{entry.revision[:8]}" / "model.onnx"
     return models_folder() / f"{entry.id}.gguf"
 
 

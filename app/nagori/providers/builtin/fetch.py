@@ -1,9 +1,9 @@
-"""From a catalogue entry to a whole GGUF file on disk, inside the worker."""
+"""From a catalogue entry to a whole model on disk, inside the worker."""
 
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -60,15 +60,24 @@ def _build(job: Fetch, partial: Path, advance: Advance) -> None:
     _check_space(entry, partial)
     _download_files(job, partial, advance)
     if entry.needs_converting:
-        from nagori.providers.builtin.convert import convert
-
         label = N_("Converting {name}")
-        convert(partial, converted, lambda done, total: advance(Advanced(label, done, total)))
+        _convert(entry, converted, lambda done, total: advance(Advanced(label, done, total)))
     whole = converted if entry.needs_converting else partial / entry.files[0].name
     with whole.open("ab") as stream:
         os.fsync(stream.fileno())
     whole.replace(model_file(entry))
     shutil.rmtree(partial, ignore_errors=True)
+
+
+def _convert(entry: Entry, target: Path, count: Callable[[int, int], None]) -> None:
+    if entry.encodes:
+        from nagori.providers.builtin.bert import convert
+
+        model_file(entry).parent.mkdir(exist_ok=True)
+        shutil.copy(target.with_name("tokenizer.json"), model_file(entry).parent)
+    else:
+        from nagori.providers.builtin.convert import convert
+    convert(target.parent, target, count)
 
 
 def _check_space(entry: Entry, partial: Path) -> None:

@@ -25,8 +25,9 @@ def embed(encoder: Encoder, transcript: Transcript, positions: Sequence[int]) ->
 def embed_all(index: RecallIndex, chats: Mapping[str, Transcript], encoders: Encoders) -> None:
     """Give an index the vectors of `chats`, which it has followed, all on this thread."""
     for space, encoder in encoders.items():
-        if read := index.vectors.opening(space, encoder):
-            read()()
+        if not index.vectors.is_open(space, encoder):
+            adopt = index.vectors.opening(space, encoder)()
+            adopt()
         while newest := index.vectors.backlog(space, encoder, ROUND, chats.__contains__).newest:
             for chat, wanted in newest.items():
                 vectors = embed(encoder, chats[chat], [position for position, _digest in wanted])

@@ -55,13 +55,14 @@ class IndexVectors:
             bank.make_room(self._corpus.size)
         return bank
 
-    def opening(self, space: str, encoder: Encoder) -> Callable[[], Callable[[], bool]] | None:
-        """The slow half of opening a space, for any thread, or `None` if the space is open.
+    def is_open(self, space: str, encoder: Encoder) -> bool:
+        return self._bank(space, encoder) is not None
+
+    def opening(self, space: str, encoder: Encoder) -> Callable[[], Callable[[], bool]]:
+        """The slow half of opening a space, for any thread.
 
         It returns the quick half, for this thread, which is false if both must be done again.
         """
-        if self._bank(space, encoder):
-            return None
         path, numbering = self._path(space, encoder.name), self._numbering
         digests = self._corpus.rows["digest"][: self._corpus.size]
 

@@ -107,7 +107,7 @@ class MemoryPage(QWidget):
         if scope != self._scope:
             self._start_over(scope)
         if self.isVisible() and scope:
-            hint = _("Ask what {name} remembers, or /regex/")
+            hint = _("Ask what {name} remembers, or “exact phrase”, or /regex/")
             self.box.setPlaceholderText(hint.format(name=names_in(self._navigator, scope).char))
             self._looking = self._navigator.run(self._look(scope), self)
 

@@ -1,4 +1,4 @@
-"""What a question brings to mind, found as a turn would find it, or by a pattern."""
+"""What a question brings to mind, found as a turn would find it, or by a pattern or phrase."""
 
 import asyncio
 from functools import partial
@@ -10,7 +10,7 @@ from nagori.domain.i18n import _, ngettext
 from nagori.memory.pattern_search import Matches, find_matches, pattern_in
 from nagori.ui.memory.section import Emptiness, Listed, Section, top_line
 from nagori.ui.navigator import Navigator
-from nagori.ui.quotes import quote_card
+from nagori.ui.quotes import keyed, quote_card
 from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import column
 
@@ -61,20 +61,20 @@ class Search(Section):
             self.listed.cards.to_start()
 
     def _show(self, found: Matches, empty: Emptiness) -> None:
-        lines = {line.item or f"{line.chat} {line.message}": line for line in found.lines}
+        lines = keyed(it.line for it in found.found)
         self.listed.show_cards(lines, partial(quote_card, self.browser), empty)
         count = ngettext("{count} result", "{count} results", len(lines)).format(count=len(lines))
-        stopped = _("The search stopped early. A narrower pattern reaches further back.")
-        self._count.setText(count * bool(lines) if found.is_whole else f"{count} · {stopped}")
+        self._count.setText(f"{count} · {_(found.stopped)}" if found.stopped else count * bool(lines))
 
     async def _find(self, question: str) -> Matches:
         companion, scope = self.navigator.companion, self.browser.scope
         if pattern := pattern_in(question):
             shelf = await companion.library.shelf(scope.character)
+            archive, memory = await companion.library.archive(scope.character), self.browser.memory
             with companion.jobs.watched() as report:
-                return await find_matches(pattern, scope, self.browser.memory, shelf, report)
+                return await find_matches(pattern, scope, memory, shelf, archive, report=report)
         found = await companion.memories.search([question], scope, now(), limit=MOST_RESULTS)
-        return Matches([it.line for it in found if _stands_alone(it.line)])
+        return Matches([it for it in found if _stands_alone(it.line)])
 
 
 def _stands_alone(line: Recalled) -> bool:
