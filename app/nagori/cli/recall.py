@@ -13,6 +13,7 @@ from nagori.domain.chat import Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.memory.archive import Found
+from nagori.memory.pattern_search import LATE, find_matches, pattern_in
 from nagori.memory.reasons import reasons
 from nagori.store.files import read_json
 
@@ -49,9 +50,16 @@ async def recall(companion: Companion, flags: Namespace, console: Console) -> No
         encoders = await companion.vectors.complete(scope, download=flags.vectors)
     for question, asked_at in zip(asked, times, strict=True):
         began = time.perf_counter()
-        found = await archive.search(
-            question.dialogue, scope, asked_at, memory, limit=flags.k, encoders=encoders
-        )
+        if pattern := None if flags.queries else pattern_in(question.question):
+            shelf = await companion.library.shelf(character.id)
+            matches = await find_matches(pattern, scope, memory, shelf, archive, limit=flags.k)
+            found = matches.found
+            if matches.stopped == LATE:
+                console.err(_(LATE))
+        else:
+            found = await archive.search(
+                question.dialogue, scope, asked_at, memory, limit=flags.k, encoders=encoders
+            )
         ms = round(1000 * (time.perf_counter() - began), 2)
         if flags.json:
             result = {"ms": ms, "hits": list(map(_facts, found))}

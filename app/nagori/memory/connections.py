@@ -61,7 +61,9 @@ def _mentions_of(item: Item) -> Iterator[Mention]:
 class Connections:
     """The graph at one moment. Its methods block, and any thread may call them."""
 
-    def __init__(self, graph: Graph, kept: KeptMessages, items: list[Item], chats: dict[str, list[int]]) -> None:
+    def __init__(
+        self, graph: Graph, kept: KeptMessages, items: list[Item], chats: dict[str, list[int]]
+    ) -> None:
         self.graph, self._kept, self._items = graph, kept, items
         self._chats = list(chats.items())
         self._firsts = list(accumulate(map(len, chats.values()), initial=len(items)))
@@ -117,8 +119,10 @@ class Connector:
         self._speakers: Counter[str] = Counter()
         self._lock = threading.Lock()
 
-    def connect(self, kept: KeptMessages, pair: Collection[str], report: Report = unreported) -> Connections:
-        """Blocks. The `pair` who talk, like the two who speak most, would be linked to everything."""
+    def connect(
+        self, kept: KeptMessages, pair: Collection[str], report: Report = unreported
+    ) -> Connections:
+        """Blocks. The `pair` and the two who speak most are left out: all is linked to them."""
         items, chats = kept.items(), dict(kept.positions())
         names: list[Hashable] = [(item.id, item.mark) for item in items]
         for chat, positions in chats.items():

@@ -28,7 +28,8 @@ LATE = N_("Time ran out. This is what was found until then.")
 
 _LITERAL = re.compile(r"/(.+)/([gimsu]*)", re.S)
 _QUOTED = re.compile(
-    r"""["“”„＂]([^"“”＂]+)["“”＂]|['‘’](.+)['’]|「([^」]+)」|『([^』]+)』|｢([^｣]+)｣|«([^»]+)»""", re.S
+    r"""["“”„＂]([^"“”＂]+)["“”＂]|['‘’](.+)['’]|「([^」]+)」|『([^』]+)』|｢([^｣]+)｣|«([^»]+)»""",
+    re.S,
 )
 
 
@@ -113,7 +114,9 @@ def _tried(pattern: Pattern, kept: KeptMessages, likely: Set[int] | None) -> Ite
         wanted = positions if likely is None else [at for at in positions if digests[at] in likely]
         for position, message in zip(wanted, transcript.read(wanted), strict=True):
             # Masking costs more than matching, so it waits for a match or a tag.
-            is_worth = not message.hidden and ("<" in message.text or pattern.found_in(message.text))
+            is_worth = not message.hidden and (
+                "<" in message.text or pattern.found_in(message.text)
+            )
             yield _quoted(pattern, chat, position, message) if is_worth else None
 
 

@@ -37,6 +37,12 @@ def _is_speaker(key: str, is_name: bool, speakers: Collection[str]) -> bool:
     return key in speakers or (is_short and any(name.startswith(key) for name in speakers))
 
 
+def _kind_of_name(kinds: Counter[Kind], total: int) -> Kind:
+    """A name is rarely told to be a person's or a place's, so a few such mentions decide."""
+    kind: Kind = "person" if kinds["person"] >= kinds["place"] else "place"
+    return kind if kinds[kind] > max(kinds["thing"], total / 10) else "thing"
+
+
 def _node(key: str, votes: Counter[Mention], texts: int, speakers: Collection[str]) -> Node | None:
     total = votes.total()
     named = sum(count for it, count in votes.items() if it.is_name)
@@ -46,20 +52,23 @@ def _node(key: str, votes: Counter[Mention], texts: int, speakers: Collection[st
     is_name = named >= NAME_SHARE * total
     if _is_speaker(key, is_name, speakers) or not (is_name or kinds.total() >= NOUN_SHARE * total):
         return None
-    # A name is rarely told to be a person's or a place's, so a few such mentions decide.
-    told = max(("person", "place"), key=kinds.__getitem__) if is_name else None
-    is_told = told and kinds[told] > max(kinds["thing"], total / 10)
-    kind = told if told and is_told else "thing" if is_name else kinds.most_common(1)[0][0]
+    kind = _kind_of_name(kinds, total) if is_name else kinds.most_common(1)[0][0]
     label = max(votes, key=lambda it: (it.is_name == is_name, bool(it.kind), votes[it])).written
-    weight = texts**0.5 * (NAME_WEIGHT if is_name else 1 if kind == "thing" else 1.3)
-    return Node(key, label, kind or "thing", texts, weight)
+    # A word that came up once may be a passing one, or no noun at all.
+    weight = (texts - 0.7) ** 0.5 * (NAME_WEIGHT if is_name else 1 if kind == "thing" else 1.3)
+    return Node(key, label, kind, texts, weight)
 
 
 class Graph:
     """Text `texts[n]` has the mention `mentions[found[n]]`. Making one blocks."""
 
     def __init__(
-        self, mentions: Sequence[Mention], texts: Ints, found: Ints, count: int, speakers: Collection[str]
+        self,
+        mentions: Sequence[Mention],
+        texts: Ints,
+        found: Ints,
+        count: int,
+        speakers: Collection[str],
     ) -> None:
         self._count = count
         votes: defaultdict[str, Counter[Mention]] = defaultdict(Counter)
@@ -89,7 +98,8 @@ class Graph:
         return sorted(found, key=lambda at: self.nodes[at].key != exact)
 
     def texts_with(self, node: int) -> Ints:
-        return self._texts[self._held == node]
+        texts: Ints = self._texts[self._held == node]
+        return texts
 
     def strengths(self, node: int) -> Floats:
         """Its link to every node: zero where they meet no more often than chance would have it."""

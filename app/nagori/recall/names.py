@@ -31,24 +31,45 @@ class Mention(NamedTuple):
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ"
 _CAPITAL = "A-ZÀ-ÖØ-ÞΑ-ΩА-Я"
+_CAPITALISED = f"[{_CAPITAL}][{_LETTER}]+"
 _TOKEN = re.compile(
-    rf"[{_CAPITAL}][{_LETTER}]+(?:(?:[ -]|(?<=\bMc)|(?<=Mr)\. |(?<=Dr)\. )[{_CAPITAL}][{_LETTER}]+){{0,3}}"
-    rf"(?:'[a-z]+)?|[{_LETTER}]+(?:['-][{_LETTER}]+)*|[^\s{_LETTER}]+|\n"
+    rf"{_CAPITALISED}(?:(?:[ -]| of (?:the )?|(?<=Mr|Ms|Dr)\. ){_CAPITALISED}){{0,3}}(?:'[a-z]+)?"
+    rf"|[{_LETTER}]+(?:['-][{_LETTER}]+)*|[^\s{_LETTER}]+|\n"
 )
 _NO_PROSE = re.compile(r"```.*?(?:```|$)|https?://\S+|\{\{\w+\}\}|</?\w[^<>]{0,200}>", re.S)
-_DETERMINERS = frozenset("a an the my your his her our their some".split())
-_BEFORE_PERSON = frozenset("with named called met told asked tell ask".split())
-_AFTER_PERSON = frozenset("said says told asked thinks loves likes wants who".split())
-_BEFORE_PLACE = frozenset("in near around visit visited visiting".split())
-_TRAVELS = frozenset("go going went been trip move moved moving flew fly flying back".split())
+_DETERMINERS = frozenset(["a", "an", "the", "my", "your", "his", "her", "our", "their", "some"])
+_BEFORE_PERSON = frozenset(["with", "named", "called", "met", "told", "asked", "tell", "ask"])
+_AFTER_PERSON = frozenset(
+    ["said", "says", "told", "asked", "thinks", "loves", "likes", "wants", "who"]
+)
+_BEFORE_PLACE = frozenset(["in", "near", "around", "visit", "visited", "visiting"])
+_TRAVELS = frozenset(
+    [
+        "go",
+        "going",
+        "went",
+        "been",
+        "trip",
+        "move",
+        "moved",
+        "moving",
+        "flew",
+        "fly",
+        "flying",
+        "back",
+    ]
+)
 _TITLES = ("Mr", "Mrs", "Ms", "Dr", "Miss", "Aunt", "Uncle", "Professor", "Captain")
 
 _HAN_RUN = re.compile("[\u4e00-\u9fff]+")
 _WORK = re.compile("《([^《》\n]{1,20})》")
-_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾萧田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏"
+_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭"
+_SURNAMES += "曾萧田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾夏"
+_LANDS = "市省县国人州岛山湖河江城镇村寺园宫"
 _CHINESE_TITLES = ("老师", "先生", "小姐", "医生", "阿姨", "叔叔", "同学", "教授", "经理", "老板")
 _JAPANESE_NOUN = re.compile(
-    r"(?P<noun>[一-鿿々]{1,8}|[ァ-ヺ][ァ-ヺー・]{1,15}|(?:(?<=[はがとにの、。「])|^)[ぁ-ゖ]{2,3}(?=ちゃん|くん))"
+    r"(?P<noun>[一-鿿々]{1,8}|[ァ-ヺ][ァ-ヺー・]{1,15}"
+    r"|(?:(?<=[はがとにの、。「])|^)(?![はがとにの])[ぁ-ゖ]{2,3}(?=ちゃん|くん))"
     r"(?:(?P<person>さん|ちゃん|くん|さま)|(?P<place>へ|[にで](?=行|住|引っ越|旅行|着))"
     r"|(?P<noun_ends>[はがをにとのもやで]|って|だ|から|まで|(?![ぁ-ゖ])))?"
 )
@@ -95,8 +116,13 @@ def _capitalised(token: str, earlier: str, before: str, after: str) -> Mention |
     first, _space, rest = name.partition(" ")
     is_usual = _is_empty(first) or (opens and first.endswith(("ed", "ing", "ly")))
     if rest and is_usual and first.rstrip(".") not in _TITLES and first != "New":
-        name, before, opens = rest, first.lower(), False
-    if token.endswith("n't") or all(map(_is_empty, name.split())) or (len(name) > 5 and name.isupper()):
+        name = rest.removeprefix("of ").removeprefix("the ")
+        before, opens = first.lower(), False
+    if (
+        token.endswith("n't")
+        or all(map(_is_empty, name.split()))
+        or (len(name) > 5 and name.isupper())
+    ):
         return None
     if kind := _listed_kind(name):
         return Mention(name, kind)
@@ -107,7 +133,9 @@ def _capitalised(token: str, earlier: str, before: str, after: str) -> Mention |
 
 def _in_spaced(text: str) -> Iterator[Mention]:
     tokens = ["", "", *_TOKEN.findall(text), "."]
-    for earlier, before, token, after in zip(tokens, tokens[1:], tokens[2:], tokens[3:], strict=False):
+    for earlier, before, token, after in zip(
+        tokens, tokens[1:], tokens[2:], tokens[3:], strict=False
+    ):
         if len(token) < 2 or not token[0].isalpha() or token[0] > "\u052f":
             continue
         if token[0].isupper():
@@ -116,7 +144,9 @@ def _in_spaced(text: str) -> Iterator[Mention]:
         elif not _is_empty(word := token.removesuffix("'s")) and len(word) > 2:
             # "my guitar is" shows a noun, and "my old guitar." too; "a calming walk" only "walk".
             is_led = before.lower() in _DETERMINERS or (
-                earlier.lower() in _DETERMINERS and before.isalpha() and before not in stop_words()
+                earlier.lower() in _DETERMINERS
+                and before.isalpha()
+                and before not in stop_words()
                 and not word.endswith(("ed", "ly", "ing"))
             )
             is_noun = is_led and (not after[0].isalpha() or after in stop_words() or word != token)
@@ -146,9 +176,10 @@ def _chinese_word(word: str) -> Mention | None:
     # The dictionary calls many a plain word a person's name.
     if tag == "nr" and (usual[0] in "小阿" or (len(word) == 3 and usual[0] in _SURNAMES)):
         return Mention(word, "person", True)
-    if tag == "ns":
+    # And a place's. A real one has a city, a province or people to go with it.
+    if tag == "ns" and (usual[-1] in _LANDS or any(usual + it in chinese_nouns() for it in _LANDS)):
         return Mention(word, "place", True)
-    return Mention(word, "thing" if tag in ("n", "nz", "nt") else "", tag == "nt")
+    return Mention(word, "thing" if tag in ("n", "ns", "nz", "nt") else "", tag == "nt")
 
 
 def _in_chinese(text: str) -> Iterator[Mention]:

@@ -64,7 +64,9 @@ class Search(Section):
         lines = keyed(it.line for it in found.found)
         self.listed.show_cards(lines, partial(quote_card, self.browser), empty)
         count = ngettext("{count} result", "{count} results", len(lines)).format(count=len(lines))
-        self._count.setText(f"{count} · {_(found.stopped)}" if found.stopped else count * bool(lines))
+        self._count.setText(
+            f"{count} · {_(found.stopped)}" if found.stopped else count * bool(lines)
+        )
 
     async def _find(self, question: str) -> Matches:
         companion, scope = self.navigator.companion, self.browser.scope

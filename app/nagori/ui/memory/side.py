@@ -5,6 +5,7 @@ from collections.abc import Callable
 from nagori.domain.i18n import N_, _
 from nagori.memory.browsing import Listing, is_finished
 from nagori.ui.memory.changes import Changes, Instruct
+from nagori.ui.memory.connections import ConnectionsSection
 from nagori.ui.memory.days import Cold, Days
 from nagori.ui.memory.facts import Facts
 from nagori.ui.memory.files import FilesPage
@@ -34,6 +35,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "notes": (N_("Notes"), Notes),
     "days": (N_("Days"), Days),
     "cold": (N_("Months"), Cold),
+    "connections": (N_("Connections"), ConnectionsSection),
     "instruct": (N_("Instruct"), Instruct),
     "changes": (N_("Change history"), Changes),
     "trash": (N_("Trash"), Trash),
@@ -45,7 +47,7 @@ _HEADINGS = {
     "facts": N_("Hot · every turn"),
     "days": N_("Warm · last 30 days"),
     "cold": N_("Cold · archive"),
-    "instruct": N_("Tools"),
+    "connections": N_("Tools"),
 }
 
 
