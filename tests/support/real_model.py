@@ -1,4 +1,4 @@
-"""The small real model that tests talk to. It is downloaded once, into the user's cache."""
+"""The small real models that tests use. Each is downloaded once, into the user's cache."""
 
 import asyncio
 import os
@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from nagori.domain.progress import unreported
-from nagori.providers.builtin.catalogue import catalogue, is_ready, model_file
+from nagori.providers.builtin.catalogue import catalogue, encoders, is_ready, model_file
 from nagori.providers.builtin.child import Child
 from nagori.providers.builtin.jobs import Fetch
+from nagori.recall.meaning.encoder import Encoder
 
 MODEL_ID = "smollm2-360m"
 TIMEOUT = 1200
@@ -24,6 +25,14 @@ def ensure_on_disk() -> Path:
         with ThreadPoolExecutor(1) as pool:
             pool.submit(asyncio.run, _fetch(entry)).result()
     return model_file(entry)
+
+
+def english_encoder():
+    """The English model for vectors that users get."""
+    entry = encoders()["english"]
+    if not is_ready(entry):
+        asyncio.run(_fetch(entry))
+    return Encoder(model_file(entry).parent, *entry.prefixes)
 
 
 async def _fetch(entry):

@@ -130,13 +130,14 @@ class Bank:
         return self._sample
 
     def cosines(self, vector: Vectors, entries: Ints) -> Vectors:
-        """With each of a flat array of entries; NaN for those that have no vector."""
+        """With each of a flat array of entries; NaN for those with no sound vector."""
         cosines = np.full(len(entries), np.nan, np.float32)
         held = np.flatnonzero(self.slots[entries] >= 0)
         slots = self._file.read(self.slots[entries[held]])
         values = slots["values"].astype(np.float32)
         # Not `@`, which would wake the threads of BLAS for a few microseconds' work.
         cosines[held] = np.einsum("ij,j->i", values, vector) / lengths_of(values)
+        cosines[held[~are_sound(slots)]] = np.nan
         return cosines
 
     def likely(self, vector: Vectors, count: int, allowed: Mask) -> Ints:

@@ -33,7 +33,9 @@ class Likeness:
     def nearest(self, count: int, allowed: Mask) -> Ints:
         """At most `count` of the entries that `allowed` marks, best first."""
         likely = self._bank.likely(self._vector, max(RESCORED, 4 * count), allowed)
-        return likely[np.argsort(-self.of(likely), kind="stable")[:count]]
+        cosines = self.of(likely)
+        best = np.argsort(-cosines, kind="stable")[:count]
+        return likely[best[~np.isnan(cosines[best])]]
 
     def of(self, entries: Ints) -> Floats:
         """Cosines, in the shape of `entries`: NaN for -1 and where this space has no vector."""

@@ -23,7 +23,7 @@ FORMAT = 1
 TELLING_TERMS = 3
 """A shorter message, such as "OK" or an emoji, says nothing of a memory's language."""
 MINOR_SHARE = 0.1
-PLENTY = 500
+PLENTY = 200
 """A space is worth its model when it holds `MINOR_SHARE` of the messages, or this many."""
 
 log = logging.getLogger(__name__)
