@@ -18,7 +18,7 @@ from nagori.domain.progress import Progress, Report, unreported
 from nagori.memory.kept_messages import KeptMessages, item_line, message_line
 from nagori.recall.entries import said_in
 from nagori.recall.graph import Graph, Node
-from nagori.recall.names import Kind, Mention, key_for, mentions_in
+from nagori.recall.names import Kind, Mention, key_for, mentions_in, names_nothing
 from nagori.recall.words import LONGEST_TEXT
 
 MOST_NODES = 40
@@ -47,15 +47,21 @@ class View:
     """What mentions the centre: memories, then messages."""
 
 
+def _is_name(cell: str) -> bool:
+    is_word = len(cell) <= LONGEST_NAME and "{{" not in cell and any(map(str.isalpha, cell))
+    return is_word and not names_nothing(cell)
+
+
 def _mentions_of(item: Item) -> Iterator[Mention]:
     yield from mentions_in(item.title)
     yield from mentions_in(item.text or ("" if item.cells else item.words))
     for column, cell in item.cells.items():
         kind = _NAMES.get(item.table) if column == "name" else _COLUMNS.get(column)
         for part in _SEPARATOR.split(cell.strip()) if kind else [cell]:
-            found = mentions_in(part)
-            is_name = kind and found and len(part) <= LONGEST_NAME and "{{" not in part
-            yield from [Mention(part, kind, True)] if kind and is_name else found
+            if kind and _is_name(part):
+                yield Mention(part, kind, True)
+            else:
+                yield from mentions_in(part)
 
 
 class Connections:
@@ -120,10 +126,17 @@ class Connector:
         self._lock = threading.Lock()
 
     def connect(
-        self, kept: KeptMessages, pair: Collection[str], report: Report = unreported
+        self,
+        kept: KeptMessages,
+        pair: Collection[str],
+        report: Report = unreported,
+        newest: int | None = None,
     ) -> Connections:
         """Blocks. The `pair` and the two who speak most are left out: all is linked to them."""
-        items, chats = kept.items(), dict(kept.positions())
+        items, chats = kept.items()[:newest], {}
+        for chat, positions in kept.positions():
+            chats[chat] = positions[:newest]
+            newest = None if newest is None else newest - len(chats[chat])
         names: list[Hashable] = [(item.id, item.mark) for item in items]
         for chat, positions in chats.items():
             names += map(kept.transcripts[chat].digests.__getitem__, positions)
@@ -134,7 +147,8 @@ class Connector:
                 self._read[name] = array("i", numbers).tobytes()
                 if done % _REPORT_EVERY == 0:
                     report(Progress(_("Finding connections"), done, unread))
-            self._read = {name: self._read[name] for name in names}
+            if newest is None:
+                self._read = {name: self._read[name] for name in names}
             held, known = [self._read[name] for name in names], list(self._numbers)
             speakers = {*pair, *(name for name, _count in self._speakers.most_common(2))}
         found = np.frombuffer(b"".join(held), np.intc)

@@ -32,25 +32,16 @@ _CUE_WORDS = frozenset(
         *SEASONS,
         *WEEKDAYS,
         *(name[:3] for name in MONTHS),
-        *["sept", "yesterday", "today", "tonight", "night", "morning", "afternoon", "evening"],
-        *[
-            "day",
-            "days",
-            "week",
-            "weeks",
-            "weekend",
-            "weekends",
-            "month",
-            "months",
-            "year",
-            "years",
-        ],
-        *["christmas", "xmas", "halloween", "valentine"],
+        *("sept", "yesterday", "today", "tonight", "ago", "days", "week", "weeks", "weekend"),
+        *("weekends", "month", "months", "year", "years"),
+        *("christmas", "xmas", "halloween", "valentine"),
     )
 )
 _WORD = re.compile("[a-z]+")
 _HOLIDAYS = (name for names in HOLIDAYS for name in names.split("|") if not name.isascii())
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_CUE_PHRASE = re.compile(
+    r"19\d\d|20\d\d|(?:this|last|past|other) (?:morning|afternoon|evening|night|day)|before last"
+)
 _UNSPACED_CUE = re.compile(
     r"[年月日周週曜昨春夏秋冬]|[今前几幾些两兩\d一二三四五六七八九十][天晚早夜朝晩]"
     rf"|星期|[礼禮]拜|おととい|きのう|ゆうべ|{'|'.join(_HOLIDAYS)}"
@@ -215,7 +206,7 @@ def _is_past(phrase: Phrase, folded: str, today: date) -> bool:
 
 def _may_name_days(folded: str) -> bool:
     """Spares most queries the whole grammar."""
-    has_word = not _CUE_WORDS.isdisjoint(_WORD.findall(folded)) or _YEAR.search(folded)
+    has_word = not _CUE_WORDS.isdisjoint(_WORD.findall(folded)) or _CUE_PHRASE.search(folded)
     return bool(has_word or (not folded.isascii() and _UNSPACED_CUE.search(folded)))
 
 

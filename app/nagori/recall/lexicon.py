@@ -66,7 +66,7 @@ def edition() -> str:
 
 @cache
 def noun_kinds() -> dict[str, str]:
-    """`person`, `place` or `vague`, for the common nouns that are listed."""
+    """`person`, `place`, `land` or `vague`, for the nouns that are listed."""
     return {unify(word): kind for kind, *words in _lines("name-words.txt") for word in words}
 
 

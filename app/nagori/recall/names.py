@@ -86,7 +86,7 @@ def key_for(written: str) -> str:
 
 
 @lru_cache(maxsize=1 << 15)
-def _is_empty(word: str) -> bool:
+def names_nothing(word: str) -> bool:
     """Whether it is grammar, chatter, or a noun that fits any subject."""
     folded = fold(word)
     term = word_term(folded)
@@ -95,9 +95,15 @@ def _is_empty(word: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 15)
+def _listed(word: str) -> Mention | None:
+    kind = noun_kinds().get(unify(fold(word))) or noun_kinds().get(key_for(word))
+    if kind in ("place", "land"):
+        return Mention(word, "place", kind == "land")
+    return Mention(word, "person") if kind == "person" else None
+
+
 def _listed_kind(word: str) -> Kind:
-    kind = noun_kinds().get(key_for(word))
-    return "person" if kind == "person" else "place" if kind == "place" else ""
+    return listed.kind if (listed := _listed(word)) else ""
 
 
 def _kind_of_name(name: str, earlier: str, before: str, after: str) -> Kind:
@@ -107,25 +113,34 @@ def _kind_of_name(name: str, earlier: str, before: str, after: str) -> Kind:
     if before in ("to", "from") and earlier in _TRAVELS:
         return "place"
     is_titled = words[0].rstrip(".") in _TITLES or _listed_kind(before) == "person"
-    return "person" if is_titled or before in _BEFORE_PERSON or after in _AFTER_PERSON else ""
+    is_told = before in _BEFORE_PERSON or after in _AFTER_PERSON or _is_told_in_han(before, after)
+    return "person" if is_titled or is_told else ""
+
+
+def _is_told_in_han(before: str, after: str) -> bool:
+    """As in 朋友Noor, 跟Noor and Noorさん."""
+    is_led = (
+        before.endswith(("和", "跟", "与", "與", "叫")) or _listed_kind(before[-2:]) == "person"
+    )
+    return is_led or after.startswith(("说", "說", "さん", "ちゃん", "くん"))
 
 
 def _capitalised(token: str, earlier: str, before: str, after: str) -> Mention | None:
     name = token.partition("'")[0]
     opens = not (before[-1:].isalpha() or before[-1:] in (",", "&") or before[-1:] > "\u3040")
     first, _space, rest = name.partition(" ")
-    is_usual = _is_empty(first) or (opens and first.endswith(("ed", "ing", "ly")))
+    is_usual = names_nothing(first) or (opens and first.endswith(("ed", "ing", "ly")))
     if rest and is_usual and first.rstrip(".") not in _TITLES and first != "New":
         name = rest.removeprefix("of ").removeprefix("the ")
         before, opens = first.lower(), False
     if (
         token.endswith("n't")
-        or all(map(_is_empty, name.split()))
+        or all(map(names_nothing, name.split()))
         or (len(name) > 5 and name.isupper())
     ):
         return None
-    if kind := _listed_kind(name):
-        return Mention(name, kind)
+    if listed := _listed(name):
+        return listed
     kind = _kind_of_name(name, earlier, before, after)
     # Any word has a capital at the start of a sentence.
     return Mention(name, kind, bool(not opens or kind or " " in name or token.endswith("'s")))
@@ -141,7 +156,7 @@ def _in_spaced(text: str) -> Iterator[Mention]:
         if token[0].isupper():
             if mention := _capitalised(token, earlier.lower(), before.lower(), after):
                 yield mention
-        elif not _is_empty(word := token.removesuffix("'s")) and len(word) > 2:
+        elif not names_nothing(word := token.removesuffix("'s")) and len(word) > 2:
             # "my guitar is" shows a noun, and "my old guitar." too; "a calming walk" only "walk".
             is_led = before.lower() in _DETERMINERS or (
                 earlier.lower() in _DETERMINERS
@@ -150,25 +165,27 @@ def _in_spaced(text: str) -> Iterator[Mention]:
                 and not word.endswith(("ed", "ly", "ing"))
             )
             is_noun = is_led and (not after[0].isalpha() or after in stop_words() or word != token)
-            yield Mention(word, _listed_kind(word) or ("thing" if is_noun else ""))
+            yield _listed(word) or Mention(word, "thing" if is_noun else "")
 
 
 def _chinese_name(words: list[str], at: int) -> str:
     """One that the dictionary lacks and so comes in pieces: 小 林, 王 老师, 叫 璃 茉."""
     word, after = unify(words[at]), unify("".join(words[at + 1 : at + 2]))
-    is_piece = len(after) == 1 and not _is_empty(after)
+    is_piece = len(after) == 1 and not names_nothing(after)
     is_familiar = is_piece and (word == "阿" or (word in ("小", "老") and after in _SURNAMES))
     is_titled = len(word) == 1 and word in _SURNAMES and after in _CHINESE_TITLES
-    is_called = at and words[at - 1] in ("叫", "名叫") and len(word) == 1 and not _is_empty(word)
+    is_called = (
+        at and words[at - 1] in ("叫", "名叫") and len(word) == 1 and not names_nothing(word)
+    )
     return words[at] + words[at + 1] if is_familiar or is_titled or (is_called and is_piece) else ""
 
 
 @lru_cache(maxsize=1 << 15)
 def _chinese_word(word: str) -> Mention | None:
     usual = unify(word)
-    if kind := _listed_kind(word):
-        return Mention(word, kind)
-    if _is_empty(word):
+    if listed := _listed(word):
+        return listed
+    if names_nothing(word):
         return None
     tag = chinese_nouns().get(usual, "")
     if len(word) == 1:
@@ -199,9 +216,9 @@ def _in_chinese(text: str) -> Iterator[Mention]:
 def _in_japanese(text: str) -> Iterator[Mention]:
     for found in _JAPANESE_NOUN.finditer(text):
         noun = found["noun"]
-        if kind := _listed_kind(noun):
-            yield Mention(noun, kind)
-        elif _is_empty(noun) or noun.endswith(("曜日", "曜")):
+        if listed := _listed(noun):
+            yield listed
+        elif names_nothing(noun) or noun.endswith(("曜日", "曜")):
             continue
         elif found["person"]:
             yield Mention(noun, "person", True)

@@ -30,6 +30,9 @@ if TYPE_CHECKING:
     from nagori.memory.connections import Connections, Connector, View
     from nagori.recall.graph import Node
 
+FIRST_LOOK = 4000
+"""Of a longer memory, this many of the newest messages are drawn while the rest is read."""
+
 _KINDS: dict[str, tuple[str, Shape]] = {
     "person": (N_("People"), "round"),
     "place": (N_("Places"), "diamond"),
@@ -114,25 +117,28 @@ class ConnectionsSection(Section):
         try:
             shelf = await companion.library.shelf(browser.scope.character)
             kept = await KeptMessages.of(browser.scope, browser.memory, shelf)
+            is_long = sum(map(len, kept.transcripts.values())) > FIRST_LOOK
             with companion.jobs.watched() as report:
-                pair = (browser.names.char, browser.names.user)
-                self._connections = await in_thread(
-                    partial(self._connect, kept, pair), partial(self._tell, report)
-                )
+                for newest in (FIRST_LOOK, None) if is_long and not self._connections else (None,):
+                    work = partial(
+                        self._connect, kept, (browser.names.char, browser.names.user), newest
+                    )
+                    self._connections = await in_thread(work, partial(self._tell, report))
+                    self._look()
         except NagoriError as error:
             self._give_up(_("Memory cannot be read"), str(error))
         except asyncio.CancelledError:
             if self._reading is asyncio.current_task() and isValid(self):
                 self._give_up(_("Stopped"), "")
             raise
-        else:
-            self._look()
 
-    def _connect(self, kept: KeptMessages, pair: tuple[str, str], report: Report) -> Connections:
+    def _connect(
+        self, kept: KeptMessages, pair: tuple[str, str], newest: int | None, report: Report
+    ) -> Connections:
         from nagori.memory.connections import Connector
 
         self._connector = self._connector or Connector()
-        return self._connector.connect(kept, pair, report)
+        return self._connector.connect(kept, pair, report, newest)
 
     def _tell(self, report: Report, progress: Progress) -> None:
         report(progress)
