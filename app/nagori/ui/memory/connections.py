@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import threading
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from nagori.memory.connections import Connections, Connector, View
     from nagori.recall.graph import Node
 
+LONGEST_PAUSE, SECONDS_TO_PAINT = 2.0, 0.2
 FIRST_LOOK = 4000
 """Of a longer memory, this many of the newest messages are drawn while the rest is read."""
 
@@ -69,6 +71,8 @@ class ConnectionsSection(Section):
         self._connections: Connections | None = None
         self._reading: asyncio.Task[Any] | None = None
         self._looking: asyncio.Task[Any] | None = None
+        self._is_idle = threading.Event()
+        self._is_idle.set()
         self._trail: list[str] = []
         """The keys of the nodes that were centred on, the present one last."""
         self._kind = self._listed = ""
@@ -137,8 +141,13 @@ class ConnectionsSection(Section):
     ) -> Connections:
         from nagori.memory.connections import Connector
 
+        def give_way(progress: Progress) -> None:
+            # Beside a busy thread, each of a drawing's many NumPy calls would wait for the GIL.
+            self._is_idle.wait(LONGEST_PAUSE)
+            report(progress)
+
         self._connector = self._connector or Connector()
-        return self._connector.connect(kept, pair, report, newest)
+        return self._connector.connect(kept, pair, give_way, newest)
 
     def _tell(self, report: Report, progress: Progress) -> None:
         report(progress)
@@ -152,8 +161,13 @@ class ConnectionsSection(Section):
     def _look(self) -> None:
         async def look(connections: Connections) -> None:
             centre, sought = "".join(self._trail[-1:]), self.filter.text().strip()
-            view = await asyncio.to_thread(connections.view, centre, self._kind, sought)
-            self._show(view, is_empty=not connections.graph.nodes)
+            self._is_idle.clear()
+            try:
+                view = await asyncio.to_thread(connections.view, centre, self._kind, sought)
+                self._show(view, is_empty=not connections.graph.nodes)
+                await asyncio.sleep(SECONDS_TO_PAINT)
+            finally:
+                self._is_idle.set()
 
         if self._looking:
             self._looking.cancel()
