@@ -32,6 +32,7 @@ def test_names_are_told_from_other_words(text, names):
         ),
         ("姐姐在圖書館弹吉他", "姐姐 person, 圖書館 place, 吉他 thing"),
         ("昨天跟Noor说了", "Noor person"),
+        ("Hey Nate!", "Nate person"),
         ("姉は公園でギターを弾いた", "姉 person, 公園 place, ギター thing"),
     ],
 )

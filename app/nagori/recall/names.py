@@ -39,6 +39,7 @@ _TOKEN = re.compile(
 _NO_PROSE = re.compile(r"```.*?(?:```|$)|https?://\S+|\{\{\w+\}\}|</?\w[^<>]{0,200}>", re.S)
 _DETERMINERS = frozenset(["a", "an", "the", "my", "your", "his", "her", "our", "their", "some"])
 _BEFORE_PERSON = frozenset(["with", "named", "called", "met", "told", "asked", "tell", "ask"])
+_BEFORE_PERSON |= {"hey", "hi", "hello", "thanks", "dear"}
 _AFTER_PERSON = frozenset(
     ["said", "says", "told", "asked", "thinks", "loves", "likes", "wants", "who"]
 )
