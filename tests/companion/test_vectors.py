@@ -8,7 +8,7 @@ from nagori.companion import vectors
 from nagori.domain.chat import Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.memory.options import MEANING
-from nagori.providers.builtin.catalogue import model_file
+from nagori.providers.builtin.catalogue import encoders, model_file
 from nagori.recall.meaning.encoder import Encoder
 from tests.support.homes import tavern_log, until
 from tests.support.hub import folder, hub  # noqa: F401
@@ -193,6 +193,22 @@ async def test_a_character_can_be_deleted_in_the_middle_of_a_backlog(owner, hous
     gate.release(1000)
     await owner.rests()
     assert (house.faults, owner.vectors.is_paused) == ([], False)
+
+
+async def test_a_character_deleted_during_the_download_comes_back_with_their_chats(owner, house):
+    chat = await house.say("my kitten sleeps under the piano")
+    owner.hub.faults["english"] = ["stall"]
+    owner.switch(True)
+    await until(lambda: owner.hub.requests)
+    undo = await owner.companion.delete_character(chat.character)
+    owner.hub.release.set()
+    await owner.rests()
+    await undo()
+    assert chat.id in (await owner.companion.library.shelf(chat.character)).summaries
+
+
+def test_the_setting_states_the_sizes_of_the_real_downloads():
+    assert all(f" {entry.size / 1e6:.0f} MB" in MEANING.help for entry in encoders().values())
 
 
 async def test_a_command_gets_its_vectors_without_touching_the_switch(owner, house):

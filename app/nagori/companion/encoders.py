@@ -39,7 +39,7 @@ class EncoderModels:
         from nagori.providers.builtin.jobs import Fetch
 
         if not await asyncio.to_thread(find_spec, "onnxruntime"):
-            message = _("Recall by meaning needs onnxruntime, which does not exist for Intel Macs.")
+            message = _("Recall by meaning is not available on Intel Macs or Windows on ARM.")
             raise NagoriError(message)
         entry = self.entries[space]
         if space in self.broken:

@@ -110,12 +110,12 @@ class Vectors:
         encoders: dict[str, Encoder],
         must_stop: Callable[[], bool],
     ) -> None:
+        archive = await self._library.archive(scope.character)
+        items = await archive.items(scope, await self._memories.of(scope))
         async with self._embedding:
             lacking = await self.models.lacking(needed)
             for space in set(needed) - set(lacking) - set(encoders):
                 encoders[space] = await self.models.load(space)
-            archive = await self._library.archive(scope.character)
-            items = await archive.items(scope, await self._memories.of(scope))
             for space, encoder in list(encoders.items()):
                 embedding = Embedding(archive, items, space, encoder, self._thread, must_stop)
                 try:
@@ -200,7 +200,8 @@ class Vectors:
         def must_stop() -> bool:
             return self._is_replying() or self._scope != scope or self._may_download
 
-        if not must_stop():
+        # The character may have been deleted during a download.
+        if self._library.is_open(scope.character) and not must_stop():
             await self._embed(scope, needed, self._library.encoders, must_stop)
 
     def close(self) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from nagori.companion.events import ChatChanged, VectorsChanged
 from nagori.domain.i18n import _
+from nagori.memory.archive import ClosedError
 from nagori.memory.options import MEANING, MEMORY
 from nagori.ui.controls import control_for
 from nagori.ui.navigator import Navigator
@@ -35,7 +36,10 @@ class MeaningPanel(QWidget):
         chat, models = self._navigator.chat, self._vectors.models
         if chat is None or not self._navigator.companion.characters.get(chat.character):
             return
-        lacking = await models.lacking(await self._vectors.needed(chat.info.scope))
+        try:
+            lacking = await models.lacking(await self._vectors.needed(chat.info.scope))
+        except ClosedError:
+            return
         if round == self._asking:
             state, action = self._wording(sum(models.entries[space].size for space in lacking))
             self.state.setText(state)

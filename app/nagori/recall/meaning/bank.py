@@ -20,6 +20,8 @@ from nagori.recall.meaning.slots import (
 SAMPLE = 512
 SETTLED = 4096
 """With this many vectors the centre is known well enough to stay until the next start."""
+QUERY_CENTRING = 0.8
+"""How much of the centre a query loses. All of it would ignore that central vectors score more."""
 STRIDE = 1 << 15
 """Entries scanned at a time, so that the scan's own arrays stay in the processor's cache."""
 
@@ -146,17 +148,28 @@ class Bank:
         allowed = allowed[:size] & (self.slots[:size] >= 0)
         if np.count_nonzero(allowed) <= count:
             return np.flatnonzero(allowed)
-        agreement, signs = np.zeros(size, np.uint16), ~self._signs(vector)
-        for first in range(0, size, STRIDE):
-            part = slice(first, min(size, first + STRIDE))
-            for held, word in zip(self._bits, signs, strict=True):
-                agreement[part] += np.bitwise_count(held[part] ^ word)
-        agreement += 1
-        agreement *= allowed
+        agreement = self._agreement(vector, size) * allowed
         # The best of any part are no better than the best of all, and cheaper to find.
         part_of_all = agreement[:: max(1, size // (32 * count))]
-        better = np.flatnonzero(agreement >= max(1, np.partition(part_of_all, -count)[-count]))
+        better = np.flatnonzero(
+            agreement >= max(1, np.partition(part_of_all.astype(np.int32), -count)[-count])
+        )
         return better[np.argpartition(agreement[better], -count)[-count:]]
+
+    def _agreement(self, vector: Vectors, size: int) -> NDArray[np.uint8]:
+        """From 1 up. Only the query's stronger half votes: the signs of the rest are noise."""
+        leaning = vector - QUERY_CENTRING * self._centre
+        votes = np.abs(leaning) > np.median(np.abs(leaning))
+        opposites, voters = (np.packbits(it).view(np.uint64) for it in (leaning <= 0, votes))
+        agreement, spare = np.ones(size, np.uint8), np.empty(min(size, STRIDE), np.uint64)
+        for first in range(0, size, STRIDE):
+            total = agreement[first : first + STRIDE]
+            alike = spare[: len(total)]
+            for held, opposite, voter in zip(self._bits, opposites, voters, strict=True):
+                np.bitwise_xor(held[first : first + len(total)], opposite, out=alike)
+                alike &= voter
+                total += np.bitwise_count(alike)
+        return agreement
 
     def close(self) -> None:
         self._file.close()
