@@ -57,7 +57,7 @@ class Vectors:
         self._task: asyncio.Task[None] | None = None
         self._scope: Scope | None = None
         self._is_due = self._may_download = self._is_closed = False
-        self._offered: set[str] = set()
+        self._offered: dict[str, set[str]] = {}
         events.on(Searched, self._follow)
         events.on(SettingChanged, self._follow_switch)
         for kind in (ChatChanged, MemoryChanged, ReplyChanged):
@@ -189,13 +189,7 @@ class Vectors:
             await self._download(needed)
             self._may_download = False
             self._events.emit(VectorsChanged())
-        for space in set(await self.models.lacking(needed)) - self._offered:
-            self._offered.add(space)
-            message = _(
-                "Recall by meaning needs {name} for this memory's language. "
-                "You can download it in the right panel."
-            )
-            self._events.notify(message.format(name=self.models.entries[space].name))
+        self._offer(scope.character, await self.models.lacking(needed))
 
         def must_stop() -> bool:
             return self._is_replying() or self._scope != scope or self._may_download
@@ -203,6 +197,17 @@ class Vectors:
         # The character may have been deleted during a download.
         if self._library.is_open(scope.character) and not must_stop():
             await self._embed(scope, needed, self._library.encoders, must_stop)
+
+    def _offer(self, character: str, lacking: list[str]) -> None:
+        """Tell of a need that has just arisen. Of an older one only the panel tells."""
+        offered = self._offered.setdefault(character, set(lacking))
+        for space in set(lacking) - offered:
+            offered.add(space)
+            message = _(
+                "Recall by meaning needs {name} for this memory's language. "
+                "You can download it in the right panel."
+            )
+            self._events.notify(message.format(name=self.models.entries[space].name))
 
     def close(self) -> None:
         self._is_closed = True

@@ -43,11 +43,7 @@ class Search(Section):
     async def _look(self, question: str) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
         found = Matches()
-        empty = (
-            "search",
-            _("Nothing comes to mind"),
-            _("Try the words that were used at the time."),
-        )
+        empty = ("search", _("Nothing comes to mind"), self._advice())
         try:
             found = await self._find(question)
         except NagoriError as error:
@@ -59,6 +55,14 @@ class Search(Section):
         if question != self._answered:
             self._answered = question
             self.listed.cards.to_start()
+
+    def _advice(self) -> str:
+        if self.navigator.companion.vectors.is_on:
+            return _("Try the words that were used at the time.")
+        return _(
+            "Try the words that were used at the time, or switch on Recall by meaning in the "
+            "right panel."
+        )
 
     def _show(self, found: Matches, empty: Emptiness) -> None:
         lines = keyed(it.line for it in found.found)
@@ -81,4 +85,4 @@ class Search(Section):
 
 def _stands_alone(line: Recalled) -> bool:
     """A neighbour helps the model, but here the link to the chat shows it better."""
-    return bool(line.matched) or "date" in line.cues
+    return bool(line.matched) or not {"date", "meaning"}.isdisjoint(line.cues)
