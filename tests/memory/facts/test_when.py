@@ -23,6 +23,10 @@ WEDNESDAY = date(2024, 3, 6)
         ("moved last month", "moved in 2024-02"),
         ("quit two years ago", "quit in 2022"),
         ("leaves in 3 days", "leaves on 2024-03-09"),
+        ('saw "Yesterday" yesterday', 'saw "Yesterday" on 2024-03-05'),
+        ("Sam's exam is tomorrow, like Bo's", "Sam's exam is on 2024-03-07, like Bo's"),
+        ("Last Wednesday Sam fell", "On 2024-02-28 Sam fell"),
+        ("后天去看《后天》", "2024年3月8日去看《后天》"),
         ("昨天摔了一跤", "2024年3月5日摔了一跤"),
         ("上周五见了老王", "2024年3月1日见了老王"),
         ("下個禮拜天出發", "2024年3月17日出發"),
@@ -58,7 +62,30 @@ def test_a_weekday_in_the_past_is_the_latest_one():
         "2020年后没回过家",
         "毎週金曜日に泳ぐ",
         "明日香は友達",
+        "最喜欢的歌是《明天会更好》",
+        "我最爱的电影是《后天》",
+        "我最爱的电影是后天",
+        "每天刷今日头条",
+        "在玩明日方舟",
+        "「明日の記憶」という映画が好き",
+        "明日の記憶という映画が好き",
+        'hums "Yesterday" a lot',
+        "hums 'yesterday' a lot",
+        "Yesterday is Sam's favourite song",
+        "reads USA Today",
+        "reads usa today",
+        "The Day After Tomorrow scares Sam",
+        "loves the Day after Tomorrow",
+        "Tomorrow Never Dies bores Sam",
     ],
 )
 def test_what_names_no_one_day_is_left(text):
     assert with_dates(text, WEDNESDAY) == text
+
+
+@pytest.mark.parametrize(
+    ("said", "fact"),
+    [("我看了《后天》", "Sam看了后天"), ("I watched Yesterday", "Sam watched Yesterday")],
+)
+async def test_a_title_gives_a_fact_no_date_even_if_the_model_drops_its_marks(noting, said, fact):
+    assert await noting.known(await noting.say(said, f"[event] {fact}")) == [fact]

@@ -15,9 +15,9 @@ from nagori.memory.facts.lines import Proposal
 from nagori.memory.facts.rivals import corrects, gist_of, slots_of
 from nagori.memory.facts.statement import Cast, statement_of, without_label
 from nagori.memory.facts.terms import script_of
-from nagori.memory.facts.when import spelled, with_dates
+from nagori.memory.facts.when import days_named, spelled, with_dates
 from nagori.memory.state import Memory
-from nagori.recall.periods import Period, periods_in
+from nagori.recall.periods import Period
 from nagori.recall.spans import calendar_dates
 from nagori.recall.words import fold
 
@@ -73,9 +73,10 @@ def _item(proposal: Proposal, support: Support, cast: Cast) -> Item:
     day, said = support.passage.day, " ".join(clause.text for clause in support.clauses)
     is_past = bool(cues.PAST.search(said)) and not any(it.is_meant for it in support.clauses)
     text = without_label(proposal.text, cast)
-    periods = [it.period for it in periods_in(text, day, is_past=is_past)]
-    text = with_dates(text, day, is_past=is_past)
-    left_out = periods_in(said, day, is_past=is_past)
+    written = support.passage.text
+    periods = [it.period for it in days_named(text, day, is_past=is_past, said=written)]
+    text = with_dates(text, day, is_past=is_past, said=written)
+    left_out = days_named(said, day, is_past=is_past, said=written)
     if not periods and len(left_out) == 1 and proposal.category == "event":
         periods, script = [left_out[0].period], script_of(text)
         text = f"{text.rstrip('.。')}{'' if script else ' '}({spelled(periods[0], script)})"
