@@ -63,6 +63,10 @@ def test_another_wording_is_the_same_fact(old, new):
         ("Sam prefers tea to coffee", "I prefer coffee to tea.", "Sam prefers coffee to tea"),
         ("Sam has an exam on 2024-03-11", "It was postponed.", "Sam has an exam on 2024-03-18"),
         ("小雨住在杭州", "我搬到苏州了", "小雨搬到了苏州"),
+        ("小雨住在杭州", "我搬家了，现在住在上海", "小雨现在住在上海"),
+        ("小雨住在北京", "我住在广州", "小雨住在广州"),
+        ("小雨住在石家庄", "我搬去天津住了", "小雨搬去天津住了"),
+        ("小雨住在苏州", "我搬家到南京了", "小雨搬家到南京了"),
         ("小雨喜欢咖啡", "我不喜欢咖啡了", "小雨不喜欢咖啡"),
         ("小雨在腾讯工作", "我现在在网易上班", "小雨在网易上班"),
         ("小雨的猫叫年糕", "说错了，我的猫叫汤圆", "小雨的猫叫汤圆"),
@@ -117,3 +121,10 @@ def test_a_correction_supersedes(old, said, new):
 )
 def test_facts_that_can_both_be_true_both_stay(old, said, new):
     assert standing(old, said, new) == "both"
+
+
+@pytest.mark.parametrize(
+    ("town", "state"), [("洛杉矶", "加州"), ("贵阳", "贵州"), ("休斯敦", "得克萨斯州")]
+)
+def test_a_state_does_not_take_the_place_of_its_town(town, state):
+    assert standing(f"小雨住在{town}", f"我住在{state}", f"小雨住在{state}") == "both"

@@ -15,7 +15,8 @@ _SLOTS = {
     "home": rf"\b(?:(?:[Ll]ives?|living|[Rr]esides?|based) (?:now )?in|(?:[Mm]oved|relocated)"
     rf"(?: from {_PLACE})?(?: back)? to) ({_PLACE})\b"
     r"(?!.*\b(?:when|as a|in \d{4}(?!-)))"
-    r"|(?:住在|搬[到去来來]了?|定居在)(\w+)|在(\w{2,6}?)(?:居住|定居)"
+    r"|(?:住[在到进進]了?|搬家?[到去来來至]了?|定居在|移居到?)(\w+?)(?:[来來去住]?[了啦])?(?!\w)"
+    r"|在(\w{2,6}?)(?:居住|定居)"
     r"|([^はがに、ら\d\W]+)(?:[にへ](?:住ん|住み|引っ?越)|在住)",
     "name": r"\b(?:name is|name's|is (?:called|named)|goes by) (\w+)"
     r"|(?:名字[是叫]|名叫|叫做?)(\w+)|名前は(\w+)",
@@ -29,7 +30,9 @@ _SLOTS = {
 }
 _PATTERNS = {slot: re.compile(form) for slot, form in _SLOTS.items()}
 _NO_TOWN = re.compile(
-    r"公寓|宿舍|房|家|[楼樓]|附近|郊|[国國省州県区區町]$|マンション|アパート|部屋|寮|近く|日本|台[湾灣]|アメリカ"
+    r"公寓|宿舍|房|家(?![庄莊界港口])|[楼樓]|附近|郊|[国國省県区區町]$|マンション|アパート|部屋|寮|近く|日本"
+    # Most names of two characters that end in 州 are cities, such as 杭州.
+    r"|台[湾灣]|アメリカ|(?:^[加德贵貴九本欧豪]|\w\w(?<!北九))州$"
     r"|(?:(?:Eng|Scot|Ire|Ice|Fin|Po|Thai|Zea|Switzer)land|stan|California|Australia|Asia|Russia|India"
     r"|America|Africa|Europe|Britain|Kingdom|States|USA?|UK|Canada|China"
     r"|Japan|Taiwan|Korea|France|Germany|Italy|Spain|Portugal|Norway|Sweden|Denmark|Mexico|Brazil"
