@@ -52,3 +52,35 @@ async def test_cancelled_work_ends_at_its_next_report():
     await reported.wait()
     task.cancel()
     assert await asyncio.to_thread(ended.wait, 10)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use the `<tableEdit>` tag. And here is the rest.",
+        "Write `<tableEdit>` and then `</tableEdit>`, like so.",
+        "The <tableEdit> tag is mine (really), and here is the rest.",
+        "我用<tableEdit>标签来记事。后面还有话。",
+        "用「<tableEdit>」就行。",
+    ],
+)
+def test_a_tag_that_is_only_mentioned_is_shown_with_what_follows(text):
+    written = f"{text}<tableEdit>deleteRow(1, 2)</tableEdit>"
+    assert without_tags(text, ["tableEdit"]) == without_tags(written, ["tableEdit"]) == text
+    assert find_tags(written, ["tableEdit"]) == [("tableEdit", "deleteRow(1, 2)")]
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "<table_edit>deleteRow(1, 2)</table_edit>",
+        "<Table-Edit>deleteRow(1, 2)</tableEdit>",
+        "<tableEdit> here they are: deleteRow(1, 2)</tableEdit>",
+        "<tableEdit> no changes </tableEdit>",
+    ],
+)
+def test_a_block_is_found_and_never_shown_however_it_is_spelled(block):
+    text = f"Hi {block}"
+    assert [tag for tag, _body in find_tags(text, ["tableEdit"])] == ["tableEdit"]
+    streamed = {without_tags(text[:end], ["tableEdit"], streaming=True) for end in range(3, 80)}
+    assert streamed == {without_tags(text, ["tableEdit"])} == {"Hi "}

@@ -7,6 +7,12 @@ from typing import NamedTuple
 MEMORY_TAGS = ("tableEdit", "memorySearch", "memoryArchive", "memoryNote")
 """They are bookkeeping, so they are no part of what a reply said."""
 
+_CALLING_TAGS = ("tableEdit", "memorySearch", "memoryArchive")
+
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
+_QUOTES = ("``", '""', "''", "“”", "‘’", "「」")
+_GOES_ON = re.compile(r"[,.]? [A-Za-z]+[ ,.]| ?[^\x00-\x7f]")
+_CALL_OR_END = re.compile(r"[^<]{0,2000}?(?:</|[a-z][A-Z_][A-Za-z]{1,20} ?[(（]|(?i:row) ?[(（])")
 _ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*["']?([^"'\s>]*)""")
 _FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 _LAST_FENCE = re.compile(r"^[ \t]*```[\w-]{0,20}\s*\Z", re.MULTILINE)
@@ -23,19 +29,44 @@ class Block(NamedTuple):
 
 
 def _names(tags: Collection[str]) -> str:
-    return "|".join(map(re.escape, tags))
+    """Models also write `tableEdit` as `table_edit` or `table-edit`."""
+    return "|".join(_HUMP.sub("[_-]?", re.escape(tag)) for tag in tags)
 
 
-def _blocks(tags: Collection[str]) -> re.Pattern[str]:
-    pattern = rf"<({_names(tags)})(\s[^<>]{{0,200}})?>(.*?)(</\1\s*>|\Z)"
-    return re.compile(pattern, re.DOTALL | re.IGNORECASE)
+def _folded(name: str) -> str:
+    return name.replace("_", "").replace("-", "").casefold()
+
+
+def _located(
+    text: str, tags: Collection[str], streaming: bool = False
+) -> Iterator[tuple[int, int, Block]]:
+    """Each block with its start and end."""
+    declared, at = {_folded(tag): tag for tag in tags}, 0
+    openings = re.compile(rf"<({_names(tags)})(\s[^<>]{{0,200}})?>", re.IGNORECASE)
+    while tags and (opening := openings.search(text, at)):
+        at, tag = opening.end(), declared.get(_folded(opening[1]))
+        if not tag or _is_quoted(opening) or (not streaming and _is_spoken_of(opening, tag)):
+            continue
+        closing = re.compile(rf"</(?:{_names([tag])})\s*>", re.IGNORECASE).search(text, at)
+        end, at = closing.span() if closing else (len(text), len(text))
+        attributes = dict(_ATTRIBUTE.findall(opening[2] or ""))
+        yield opening.start(), at, Block(tag, text[opening.end() : end], attributes, bool(closing))
+
+
+def _is_quoted(opening: re.Match[str]) -> bool:
+    text, (start, end) = opening.string, opening.span()
+    return text[start - 1 : start] + text[end : end + 1] in _QUOTES
+
+
+def _is_spoken_of(opening: re.Match[str], tag: str) -> bool:
+    """As in "the <tableEdit> tag", which no call follows. That is known only at the end."""
+    text, end = opening.string, opening.end()
+    is_in_sentence = tag in _CALLING_TAGS and _GOES_ON.match(text, end)
+    return bool(is_in_sentence) and not _CALL_OR_END.match(text, end)
 
 
 def blocks_in(text: str, tags: Collection[str]) -> Iterator[Block]:
-    declared = {tag.casefold(): tag for tag in tags}
-    for name, attributes, body, closing in _blocks(tags).findall(text) if tags else ():
-        if tag := declared.get(name.casefold()):
-            yield Block(tag, body, dict(_ATTRIBUTE.findall(attributes)), bool(closing))
+    return (block for _start, _end, block in _located(text, tags))
 
 
 def find_tags(text: str, tags: Collection[str]) -> list[tuple[str, str]]:
@@ -47,7 +78,10 @@ def without_tags(text: str, tags: Collection[str], *, streaming: bool = False) -
     """The text as shown. While it streams, what may be the start of a tag is held back too."""
     if not tags:
         return text
-    shown, *following = _blocks(tags).split(text)[::5]
+    cuts = [at for start, end, _block in _located(text, tags, streaming) for at in (start, end)]
+    shown, *following = (
+        text[a:b] for a, b in zip([0, *cuts[1::2]], [*cuts[::2], None], strict=True)
+    )
     for number, rest in enumerate(following, 1):
         # A code fence around nothing but tags goes with them.
         may_end = rest.strip() or number == len(following)
@@ -66,7 +100,7 @@ def _open_fence(text: str) -> re.Match[str] | None:
 
 def _held_back(shown: str, tags: Collection[str]) -> str:
     before, bracket, start = shown.rpartition("<")
-    is_begun = any(tag.lower().startswith(start.lower()) for tag in tags)
+    is_begun = any(_folded(tag).startswith(_folded(start)) for tag in tags)
     if bracket and (is_begun or re.fullmatch(rf"(?:{_names(tags)})\s[^>]{{0,200}}", start, re.I)):
         shown = before
     fence = _open_fence(shown) or _BEGUN_FENCE.search(shown, max(0, len(shown) - 200))
