@@ -22,6 +22,7 @@ from nagori.memory.proposals import proposals_in, steps_for
 from nagori.memory.searching import searches_in
 from nagori.memory.sheets import Names, spell_tables
 from nagori.memory.state import Memory
+from nagori.memory.table_example import example_calls
 from nagori.prompt.tokens import estimate_tokens
 
 MOST_ROUNDS = 5
@@ -121,6 +122,7 @@ class Sittings:
         usual: dict[str, Filler] = {
             "lastUserMessage": lambda room: _talk(asked[-1:], room).partition(": ")[2],
             "chat_history": partial(_talk, latest),
+            "tableExample": lambda _room: example_calls(memory.tables, names),
             "hotMemory": partial(_hot, memory, day, names),
             "tableData": lambda room: spell_tables(memory.sheets, names, room, to_edit=True),
         }

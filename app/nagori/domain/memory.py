@@ -188,6 +188,8 @@ class Touch(_Step, frozen=True):
 
 class Define(_Step, frozen=True):
     tables: tuple[Table, ...]
+    was: tuple[Table, ...] | None = None
+    """Those that it was made from. Only the difference counts if they have changed since."""
 
 
 class Withhold(_Step, frozen=True):

@@ -15,6 +15,7 @@ from nagori.memory.minds import Minds
 from nagori.memory.options import MEMORY, SMALL_MODELS_EDIT, TABLES
 from nagori.memory.sheets import Names
 from nagori.memory.state import Memory
+from nagori.memory.table_example import example_calls
 
 MOST_COPIES = 16
 MOST_REFUSALS = 5
@@ -46,6 +47,7 @@ class Layers(Feature):
         self._copies = dict(list(self._copies.items())[-MOST_COPIES:]) | {turn.chat: copy}
         turn.sheets = memory.sheets if terms.has_tables else ()
         own = {"tableData": copy.tables, "hotMemory": copy.hot, "presetList": self._presets()}
+        own["tableExample"] = example_calls(memory.tables, terms.names)
         return turn_macros(turn) | own
 
     async def pieces(self, turn: Turn) -> Sequence[Piece]:

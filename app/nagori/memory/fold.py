@@ -24,7 +24,6 @@ from nagori.domain.memory import (
     Release,
     Restore,
     Step,
-    Table,
     Touch,
     Trash,
     Withhold,
@@ -38,8 +37,7 @@ class Fold:
     def __init__(self) -> None:
         self.changes: list[Change] = []
         self.items: dict[str, Item] = {}
-        self.tables: tuple[Table, ...] | None = None
-        """`None` until they are first customised."""
+        self.defines: list[Define] = []
         self.withheld: list[Origin] = []
         self.read: list[tuple[str, ...]] = []
         self.closed: set[date] = set()
@@ -62,8 +60,8 @@ class Fold:
                 for item in filter(None, map(self.items.get, touched)):
                     day, times = change.at.date(), item.recalled + 1
                     self.items[item.id] = replace(item, last_recalled=day, recalled=times)
-            case Define(tables):
-                self.tables = tables
+            case Define():
+                self.defines.append(step)
             case Withhold(origin) | Forget(origin):
                 self.withheld.append(origin)
             case Release(origin) if origin in self.withheld:

@@ -10,7 +10,7 @@ from itertools import chain
 from nagori.domain.memory import Change, Item, Origin, Sheet, Step, Table
 from nagori.memory import places
 from nagori.memory.fold import Fold
-from nagori.memory.templates import template
+from nagori.memory.redesigns import designed
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +36,9 @@ class Memory:
         """Every item that counts, by id and oldest first: live, replaced, stale or trashed."""
         return self.fold.items
 
-    @property
+    @cached_property
     def tables(self) -> tuple[Table, ...]:
-        defined = self.fold.tables
-        return template("companion", self.language) if defined is None else defined
+        return designed(self.fold.defines, self.language)
 
     def table(self, key: str) -> Table | None:
         return next((table for table in self.tables if table.key == key), None)

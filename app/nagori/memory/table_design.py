@@ -30,14 +30,15 @@ def with_table(memory: Memory, table: Table) -> list[Step]:
     _check(table, others)
     old = memory.table(table.key)
     if old is None:
-        return [Define((*others, replace(table, number=_next(others))))]
+        return [Define((*others, replace(table, number=_next(others))), memory.tables)]
     removed = old.columns.keys() - table.columns.keys()
     emptied = (
         Edit(row.id, cells=cells)
         for row in memory.rows(table.key)
         if (cells := {key: "" for key in sorted(removed) if row.cells.get(key)})
     )
-    return [Define(tuple(table if it is old else it for it in memory.tables)), *emptied]
+    tables = tuple(table if it is old else it for it in memory.tables)
+    return [Define(tables, memory.tables), *emptied]
 
 
 def _check(table: Table, others: Sequence[Table]) -> None:
@@ -59,7 +60,7 @@ def _check(table: Table, others: Sequence[Table]) -> None:
 def without_table(memory: Memory, key: str) -> list[Step]:
     """Its rows go to the trash. The other tables keep their numbers."""
     left = tuple(table for table in memory.tables if table.key != key)
-    return [Define(left), *(Trash(row.id) for row in memory.rows(key))]
+    return [Define(left, memory.tables), *(Trash(row.id) for row in memory.rows(key))]
 
 
 def with_template(memory: Memory, name: str) -> list[Step]:
@@ -72,7 +73,7 @@ def with_template(memory: Memory, name: str) -> list[Step]:
     for table in memory.tables:
         if table.key not in taken and (table.key in used or not _is_stock(table)):
             tables.append(replace(table, number=_next(tables)))
-    return [Define(tuple(tables))]
+    return [Define(tuple(tables), memory.tables)]
 
 
 def _is_stock(table: Table) -> bool:

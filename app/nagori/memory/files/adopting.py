@@ -62,7 +62,8 @@ class Adoption:
 
     @property
     def steps(self) -> list[Step]:
-        defined = [Define(self._tables)] if self._tables != self._memory.tables else []
+        was = self._memory.tables
+        defined = [Define(self._tables, was)] if self._tables != was else []
         return [*defined, *map(Add, self.added)]
 
     def _take(self, path: str, content: Any) -> None:
@@ -130,7 +131,7 @@ class Adoption:
     def _take_tables(self, listed: Sequence[Written]) -> None:
         """An unused memory takes the tables as they are, so that prompts that name them run."""
         memory = self._memory
-        is_unused = memory.fold.tables is None and not memory.under("tables/")
+        is_unused = not memory.fold.defines and not memory.under("tables/")
         keys = _keys_of(listed, memory.tables, is_unused=is_unused)
         tables = [] if is_unused else list(memory.tables)
         for written, key in zip(listed, keys, strict=True):

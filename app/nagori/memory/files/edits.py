@@ -164,7 +164,7 @@ class Reading:
             else:
                 tables.append(replace(current[key], number=_free(current[key].number, tables)))
         is_same = {table.key: table for table in tables} == current
-        return steps if is_same else [Define(tuple(tables)), *steps]
+        return steps if is_same else [Define(tuple(tables), self.memory.tables), *steps]
 
     def _rows(self, written: Written, table: Table, keys: list[str]) -> list[Step]:
         seal = Seal.on(written.fields) if written.key == table.key else None
