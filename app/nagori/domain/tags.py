@@ -13,7 +13,10 @@ _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _QUOTES = ("``", '""', "''", "“”", "‘’", "「」")
 _GOES_ON = re.compile(r"[,.]? [A-Za-z]+[ ,.]| ?[^\x00-\x7f]")
 _CALL_OR_END = re.compile(r"[^<]{0,2000}?(?:</|[a-z][A-Z_][A-Za-z]{1,20} ?[(（]|(?i:row) ?[(（])")
+THOUGHT_TAGS = ("think", "thinking", "thoughts")
+
 _ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*["']?([^"'\s>]*)""")
+_THOUGHT_TAG = re.compile(rf"<(/?)({'|'.join(THOUGHT_TAGS)})>", re.IGNORECASE)
 _FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
 _LAST_FENCE = re.compile(r"^[ \t]*```[\w-]{0,20}\s*\Z", re.MULTILINE)
 _BEGUN_FENCE = re.compile(r"^[ \t]*`{1,2}\Z", re.MULTILINE)
@@ -90,6 +93,18 @@ def without_tags(text: str, tags: Collection[str], *, streaming: bool = False) -
         else:
             shown += rest
     return _held_back(shown, tags) if streaming else shown
+
+
+def split_thoughts(text: str) -> tuple[str, str]:
+    """A reply's reasoning, and the rest. A prefill may have opened the first block."""
+    first = _THOUGHT_TAG.search(text)
+    if first and first[1]:
+        text = f"<{first[2]}>{text}"
+    blocks = list(blocks_in(text, THOUGHT_TAGS)) if first else []
+    # A tag in the middle that is never closed is being talked about.
+    if not blocks or not (blocks[-1].is_closed or _THOUGHT_TAG.match(text.lstrip())):
+        return "", text
+    return "\n\n".join(it.body.strip() for it in blocks), without_tags(text, THOUGHT_TAGS).strip()
 
 
 def _open_fence(text: str) -> re.Match[str] | None:

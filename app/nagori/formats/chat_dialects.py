@@ -4,6 +4,7 @@ import html
 from typing import Any
 
 from nagori.domain.i18n import _
+from nagori.domain.tags import split_thoughts
 from nagori.formats.chat_line import Record
 from nagori.formats.faults import FileFault
 from nagori.formats.loose import as_flag, as_label, as_list, as_object, as_text
@@ -31,7 +32,26 @@ def logs_in(document: Any) -> list[list[Record]] | None:
         return None
     if not (logs := [log for log in logs if len(log) > 1]):
         raise FileFault(_("It is another app's chat, but holds no messages."))
-    return logs
+    return [[header, *map(_with_reasoning, lines)] for header, *lines in logs]
+
+
+def _with_reasoning(line: Record) -> Record:
+    """These apps leave a model's thinking in its reply, where recall would take it for speech."""
+    if line.get("is_user"):
+        return line
+    if swipes := as_list(line.get("swipes")):
+        infos = as_list(line.get("swipe_info")) or [{}] * len(swipes)
+        parted = [_parted(info | {"mes": it}) for it, info in zip(swipes, infos, strict=True)]
+        texts = [info.pop("mes") for info in parted]
+        line = line | {"swipes": texts, "swipe_info": parted}
+    return _parted(line)
+
+
+def _parted(line: Record) -> Record:
+    thought, said = split_thoughts(line["mes"]) if isinstance(line["mes"], str) else ("", None)
+    if said in (None, line["mes"]):
+        return line
+    return line | {"mes": said, "extra": as_object(line.get("extra")) | {"reasoning": thought}}
 
 
 def _messages(listed: Any, text: str) -> list[Record]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nagori.domain.chat import Message
-from nagori.domain.tags import MEMORY_TAGS, without_tags
+from nagori.domain.tags import MEMORY_TAGS, split_thoughts, without_tags
 from nagori.recall.lexicon import everyday_stems, stem
 from nagori.recall.masking import mask_secrets
 from nagori.recall.meaning.spaces import ENGLISH, NOT_ENGLISH, space_of
@@ -137,7 +137,7 @@ def said_in(message: Message, longest: int | None = None) -> str:
     """What can be recalled of a message: no bookkeeping, and no secrets."""
     text = message.text[:longest]
     if message.role == "assistant" and "<" in text:
-        text = without_tags(text, MEMORY_TAGS).strip()
+        text = without_tags(split_thoughts(text)[1], MEMORY_TAGS).strip()
     return mask_secrets(text)
 
 
