@@ -9,12 +9,13 @@ import pytest
 
 from nagori.companion.imported import Outcome
 from nagori.domain.chat import Scope, now
-from nagori.domain.memory import Add, Item
+from nagori.domain.memory import Add, Edit, Item, Trash
 from nagori.formats import accompany_folder
 from nagori.memory import places
 from nagori.memory.files.projection import files_of
 from nagori.memory.table_edit import new_row
 from tests.support.homes import texts
+from tests.support.minding import clock, edit, insert  # noqa: F401
 
 KEY = "not-a-real-key-123"
 COLUMNS = ["角色", "事件简述", "日期", "地点", "情绪"]
@@ -298,3 +299,96 @@ async def test_a_memorys_own_folder_imports_and_names_no_character(house, tmp_pa
     assert "--character" in (await bring(house, own, to="")).faults[0]
     await bring(house, own, to="Twin")
     assert files_of(await memory_of(house, "Twin")) == files_of(await memory_of(house))
+
+
+def daily(*event):
+    tables = [
+        {"name": "当日临时记忆", "columns": COLUMNS, "rows": [event]},
+        {
+            "name": "当天事件大总结",
+            "columns": ["时间", "地点", "事件概述"],
+            "rows": [["", "", "Baking"]],
+        },
+    ]
+    return {
+        "tables.json": {"tables": tables},
+        "hot/forever.json": ["Calls the fern Admiral"],
+        "warm/2024/02/20_details/batch_001.json": [{"event": "sailed"}],
+    }
+
+
+async def test_what_has_no_date_is_as_old_as_the_rest_of_its_import(house, tmp_path):
+    await bring(house, folder(tmp_path / "m", daily("Jo", "baked rye", "2024-03-02")), to="Mira")
+    tending, scope, day = house.companion.tending, scope_of(house, "Mira"), date(2024, 3, 2)
+    assert "Nothing has happened today" in (await tending.end_today(scope)).said
+    assert not house.model.requests
+    assert await tending.missed(scope) == [day]
+    house.model.script.append("Rye\nJo baked a rye loaf.")
+    await tending.catch_up(scope)
+    assert all(f"{day} {words}" in house.model.prompt(0) for words in ("Baking", "Jo · baked"))
+    assert list((await memory_of(house, "Mira")).days) == [day]
+    assert not await tending.missed(scope)
+    assert "Admiral (2024-03-02 or before)" in await house.prompt_for("Hello.")
+
+
+async def test_rows_of_no_known_day_go_into_no_diary(house, tmp_path):
+    await bring(house, folder(tmp_path / "m", {"tables.json": daily("Jo", "dug")["tables.json"]}))
+    await house.companion.tending.end_today(scope_of(house))
+    memory = await memory_of(house)
+    assert (len(memory.live), memory.days, house.model.requests) == (2, {}, [])
+
+
+async def test_rows_keep_their_days_and_pins_through_an_export(house, tmp_path, clock):  # noqa: F811
+    rows = (insert(1, "Ann"), insert(4, "Sam", "dug", "2001-01-01"), insert(7, "Year 402", "jazz"))
+    scope = (await house.say("Hello.", edit(*rows))).info.scope
+    memories = house.companion.memories
+    await memories.change(scope, Edit(next(iter((await memories.of(scope)).live)), pinned=True))
+    await house.companion.transfer.export_memory(scope, tmp_path / "m.zip")
+    clock.pass_days(3)
+    await bring(house, tmp_path / "m.zip")
+    ours, theirs = [
+        [(it.words, it.day, it.pinned) for it in memory.live.values()]
+        for memory in (await memories.of(scope), await memory_of(house))
+    ]
+    assert (ours, len(ours)) == (theirs, 3)
+
+
+async def test_an_export_brings_back_a_memory_that_was_deleted_whole(house, tmp_path):
+    await bring(house, folder(tmp_path / "m"))
+    memories, scope, export = house.companion.memories, scope_of(house), tmp_path / "m.zip"
+    await house.companion.transfer.export_memory(scope, export)
+    before = (await memory_of(house)).live
+    await memories.change(scope, *map(Trash, before))
+    [imported] = (await bring(house, export)).imported
+    assert (imported.is_new, sum(imported.counts.values())) == (True, len(before))
+    assert (await memory_of(house)).live == before
+    await memories.change(scope, Trash(next(iter(before))))
+    [imported] = (await bring(house, export)).imported
+    assert imported.warnings == (
+        "1 of its memories was deleted here. Restore it under Memory → Trash.",
+    )
+    assert len((await memory_of(house)).live) == len(before) - 1
+
+
+THOUGHT = "<thinking>hmm quokka</thinking>Nice zither"
+THINKING_CHATS = [
+    {"chatLog": [said("char", THOUGHT)], "timeLines": [said("char", it) for it in ("A", THOUGHT)]},
+    {"chatLog": [said("char", THOUGHT.removeprefix("<thinking>"))]},
+    {"type": "risuChat", "data": {"message": [{"data": THOUGHT.replace("thinking", "Thoughts")}]}},
+    {"messages": [{"msg": THOUGHT.replace("thinking", "think"), "retries": ["<think>a</think>B"]}]},
+]
+
+
+@pytest.mark.parametrize("document", THINKING_CHATS)
+async def test_thinking_in_another_apps_chat_becomes_reasoning(house, tmp_path, document):
+    (tmp_path / "chat.json").write_text(json.dumps(document))
+    [imported] = (await bring(house, tmp_path / "chat.json")).imported
+    [swipes] = (await house.companion.library.find(imported.id)).swipes()
+    assert (swipes.kept.text, swipes.kept.reasoning) == ("Nice zither", "hmm quokka")
+    assert not any("<" in message.text for message in swipes.messages)
+
+
+async def test_thinking_that_stays_in_a_reply_is_not_recalled(house):
+    scope = (await house.say("Listen.", THOUGHT)).info.scope
+    found = await house.companion.memories.search(["zither quokka"], scope, now(), limit=5)
+    assert [each.line.text for each in found if each.line.matched] == ["Nice zither"]

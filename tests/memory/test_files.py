@@ -11,6 +11,7 @@ from nagori.memory import places
 from nagori.memory.files import paths
 from nagori.memory.files.adopting import Adoption
 from nagori.memory.files.edits import Reading
+from nagori.memory.files.entries import is_undated
 from nagori.memory.files.projection import files_of, paths_of
 from nagori.memory.files.seals import sealed
 from nagori.memory.files.values import Misshapen
@@ -207,5 +208,6 @@ def test_no_two_memories_share_a_folder_and_none_leaves_its_place():
 def test_a_date_counts_if_it_is_plain_and_is_otherwise_kept_and_reported(written, day):
     adoption = Adoption({places.FOREVER: [{"event": "x", "date": written}]}, EMPTY, DAY)
     [item] = adoption.added
-    assert (item.day, item.extra) == (date(2026, 1, day) if day else DAY, {"date": written})
+    assert (item.day, item.extra["date"]) == (date(2026, 1, day) if day else DAY, written)
+    assert is_undated(item) == (not day)
     assert adoption.undated == ([] if day else [written])

@@ -13,7 +13,7 @@ from nagori.companion.documents import Documents
 from nagori.companion.imported import Imported, ImportedKind
 from nagori.companion.options import PERSONA
 from nagori.domain.chat import ChatInfo, Scope, Swipes, now
-from nagori.domain.i18n import _
+from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Change
 from nagori.domain.people import Character, Persona
 from nagori.domain.progress import Report
@@ -158,9 +158,17 @@ class Intake:
         faults = found.faults | {name: _(cause) for name, cause in adoption.misshapen.items()}
         change = Change(by="import", steps=tuple(adoption.steps), note=title)
         undo = await self.to.memories.commit(scope, change) if change.steps else None
-        rows = sum(places.layer_of(item.place) == "tables" for item in adoption.added)
-        counts = {"rows": rows, "entries": len(adoption.added) - rows}
+        gained = [*adoption.added, *adoption.restored]
+        rows = sum(places.layer_of(item.place) == "tables" for item in gained)
+        counts = {"rows": rows, "entries": len(gained) - rows}
         warnings = tuple(_memory_warnings(found, adoption)) if undo else ()
+        if left := adoption.left_in_trash:
+            message = ngettext(
+                "{count} of its memories was deleted here. Restore it under Memory → Trash.",
+                "{count} of its memories were deleted here. Restore them under Memory → Trash.",
+                left,
+            )
+            warnings += (message.format(count=left),)
         name, owner = self.to.characters[scope.character].name, scope.character
         return Imported("memory", owner, name, owner, warnings, counts, bool(undo), undo), faults
 
@@ -190,7 +198,9 @@ class Intake:
 
 def _memory_warnings(found: MemoryFile, adoption: Adoption) -> Iterator[str]:
     if adoption.undated:
-        message = _("Dates such as “{date}” are unclear, so those memories count from today.")
+        message = _(
+            "Dates such as “{date}” are unclear, so they count as the newest one in the file."
+        )
         yield message.format(date=adoption.undated[0][:40])
     if as_object(found.files.get(CONFIG)).keys() - {"pending_tasks"}:
         yield _("Only the notes in _config.json were taken, and none of its settings or keys.")

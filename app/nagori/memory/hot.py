@@ -7,6 +7,7 @@ from itertools import chain
 from nagori.domain.memory import Item
 from nagori.memory import places
 from nagori.memory.excerpt import excerpt
+from nagori.memory.files.entries import is_undated
 from nagori.memory.sharing import share_out
 from nagori.memory.sheets import Names
 from nagori.memory.state import Memory
@@ -66,7 +67,9 @@ def spell_hot(sections: Sections, names: Names) -> str:
 
 
 def dated(item: Item) -> str:
-    return f"- {excerpt(item.words, (), LONGEST_LINE)} ({item.day})"
+    return (
+        f"- {excerpt(item.words, (), LONGEST_LINE)} ({item.day}{' or before' * is_undated(item)})"
+    )
 
 
 def _cost(item: Item) -> int:

@@ -9,14 +9,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from nagori.domain.i18n import N_
-from nagori.domain.memory import Add, Define, Item, Step, Table
+from nagori.domain.memory import Add, Define, Item, Restore, Step, Table
 from nagori.memory import places
 from nagori.memory.files import indexes, paths
 from nagori.memory.files.columns import keyed, known_keys
-from nagori.memory.files.entries import Listing
+from nagori.memory.files.entries import UNDATED, Listing
 from nagori.memory.files.projection import REQUIRED
 from nagori.memory.files.seals import Seal, mark_of
-from nagori.memory.files.tables import Written, dated_row, tables_in
+from nagori.memory.files.tables import Written, tables_in
 from nagori.memory.files.values import Misshapen, digest_of, is_id, text_of
 from nagori.memory.state import Memory
 
@@ -46,7 +46,9 @@ class Adoption:
         """What is wrong with each file that was not taken whole, in English."""
         self.added: list[Item] = []
         self.undated: list[str] = []
-        """The dates that could not be read. Their entries count from today."""
+        """The dates that could not be read."""
+        self._known: dict[str, Item] = {}
+        self.restored: list[Item] = []
         self._memory, self._today, self._tables = memory, today, memory.tables
         self._seen: Counter[str] = Counter()
         self._taken: set[str] = set()
@@ -59,12 +61,18 @@ class Adoption:
                 self._take(placed[name], files[name])
             except Misshapen as error:
                 self.misshapen[name] = str(error)
+        self.added = _dated(self.added, [*self._known.values()], today)
+        deleted = [it for it in self._known.values() if it.trashed == "deleted"]
+        # Whoever deleted a few meant it. Whoever deleted them all is bringing them back.
+        self.restored = [] if self._known.keys() & memory.live.keys() else deleted
+        trashed = sum(it.trashed in ("deleted", "forgotten") for it in self._known.values())
+        self.left_in_trash = trashed - len(self.restored)
 
     @property
     def steps(self) -> list[Step]:
         was = self._memory.tables
         defined = [Define(self._tables, was)] if self._tables != was else []
-        return [*defined, *map(Add, self.added)]
+        return [*defined, *map(Add, self.added), *(Restore(item.id) for item in self.restored)]
 
     def _take(self, path: str, content: Any) -> None:
         if path == paths.TABLES:
@@ -87,8 +95,7 @@ class Adoption:
             item = listing.item(entry, self._tables, date.min)
             # Neither the place nor today counts, since the same entry may come again from cold.
             named = self._id_for(item.title, item.text, *item.cells.values(), item.day)
-            day = self._today if item.day == date.min else item.day
-            self._add(replace(item, id=item.id if is_id(item.id) else named, day=day))
+            self._add(replace(item, id=item.id if is_id(item.id) else named))
             if item.day == date.min and (
                 stated := item.extra.get("date") or item.cells.get("date")
             ):
@@ -102,7 +109,12 @@ class Adoption:
     def _is_new(self, item: Item) -> bool:
         return bool(item.words) and item.id not in self._memory.items and item.id not in self._taken
 
+    def _note_known(self, item: Item) -> None:
+        if known := self._memory.items.get(item.id):
+            self._known[item.id] = known
+
     def _add(self, item: Item) -> None:
+        self._note_known(item)
         if not self._is_new(item):
             return
         if paths.is_summary(item.place):
@@ -161,11 +173,27 @@ class Adoption:
         for row in written.rows:
             cells, own = written.cells(row, keys), ids[mark_of(row)]
             row_id = own.pop() if own else self._id_for(written.name, list(cells.values()))
-            item = dated_row(table, cells, self._today, row_id)
+            self._note_known(item := written.row(table, cells, self._today, row_id, date.min))
             held[item.words] -= 1
             if held[item.words] < 0:
                 self._add(item)
         return len(self.added) > before
+
+
+def _dated(added: list[Item], known: list[Item], today: date) -> list[Item]:
+    """What has no date is as old as the newest thing beside it, and not as new as the import."""
+    dated = [it for it in (*added, *known) if date.min < it.day <= today]
+    newest = max((item.day for item in dated), default=today)
+    # These tables are emptied together, so their rows are all of the last day.
+    daily = {places.of_table(key) for key in (places.SCENE, places.EVENTS, places.DIGEST)}
+    last_day = max((item.day for item in dated if item.place in daily), default=None)
+
+    def with_day(item: Item) -> Item:
+        if last_day and item.place in daily:
+            return replace(item, day=last_day)
+        return replace(item, day=newest, extra=item.extra | {UNDATED: newest.isoformat()})
+
+    return [with_day(item) if item.day == date.min else item for item in added]
 
 
 def _with(table: Table, tables: Sequence[Table]) -> list[Table]:

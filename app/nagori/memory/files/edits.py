@@ -17,7 +17,7 @@ from nagori.memory.files.columns import keyed
 from nagori.memory.files.entries import ID, NO_LIST, WHOLE, Listing, entry_of
 from nagori.memory.files.projection import REQUIRED, STANDING
 from nagori.memory.files.seals import Seal, definition_mark, mark_of
-from nagori.memory.files.tables import Written, dated_row, tables_in
+from nagori.memory.files.tables import Written, tables_in
 from nagori.memory.files.values import Misshapen, digest_of, is_id
 from nagori.memory.fold import Fold
 from nagori.memory.state import Memory, cells_of
@@ -183,11 +183,11 @@ class Reading:
             del left[row_id := same.pop()]
             self._used.add(row_id)
             if row_id not in self.ever and is_id(row_id):
-                steps.append(Add(dated_row(table, cells, self.today, row_id)))
+                steps.append(Add(written.row(table, cells, self.today, row_id, self.today)))
         candidates = list(filter(None, map(self.memory.items.get, left)))
         for cells, old in zip(changed, _likeliest(changed, candidates), strict=True):
             if old is None:
-                steps += self._added(dated_row(table, cells, self.today, ""), left)
+                steps += self._added(written.row(table, cells, self.today, "", self.today), left)
                 continue
             left.pop(old.id, None)
             cells = {key: "" for key in old.cells if key not in table.columns} | cells

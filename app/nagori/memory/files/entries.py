@@ -13,8 +13,12 @@ from nagori.memory.files.columns import known_keys
 from nagori.memory.files.values import Json, Misshapen, brief, date_of, flag_of, number_of, text_of
 
 ID, SEAL = "_id", "_written"
+DAYS = "_days"
+"""In a table: the day of each row in its seal, with `*` if it is pinned and `?` if undated."""
 HEADER, WHOLE = "_file", "_whole"
 """In an item's `extra`: the other fields of its file, and that it is a file's only object."""
+UNDATED = "_undated"
+"""In an item's `extra`: the day that it was given for want of a date. It is no newer than that."""
 
 NO_LIST = N_("Its “entries” must be a list.")
 NO_OBJECT = N_("It must hold an object or a list.")
@@ -37,6 +41,11 @@ _FIELDS = {
 
 def list_name(path: str) -> str:
     return "items" if path.endswith("items_archive.json") else "entries"
+
+
+def is_undated(item: Item) -> bool:
+    """Until someone gives it another day."""
+    return UNDATED in item.extra and item.extra[UNDATED] == item.day.isoformat()
 
 
 def entry_of(item: Item, tables: Sequence[Table]) -> Json:

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from nagori.memory.files import paths
-from nagori.memory.files.entries import ID, SEAL, Listing
+from nagori.memory.files.entries import DAYS, ID, SEAL, Listing, is_undated
 from nagori.memory.files.projection import document_of
 from nagori.memory.files.values import Json, digest_of
 from nagori.memory.state import Memory
@@ -38,7 +38,7 @@ def mark_of(value: Any) -> str:
 
 
 def definition_mark(table: Json) -> str:
-    return mark_of({name: value for name, value in table.items() if name not in ("rows", SEAL)})
+    return mark_of({name: it for name, it in table.items() if name not in ("rows", DAYS, SEAL)})
 
 
 def _whole_mark(document: Json) -> str:
@@ -57,8 +57,10 @@ def sealed(path: str, memory: Memory) -> Json:
         return _sealed(path, document, ((it[ID], mark_of(it)) for it in entries))
     tables = []
     for table in document["tables"]:
-        ids = (row.id for row in memory.rows(table["_key"]))
-        tables.append(_sealed(path, table, zip(ids, map(mark_of, table["rows"]), strict=True)))
+        rows = memory.rows(table["_key"])
+        days = " ".join(f"{it.day}{'*' * it.pinned}{'?' * is_undated(it)}" for it in rows)
+        marks = zip((row.id for row in rows), map(mark_of, table["rows"]), strict=True)
+        tables.append(_sealed(path, table | ({DAYS: days} if days else {}), marks))
     return _sealed(path, {"tables": tables}, ((it["_key"], definition_mark(it)) for it in tables))
 
 

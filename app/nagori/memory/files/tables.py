@@ -4,13 +4,15 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from itertools import count
 from typing import Any
 
 from nagori.domain.i18n import N_
 from nagori.domain.memory import Item, Rules, Table
-from nagori.memory.files.entries import SEAL
+from nagori.memory.files.entries import DAYS, SEAL, UNDATED
 from nagori.memory.files.projection import standing_fields
+from nagori.memory.files.seals import Seal
 from nagori.memory.files.values import (
     Json,
     Misshapen,
@@ -28,7 +30,7 @@ MOST_COLUMNS = 200
 NO_TABLES = N_("It must hold a list of “tables”, each with lists of “columns” and “rows”.")
 TOO_WIDE = N_("A memory has at most 200 tables, of 200 columns each.")
 
-_READ = ("id", "name", "columns", "rows", "rules", "enabled", "_key", SEAL)
+_READ = ("id", "name", "columns", "rows", "rules", "enabled", "_key", DAYS, SEAL)
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,25 @@ class Written:
         last = len(keys) - 1
         return dict(zip(keys, [*cells[:last], " · ".join(filter(None, cells[last:]))], strict=True))
 
+    def row(
+        self, table: Table, cells: dict[str, str], today: date, row_id: str, unsure: date
+    ) -> Item:
+        """Its day is the one that Nagori wrote, else the one in its date cell, else `unsure`."""
+        word = self._days.get(row_id, "")
+        if day := date_of(word[:10]):
+            extra = {UNDATED: day.isoformat()} if "?" in word else {}
+            return new_row(table, cells, day, id=row_id, pinned="*" in word, extra=extra)
+        day = date_of(cells.get("date"))
+        # A story may be set in any year.
+        is_real = day and day.year > 1970 and day <= today
+        return new_row(table, cells, day if day and is_real else unsure, id=row_id)
+
+    @cached_property
+    def _days(self) -> dict[str, str]:
+        seal, words = Seal.on(self.fields), text_of(self.fields.get(DAYS)).split()
+        ids = seal.marks if seal else {}
+        return dict(zip(ids, words, strict=True)) if len(ids) == len(words) else {}
+
     def fresh_key(self, taken: Collection[str]) -> str:
         keys = (digest_of([self.name, attempt], 4) for attempt in count())
         return next(key for key in keys if key not in taken)
@@ -110,10 +131,3 @@ def _is_table(fields: Any) -> bool:
     if not isinstance(fields, dict) or not isinstance(fields.get("rows") or [], list):
         return False
     return isinstance(fields.get("columns"), list) and bool(fields["columns"])
-
-
-def dated_row(table: Table, cells: dict[str, str], today: date, row_id: str) -> Item:
-    """It belongs to the day in its date cell, unless that is a story's."""
-    day = date_of(cells.get("date"))
-    is_real = day and day.year > 1970 and day <= today
-    return new_row(table, cells, day if day and is_real else today, id=row_id)
