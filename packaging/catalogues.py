@@ -53,6 +53,12 @@ def _marked(root: Path) -> Iterator[tuple[Path, tuple[str, ...], str]]:
     for folder in _NAMED_RECORDS:
         for path in (root / folder).glob("*.json"):
             yield path, (json.loads(path.read_bytes())["name"],), ""
+    for path in (root / "resources" / "memory").glob("*.en.json"):
+        book = json.loads(path.read_bytes())
+        for entry in (*book.get("presets", ()), *book.get("injection_prompts", ())):
+            yield from (
+                (path, (entry[key],), "") for key in ("name", "description") if key in entry
+            )
 
 
 def stored(path: Path) -> Translations:

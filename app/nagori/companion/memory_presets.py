@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from nagori.companion.events import DocumentsChanged, Events
 from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 from nagori.domain.memory_presets import Injection, MemoryPreset, PresetBook
 from nagori.prompt.story import leniently
 from nagori.store.files import read_json, readable_json, replace_file
@@ -58,6 +59,20 @@ class MemoryPresets:
     def __getitem__(self, preset_id: str) -> MemoryPreset:
         fields = next(each for each in self.book.presets if each.get("id") == preset_id)
         return _read(fields, MemoryPreset)
+
+    def name_of(self, preset_id: str) -> str:
+        return self.shown({"id": preset_id, "name": self[preset_id].name}, "name")
+
+    def shown(self, fields: Json, key: str) -> str:
+        """A name or a description, in the window's language unless the user has changed it."""
+
+        def as_shipped(language: str) -> str:
+            book = _shipped(language)
+            entries = (*book.presets, *(book.injection_prompts or ()))
+            return next((it.get(key, "") for it in entries if it["id"] == fields.get("id")), "")
+
+        text, english = str(fields.get(key) or ""), as_shipped("en")
+        return _(english) if text and text in (english, as_shipped("zh")) else text
 
     def injections(self) -> list[Injection]:
         return [_read(each, Injection) for each in self.book.injection_prompts or ()]

@@ -46,8 +46,8 @@ class MemoryPresetEditor(Editor):
     def _redraw(self, marked: str | None = None) -> None:
         def line(id: str, prefix: str = "") -> Row:
             fields = self._fields_of(id)
-            name = prefix + str(fields.get("name") or fields.get("id") or "")
-            return Row(id, name, on=bool(fields.get("enabled", True)))
+            name = self.companion.memory_presets.shown(fields, "name") or fields.get("id")
+            return Row(id, f"{prefix}{name or ''}", on=bool(fields.get("enabled", True)))
 
         run = [str(each["id"]) for each in self._originals.presets]
         rows = [
@@ -104,7 +104,7 @@ class MemoryPresetEditor(Editor):
         original = next((it for it in shipped or () if it["id"] == fields.get("id")), None)
         parts: list[Item]
         if id.startswith("#"):
-            parts = injection_fields(fields, self.changed)
+            parts = injection_fields(self.companion, fields, self.changed)
         else:
             parts = preset_fields(self.companion, fields, self.changed)
         if original:

@@ -39,13 +39,15 @@ def _macros_hint(*names: str) -> str:
     return _("Macros: {names}").format(names=" ".join("{{" + name + "}}" for name in names))
 
 
-def injection_fields(entry: Fields, changed: Changed) -> list[Item]:
+def injection_fields(companion: Companion, entry: Fields, changed: Changed) -> list[Item]:
     form, usual = Form(entry, changed), Injection()
     role = form.choice("role", _("Role"), dict(zip(ROLES, role_names(), strict=True)), usual.role)
     macros = _macros_hint(*_USUAL_MACROS, "lastUserMessage", "presetList", "time", "idle_duration")
     depth = form.number("depth", _("Depth: 0 is below the chat, more is above it"), usual.depth)
+    name = line_edit(_("Name"), companion.memory_presets.shown(entry, "name"))
+    name.textChanged.connect(lambda text: form.store("name", text))
     parts: list[Item] = [
-        evenly(form.line("name", _("Name")), role),
+        evenly(field(_("Name"), name), role),
         form.text("content", _("Text"), macros, lines=(12, 22)),
         evenly(depth, form.number("order", _("Order"), usual.order)),
     ]
@@ -56,7 +58,7 @@ def injection_fields(entry: Fields, changed: Changed) -> list[Item]:
 
 
 def preset_fields(companion: Companion, preset: Fields, changed: Changed) -> list[Item]:
-    about = str(preset.get("description") or "")
+    about = companion.memory_presets.shown(preset, "description")
     if not preset.get("enabled", True):
         about += "\n" + _("Its model is switched off, so only what code can do is done.")
     return [
