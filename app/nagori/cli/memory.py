@@ -6,13 +6,26 @@ from argparse import Namespace
 from nagori.cli.console import Console
 from nagori.companion.companion import Companion
 from nagori.companion.sitting import Outcome
-from nagori.domain.chat import Scope
+from nagori.domain.chat import MAIN_UNIVERSE, Scope
 from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 from nagori.memory.sheets import csv_line
 
 
 def scope_of(companion: Companion, flags: Namespace) -> Scope:
     return Scope(companion.characters.named(flags.character).id, flags.universe)
+
+
+async def known_scope(companion: Companion, flags: Namespace) -> Scope:
+    """For work on a memory, which a mistyped universe would seem to have done."""
+    scope = scope_of(companion, flags)
+    chats = (await companion.library.shelf(scope.character)).summaries.values()
+    circles = (await companion.library.mind(scope.character)).circles
+    known = {MAIN_UNIVERSE, *(it.scope.universe for it in chats), *(name for name, _to in circles)}
+    if scope.universe not in known:
+        message = _("There is no universe “{name}”. This character has: {known}.")
+        raise NagoriError(message.format(name=scope.universe, known=", ".join(sorted(known))))
+    return scope
 
 
 async def show_tables(companion: Companion, flags: Namespace, console: Console) -> None:
@@ -35,15 +48,15 @@ async def show_tables(companion: Companion, flags: Namespace, console: Console) 
 
 
 async def run_preset(companion: Companion, flags: Namespace, console: Console) -> None:
-    _tell(await companion.tending.run(flags.preset, scope_of(companion, flags)), console)
+    _tell(await companion.tending.run(flags.preset, await known_scope(companion, flags)), console)
 
 
 async def end_today(companion: Companion, flags: Namespace, console: Console) -> None:
-    _tell(await companion.tending.end_today(scope_of(companion, flags)), console)
+    _tell(await companion.tending.end_today(await known_scope(companion, flags)), console)
 
 
 async def catch_up(companion: Companion, flags: Namespace, console: Console) -> None:
-    _tell(await companion.tending.catch_up(scope_of(companion, flags)), console)
+    _tell(await companion.tending.catch_up(await known_scope(companion, flags)), console)
 
 
 def _tell(outcome: Outcome, console: Console) -> None:

@@ -6,10 +6,11 @@ from argparse import Namespace
 from itertools import islice
 
 from nagori.cli.console import Console
+from nagori.cli.memory import known_scope
 from nagori.companion.companion import Companion
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.transfer import CONTAINERS
-from nagori.domain.chat import OWNER, Scope
+from nagori.domain.chat import OWNER
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.documents import Document
@@ -43,7 +44,7 @@ async def import_files(companion: Companion, flags: Namespace, console: Console)
 
 def _warnings(imported: Imported) -> tuple[str, ...]:
     again = (_("This was imported before, so nothing was added."),)
-    return imported.warnings if imported.is_new else again
+    return imported.warnings if imported.is_new else (*again, *imported.warnings)
 
 
 def _facts(imported: Imported) -> dict[str, object]:
@@ -88,24 +89,22 @@ async def export_personas(companion: Companion, flags: Namespace, console: Conso
 
 
 async def export_memory(companion: Companion, flags: Namespace, console: Console) -> None:
-    await companion.transfer.export_memory(_scope(companion, flags), flags.output)
+    await companion.transfer.export_memory(await known_scope(companion, flags), flags.output)
 
 
 async def export_tables(companion: Companion, flags: Namespace, console: Console) -> None:
-    content = await companion.transfer.tables_csv(_scope(companion, flags), flags.table)
+    content = await companion.transfer.tables_csv(await known_scope(companion, flags), flags.table)
     await _deliver(content, flags, console)
 
 
 async def export_facts(companion: Companion, flags: Namespace, console: Console) -> None:
-    await _deliver(await companion.transfer.facts_csv(_scope(companion, flags)), flags, console)
+    await _deliver(
+        await companion.transfer.facts_csv(await known_scope(companion, flags)), flags, console
+    )
 
 
 async def export_memory_presets(companion: Companion, flags: Namespace, console: Console) -> None:
     await _deliver(companion.transfer.memory_presets_json(), flags, console)
-
-
-def _scope(companion: Companion, flags: Namespace) -> Scope:
-    return Scope(companion.characters.named(flags.character).id, flags.universe)
 
 
 def _named(documents: list[Document], name: str) -> Document:
