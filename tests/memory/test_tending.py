@@ -15,6 +15,7 @@ from nagori.domain.memory_presets import ModelChoice, PresetBook
 from nagori.memory import places
 from nagori.memory.answers import numbers_in, titled, without_thoughts
 from nagori.memory.options import CATCH_UP
+from nagori.memory.tending.days import is_marked_done
 from nagori.prompt.tokens import estimate_tokens
 from tests.support.homes import tavern_log, until
 from tests.support.minding import edit, events, insert, memory_of, rows, set_preset, tended
@@ -360,3 +361,28 @@ def test_a_summary_is_told_from_its_title_and_its_reasoning(answer, read):
 def test_only_listed_numbers_are_a_choice():
     assert numbers_in("I looked at 12 of them.\n移动：3、8") == [3, 8]
     assert numbers_in("Keep all 3 of them, since 2 are new.") == []
+
+
+DONE = ["mend it (done)", "Done", "call Ann — finished.", "Done: the gate", "[complete] essay"]
+DONE += [
+    "✅ call mum",
+    "call mum ✔️",
+    "milk, eggs (done)",
+    "报告（已完成）",
+    "已完成：报告",
+    "宿題：完了",
+]
+OPEN = ["Complete: chapter 3 by Friday", "完成：报告", "buy milk ✓, eggs, call mum", "get it done"]
+OPEN += [
+    "milk, eggs ✓",
+    "✓ milk, eggs",
+    "milk (done), eggs",
+    "Done: milk. To do: eggs",
+    "作业：未完成",
+]
+OPEN += ["☐ eggs ☑", "(not done)", "完成作业"]
+
+
+@pytest.mark.parametrize("task", DONE + OPEN)
+def test_a_task_is_finished_only_if_all_of_it_is_marked_so(task):
+    assert is_marked_done(["Sam", task, ""]) == (task in DONE)

@@ -4,6 +4,8 @@ import json
 
 from PySide6.QtWidgets import QLineEdit, QTextEdit
 
+from nagori.companion.options import LANGUAGE
+from nagori.domain.i18n import _
 from tests.support.driver import until, write_log
 from tests.support.minding import events
 from tests.support.scripted import Reply
@@ -59,6 +61,29 @@ async def test_an_imported_day_waits_to_be_caught_up(app, model, tmp_path):
     await app.click("Catch up 1 missed day")
     await until(lambda: "Catch up" not in app.seen())
     assert [summary.title for summary in (await days(app)).values()] == ["The heron"]
+
+
+async def test_a_stale_summary_and_later_talk_are_shown_in_the_panel(app, model):
+    model.script += ["Night!", SUMMARY, "Sleep well!", "Again\nNoor went to bed."]
+    await app.say("Good night.")
+    await app.click("End today")
+    await app.sees("Today has been ended.")
+    await app.companion.replies.regenerate(app.navigator.chat).result()
+    await app.click("Rebuild 1 outdated summary")
+    await until(lambda: "outdated summary" not in app.seen())
+    assert [summary.title for summary in (await days(app)).values()] == ["Again"]
+    await app.say("I cannot sleep.")
+    await app.sees("You have talked since today was ended.")
+
+
+async def test_the_shipped_prompts_are_named_in_the_windows_language(app):
+    app.companion.preferences.set(LANGUAGE, "ja")
+    await app.restart()
+    await app.click(_("Memory prompts"))
+    names = [row.text for row in app.dialog.list.rows]
+    assert {"P1  回想", "P2  アーカイブ", "ホット記憶"} <= set(names)
+    assert not any(name.isascii() for name in names)
+    assert "ローカルの回想" in app.seen(app.dialog)
 
 
 async def test_prompts_are_edited_and_restored(app, model):

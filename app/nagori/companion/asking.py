@@ -27,6 +27,11 @@ LONGEST_ANSWER = 200_000
 """In characters, for a service that ignores the limit that it was given."""
 
 
+class DeclinedError(NagoriError):
+    def __init__(self) -> None:
+        super().__init__(_("The model declined to answer."))
+
+
 @dataclass
 class Exchange:
     """One preset's conversation with its model."""
@@ -55,7 +60,7 @@ class Exchange:
                 text += event.text if isinstance(event, TextDelta) else ""
                 self.is_cut = isinstance(event, Finished) and event.ending == "length"
                 if isinstance(event, Finished) and event.ending == "refused":
-                    raise NagoriError(_("The model declined to answer."))
+                    raise DeclinedError
                 if len(text) > LONGEST_ANSWER:
                     raise NagoriError(_("The model's answer would not end."))
         self.messages.append(PromptMessage("assistant", said := without_thoughts(text)))

@@ -10,7 +10,7 @@ from nagori.companion.diary import Diary
 from nagori.companion.sitting import Draft, Outcome
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
-from nagori.domain.memory import Change, Item, Move, Step
+from nagori.domain.memory import Change, Close, Item, Move, Step
 from nagori.domain.progress import Progress, Report
 from nagori.memory import places
 from nagori.memory.answers import numbers_in, says_nothing
@@ -38,6 +38,9 @@ class Chores:
     def outcome(self) -> Outcome:
         failure = _("The model failed, so the rest was done without it. {cause}")
         faults = [failure.format(cause=fault) for fault in filter(None, [self.diary.fault])]
+        if declined := self.diary.declined:
+            told = _("The model declined to work on {what}, so only what code can do was done.")
+            faults.append(told.format(what=", ".join(declined[:5] + ["…"] * (len(declined) > 5))))
         return Outcome("\n".join([*self._said, *faults]), tuple(self._changes), bool(faults))
 
     async def _draft(self) -> Draft:
@@ -69,6 +72,8 @@ class Chores:
 
     async def _tell_of_summary(self, draft: Draft, by: str, period: str, exists: bool) -> None:
         is_new = await self._record(draft, by, period)
+        if not is_new and (self.diary.fault or self.diary.declined):
+            return
         if not exists:
             told = _("There are no notes of {period}, and no messages that a model could sum up.")
         else:
@@ -82,9 +87,12 @@ class Chores:
         return draft
 
     async def cool_months(self, *, only_lived: bool = False) -> None:
-        """`only_lived` leaves out the months in which no day was ended, such as imported ones."""
-        memory = await self._memories.of(self._scope)
-        lived = {day.replace(day=1) for day in memory.closed}
+        """`only_lived` leaves out the months in which no day was ended, such as imported ones.
+
+        It also leaves a stale summary for the user to ask for.
+        """
+        memory = (backlog := await self.diary.backlog()).memory
+        lived = {day.replace(day=1) for day in memory.closed} - set(backlog.stale_months)
         due = await asyncio.to_thread(months_to_cool, memory, self.today)
         months, count = [month for month in due if month in lived or not only_lived], 0
         for done, month in enumerate(months):
@@ -100,19 +108,59 @@ class Chores:
         count = 0
         for done, day in enumerate(days):
             self.report(Progress(self.label, done, len(days) * (len(days) > 1)))
-            await self.diary.day(draft := await self._draft(), day)
-            # A day that a failing model left without a summary stays among the missed ones.
-            closes = not self.diary.fault or day in draft.memory.days
-            await draft.take(partial(ending, day=day, today=self.today, closes=closes))
-            await draft.take(partial(trimming, today=self.today))
-            await draft.take(partial(self._retired, with_todays=False))
-            count += await self._record(draft, "day", f"{day}")
+            count += await self._end(day)
             # Days that are left for later can still get a model's summary.
             if self.diary.fault and self.today not in days:
                 break
-        told = ngettext("Ended {count} day.", "Ended {count} days.", count).format(count=count)
-        self._said.append(told if count else _("Nothing has happened since the day was ended."))
+        if count:
+            told = ngettext("Ended {count} day.", "Ended {count} days.", count)
+            self._said.append(told.format(count=count))
+        elif not (self.diary.fault or self.diary.declined):
+            self._said.append(await self._nothing_ended(is_today=self.today in days))
         await self.cool_months(only_lived=True)
+
+    async def _nothing_ended(self, *, is_today: bool) -> str:
+        if not is_today:
+            return _("No day was missed.")
+        if self.today in (await self._memories.of(self._scope)).closed:
+            return _("Nothing has happened since the day was ended.")
+        return _("Nothing has happened today, so there is no day to end.")
+
+    async def _end(self, day: date) -> bool:
+        """Whether the day was open, and is ended now."""
+        backlog, draft = await self.diary.backlog(), await self._draft()
+        is_summed = await self.diary.day(draft, day) and day in draft.memory.days
+        has_news = is_summed or day in backlog.reopened or day in backlog.missed
+        is_lived = backlog.count(day) > 0 or day in draft.memory.days
+        is_open = has_news or (is_lived and day not in draft.memory.closed)
+        # A day that a failing model left out of its summary stays among the missed ones.
+        is_covered = is_summed or (day in draft.memory.days and day not in backlog.reopened)
+        has_failed = bool(self.diary.fault) or f"{day}" in self.diary.declined
+        await draft.take(partial(ending, day=day, today=self.today))
+        await draft.take(partial(trimming, today=self.today))
+        await draft.take(partial(self._retired, with_todays=False))
+        if closes := is_open and (is_covered or not has_failed):
+            await draft.take(lambda _memory: [Close(day, backlog.count(day))])
+        await self._record(draft, "day", f"{day}")
+        return closes
+
+    async def rebuild(self) -> None:
+        """The stale summaries. A month's is written from its days', so those come first."""
+        backlog, count = await self.diary.backlog(), 0
+        stale = [("P3", it) for it in backlog.stale_days]
+        stale += [("P5", it) for it in backlog.stale_months]
+        for done, (by, day) in enumerate(stale):
+            if self.diary.fault:
+                break
+            self.report(Progress(self.label, done, len(stale) * (len(stale) > 1)))
+            sum_up = self.diary.day if by == "P3" else self.diary.month
+            await sum_up(draft := await self._draft(), day)
+            count += await self._record(draft, by, f"{day}" if by == "P3" else f"{day:%Y-%m}")
+        if count:
+            told = ngettext("Rebuilt {count} summary.", "Rebuilt {count} summaries.", count)
+            self._said.append(told.format(count=count))
+        elif not stale:
+            self._said.append(_("No summary is out of date."))
 
     def _retired(self, memory: Memory, *, with_todays: bool) -> list[Step]:
         return retiring(faded(memory, self.today, with_todays=with_todays))

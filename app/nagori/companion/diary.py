@@ -7,17 +7,26 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from nagori.companion.asking import Filler
+from nagori.companion.asking import DeclinedError, Filler
 from nagori.companion.sitting import Draft, Minutes, Sittings
 from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.memory import Add, Item, Step
 from nagori.memory import places
-from nagori.memory.answers import is_copied, lines_in, says_nothing, titled
+from nagori.memory.answers import (
+    is_copied,
+    lines_in,
+    says_nothing,
+    summary_in,
+    unwrapped,
+    without_day,
+)
 from nagori.memory.excerpt import excerpt
 from nagori.memory.macros import HISTORY_MESSAGES, spell_messages
+from nagori.memory.refusals import is_refusal
 from nagori.memory.table_edit import LONGEST_CELL, new_row
+from nagori.memory.tending.backlog import Backlog
 from nagori.memory.tending.days import filed, main_column
 from nagori.memory.tending.fitting import fitted, listed
 from nagori.memory.tending.periods import Period, Said, basis_of, day_of, month_of
@@ -35,11 +44,23 @@ class Diary:
     scope: Scope
     today: date
     fault: NagoriError | None = None
+    declined: list[str] = field(default_factory=list)
+    """What the model would not work on. It is still asked about the rest."""
     _shown: list[Said] = field(default_factory=list)
 
     async def said_on(self, day: date, draft: Draft) -> list[Said]:
         archive = await self.sittings.memories.archive(self.scope.character)
         return await archive.said_on(day, self.scope, draft.memory)
+
+    async def backlog(self) -> Backlog:
+        memories = self.sittings.memories
+        memory, archive = (
+            await memories.of(self.scope),
+            await memories.archive(self.scope.character),
+        )
+        backlog = Backlog(memory, await archive.heard(self.scope, memory), self.today)
+        await asyncio.to_thread(lambda: backlog.missed)
+        return backlog
 
     def has_model(self, preset_id: str) -> bool:
         return not self.fault and self.sittings.asking.has_model(preset_id)
@@ -63,6 +84,11 @@ class Diary:
         try:
             macros = {"period": period}
             minutes = await self.sittings.hold(preset_id, *seen, macros=macros, fillers=fillers)
+            if minutes and not minutes.draft.steps and is_refusal(minutes.prose):
+                raise DeclinedError
+        except DeclinedError:
+            self.declined.append(period or preset_id)
+            return None
         except NagoriError as error:
             self.fault = error
             return None
@@ -79,7 +105,8 @@ class Diary:
             table, day = draft.memory.table(places.DIGEST), max(event.day for event in events)
             if table and not steps and self._is_prose("P2", minutes):
                 column = main_column(table.columns, "outline")
-                lines = lines_in(minutes.prose)[: -1 if minutes.is_cut else None]
+                lines = lines_in(unwrapped(minutes.prose))[: -1 if minutes.is_cut else None]
+                lines = [it for line in lines if (it := without_day(line, day))]
                 cells = ({column: line[:LONGEST_CELL]} for line in lines[:MOST_DIGEST_ROWS])
                 steps = [Add(new_row(table, each, day)) for each in cells]
         await draft.take(lambda _memory: [*_resting_on(basis, steps), *filed(events)])
@@ -112,7 +139,9 @@ class Diary:
                 preset_id, draft, period.day, fillers, period.said, period.name
             )
             steps = self._written(preset_id, period, minutes) if minutes else []
-        if not steps and not period.is_summed_up(has_model=False):
+        # With no notes to go by, a stale summary waits for a model that answers.
+        waits = period.said and not period.sources and self.sittings.asking.has_model(preset_id)
+        if not (steps or waits or period.is_summed_up(has_model=False)):
             steps = await asyncio.to_thread(period.from_notes)
         return bool(await draft.take(lambda _memory: steps))
 
@@ -125,11 +154,14 @@ class Diary:
             if period.is_at(item.place) and item.words
             if item.id not in before or item.mark != before[item.id].mark
         ]
+        title, text, extra = summary_in(minutes.prose)
+        is_summary = len(title + text) >= SHORTEST_SUMMARY and not says_nothing(text)
         if in_file:
             title, text, extra = in_file[-1].title, in_file[-1].text, in_file[-1].extra
-        elif self._is_prose(preset_id, minutes) and len(minutes.prose) >= SHORTEST_SUMMARY:
-            (title, text), extra = titled(minutes.prose), {}
-        else:
+        if is_refusal(text):
+            self.declined.append(period.name)
+            return []
+        if not (in_file or (is_summary and self._is_prose(preset_id, minutes))):
             self.fault = NagoriError(_("Its answer held no summary."))
             return []
         others = minutes.steps_sparing(
@@ -142,7 +174,8 @@ class Diary:
         """Prompts that show nothing to sum up work through calls, and their prose is a remark."""
         is_shown = any(self.sittings.asking.uses(preset_id, it) for it in ("events", "messages"))
         prose = minutes.prose[:LONGEST_SUMMARY]
-        return is_shown and not (says_nothing(prose) or is_copied(prose, minutes.prompt))
+        is_void = says_nothing(prose) or is_refusal(prose) or is_copied(prose, minutes.prompt)
+        return is_shown and not is_void
 
     def _listing(self, items: Sequence[Item]) -> Filler:
         names = self.sittings.names(self.scope)

@@ -6,6 +6,7 @@ from collections.abc import Coroutine
 from dataclasses import dataclass
 from typing import Any
 
+from nagori.companion.asking import DeclinedError
 from nagori.companion.events import Events
 from nagori.companion.jobs import Jobs, explained
 from nagori.companion.preset_switch import PresetSwitch
@@ -17,10 +18,11 @@ from nagori.domain.i18n import _
 from nagori.domain.memory import Origin
 from nagori.domain.progress import Progress
 from nagori.features.recall import DIALOGUE_MESSAGES, EXCERPT_CHARACTERS
-from nagori.memory.answers import says_nothing
+from nagori.memory.answers import says_nothing, unwrapped
 from nagori.memory.lookups import quoted, shortened
 from nagori.memory.macros import HISTORY_MESSAGES
 from nagori.memory.options import MEMORY, PATIENCE, RECALL, STRICT
+from nagori.memory.refusals import is_refusal
 from nagori.memory.tending.retiring import is_safe
 from nagori.prompt.tokens import estimate_tokens
 
@@ -89,15 +91,16 @@ class Retrieval:
             return None
         if not minutes.prose:
             raise NagoriError(_("It came to no conclusion."))
-        is_empty = says_nothing(minutes.prose) or len(minutes.prose) < SHORTEST_NOTE
+        if is_refusal(minutes.prose):
+            raise DeclinedError
+        note = unwrapped(minutes.prose)
+        is_empty = says_nothing(note) or len(note) < SHORTEST_NOTE
         lines = tuple(line for line, is_strong in found if is_strong)
         # Prompts that were not shown the local finds cannot have ruled them out.
         is_ruled_out = is_empty and self.sittings.asking.uses("P1", "recalled")
         if is_ruled_out or not is_empty:
             ms = round(1000 * (time.perf_counter() - began), 1)
-            turn.sifted = (
-                Recollection((), ms) if is_empty else Recollection(lines, ms, minutes.prose)
-            )
+            turn.sifted = Recollection((), ms) if is_empty else Recollection(lines, ms, note)
         return minutes
 
     async def _record(self, turn: Turn, minutes: Minutes) -> None:
@@ -116,7 +119,7 @@ class Retrieval:
             return text
 
         with self.jobs.watched() as report:
-            report(Progress(f"P1 · {self.sittings.asking.presets['P1'].name}"))
+            report(Progress(f"P1 · {self.sittings.asking.presets.name_of('P1')}"))
             return await self.sittings.hold(
                 "P1",
                 turn.scope,

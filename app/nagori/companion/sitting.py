@@ -6,7 +6,7 @@ Nothing is stored here. What the model proposes is tried on a draft of the memor
 import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 
 from nagori.companion.asking import Asking, Exchange, Filler
@@ -47,6 +47,8 @@ class Draft:
     memory: Memory
     steps: list[Step] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
+    at: datetime = field(default_factory=now)
+    """When the work began. What is said while a model writes is later than its summary."""
 
     async def take(self, plan: Callable[[Memory], Iterable[Step]]) -> Sequence[Step]:
         def apply() -> tuple[list[Step], Memory]:
@@ -63,7 +65,7 @@ class Draft:
         """One, or none if there is nothing to record."""
         steps, refused = tuple(self.steps), tuple(self.refused)
         note = note[:LONGEST_NOTE]
-        change = Change(by=by, sources=sources, steps=steps, refused=refused, note=note)
+        change = Change(at=self.at, by=by, sources=sources, steps=steps, refused=refused, note=note)
         return (change,) if steps or refused else ()
 
 

@@ -24,7 +24,8 @@ from nagori.domain.memory import Origin
 from nagori.domain.progress import Progress
 from nagori.memory import places
 from nagori.memory.options import CATCH_UP, MOST_EVENTS
-from nagori.memory.tending.days import missed_days, trimming
+from nagori.memory.tending.backlog import Backlog
+from nagori.memory.tending.days import trimming
 from nagori.memory.tending.periods import WARM_DAYS
 
 LONGEST_INSTRUCTION = 4000
@@ -51,7 +52,7 @@ class Tending:
 
     async def run(self, preset_id: str, scope: Scope, day: date | None = None) -> Outcome:
         """One of P2 to P6. A `day` makes P3 sum up that day, and P5 its month."""
-        label = f"{preset_id} · {self.sittings.asking.presets[preset_id].name}"
+        label = f"{preset_id} · {self.sittings.asking.presets.name_of(preset_id)}"
         async with self._chores(scope, label) as chores:
             match preset_id:
                 case "P2":
@@ -80,15 +81,29 @@ class Tending:
             await chores.end_days([*{yesterday} & {*await self.missed(scope)}, chores.today])
             return chores.outcome()
 
+    async def backlog(self, scope: Scope) -> Backlog:
+        return await Diary(self.sittings, scope, now().date()).backlog()
+
     async def missed(self, scope: Scope) -> list[date]:
-        memories = self.sittings.memories
-        talk = await (await memories.archive(scope.character)).days(scope)
-        return await asyncio.to_thread(missed_days, await memories.of(scope), talk, now().date())
+        return (await self.backlog(scope)).missed
 
     async def catch_up(self, scope: Scope, among: Sequence[date] | None = None) -> Outcome:
+        """Ends the missed days `among` these. Without any, it also rebuilds what is stale."""
         async with self._chores(scope, _("Catching up")) as chores:
-            missed = await self.missed(scope)
-            await chores.end_days([day for day in missed if among is None or day in among])
+            backlog = await self.backlog(scope)
+            days = [day for day in backlog.missed if among is None or day in among]
+            rebuilds = among is None and bool(
+                backlog.stale_months or {*backlog.stale_days} - {*days}
+            )
+            if days or not rebuilds:
+                await chores.end_days(days)
+            if rebuilds:
+                await chores.rebuild()
+            return chores.outcome()
+
+    async def rebuild(self, scope: Scope) -> Outcome:
+        async with self._chores(scope, _("Rebuilding summaries")) as chores:
+            await chores.rebuild()
             return chores.outcome()
 
     async def after_reply(self, turn: Turn, reply: Message) -> None:
@@ -112,10 +127,13 @@ class Tending:
             await memories.change(scope, *steps, by="P2")
 
     async def _lived_here(self, scope: Scope, today: date) -> list[date]:
-        """The recent missed days with a reply made here. An import starts no model work."""
-        memories, days = self.sittings.memories, []
-        archive, memory = await memories.archive(scope.character), await memories.of(scope)
-        for day in await self.missed(scope):
+        """The recent missed days with a reply made here. An import starts no model work.
+
+        Nor does a stale summary, since the user may yet swipe back.
+        """
+        archive, days = await self.sittings.memories.archive(scope.character), []
+        memory = (backlog := await self.backlog(scope)).memory
+        for day in sorted({*backlog.missed} - {*backlog.stale_days}):
             is_recent = (today - day).days <= WARM_DAYS
             said = await archive.said_on(day, scope, memory) if is_recent else ()
             days += [day] * any(message.ending for _chat, message in said)

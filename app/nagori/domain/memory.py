@@ -220,6 +220,8 @@ class Close(_Step, frozen=True):
     """This day was ended."""
 
     day: date
+    heard: int = 0
+    """How many messages the user had sent on it by then."""
 
 
 class Undo(_Step, frozen=True):

@@ -214,6 +214,10 @@ class Archive:
         await self.catch_up(report)
         return await self._run(lambda: self._index.days(scope))
 
+    async def heard(self, scope: Scope, memory: Memory) -> dict[date, tuple[int, int]]:
+        await self.catch_up()
+        return await self._run(lambda: self._index.heard(scope, _withheld(memory)))
+
     async def close(self) -> None:
         self._is_closed = True
         if self._stamps is not None:

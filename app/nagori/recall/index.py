@@ -14,7 +14,7 @@ from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
 from nagori.recall.corpus import Corpus
 from nagori.recall.disk import Folder, SavedChat, pack_path, unpack_path
-from nagori.recall.entries import Entry, Ints, entry_of
+from nagori.recall.entries import BY_USER, Entry, Ints, entry_of
 from nagori.recall.layout import ITEMS, Layout
 from nagori.recall.meaning.encoder import Encoders
 from nagori.recall.meaning.vectors import IndexVectors
@@ -164,6 +164,17 @@ class RecallIndex:
         entries = self._layout(scope).messages()
         days, counts = np.unique(self._corpus.rows["day"][entries], return_counts=True)
         return dict(zip(map(date.fromordinal, days.tolist()), counts.tolist(), strict=True))
+
+    def heard(self, scope: Scope, withheld: Sequence[int]) -> dict[date, tuple[int, int]]:
+        """For each day, how many messages the user sent, and the last one's time in seconds."""
+        entries, rows = self._layout(scope).messages(), self._corpus.rows
+        entries = entries[(rows["traits"][entries] & BY_USER) > 0]
+        entries = entries[~np.isin(rows["digest"][entries], withheld)]
+        days, at, counts = np.unique(rows["day"][entries], return_inverse=True, return_counts=True)
+        last = np.zeros(len(days), np.int64)
+        np.maximum.at(last, at, rows["time"][entries])
+        told = zip(days.tolist(), counts.tolist(), last.tolist(), strict=True)
+        return {date.fromordinal(day): (count, time) for day, count, time in told}
 
     def on_day(self, scope: Scope, day: date, withheld: Sequence[int]) -> dict[str, list[int]]:
         """The positions of that day's messages, by chat."""

@@ -58,14 +58,36 @@ async def end_today(navigator: Navigator) -> None:
 
 async def catch_up(navigator: Navigator) -> None:
     companion, scope = navigator.companion, _open_chat(navigator).info.scope
-    count = len(await companion.tending.missed(scope))
+    days = await companion.tending.missed(scope)
+    if await _is_agreed(navigator, len(days), catch_up_title(len(days)), _("Catch up")):
+        await _tell(navigator, _("Catch up"), scope, await companion.tending.catch_up(scope, days))
+
+
+async def rebuild(navigator: Navigator) -> None:
+    companion, scope = navigator.companion, _open_chat(navigator).info.scope
+    backlog = await companion.tending.backlog(scope)
+    count = len(backlog.stale_days + backlog.stale_months)
+    if await _is_agreed(navigator, count, rebuild_title(count), _("Rebuild")):
+        await _tell(navigator, _("Rebuild"), scope, await companion.tending.rebuild(scope))
+
+
+def catch_up_title(count: int) -> str:
     title = ngettext("Catch up {count} missed day", "Catch up {count} missed days", count)
-    if count > FEW_DAYS and companion.asking.has_model("P3"):
-        about = _("The model is asked once for each day. You can cancel, and go on later.")
-        choices = [(_("Catch up"), "primary")]
-        if await ask_choice(navigator.window, title.format(count=count), about, choices) is None:
-            return
-    await _tell(navigator, _("Catch up"), scope, await companion.tending.catch_up(scope))
+    return title.format(count=count)
+
+
+def rebuild_title(count: int) -> str:
+    title = ngettext(
+        "Rebuild {count} outdated summary", "Rebuild {count} outdated summaries", count
+    )
+    return title.format(count=count)
+
+
+async def _is_agreed(navigator: Navigator, requests: int, title: str, verb: str) -> bool:
+    if requests <= FEW_DAYS or not navigator.companion.asking.has_model("P3"):
+        return True
+    about = _("The model is asked once for each. You can cancel, and go on later.")
+    return await ask_choice(navigator.window, title, about, [(verb, "primary")]) is not None
 
 
 async def _tell(

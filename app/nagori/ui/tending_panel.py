@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from nagori.companion.events import ChatChanged, MemoryChanged, ReplyChanged, SettingChanged
-from nagori.domain.chat import now
 from nagori.domain.i18n import _, ngettext
 from nagori.memory import places
 from nagori.memory.options import MEMORY
@@ -55,7 +54,12 @@ class TendingPanel(QWidget):
         self.state = label(kind="caption", wrap=True)
         self.catch_up = Button("", partial(self._start, tending.catch_up), "link")
         self.catch_up.hide()
-        below = column(self.state, row(self.catch_up, STRETCH), gap=2, margins=(8, 0, 0, 0))
+        self.rebuild = Button("", partial(self._start, tending.rebuild), "link")
+        about = _("What it was written from has changed, so it is kept from the model.")
+        self.rebuild.setToolTip(tip(about))
+        self.rebuild.hide()
+        offers = (row(offer, STRETCH) for offer in (self.catch_up, self.rebuild))
+        below = column(self.state, *offers, gap=2, margins=(8, 0, 0, 0))
         self.setLayout(column(grid, end, below, gap=6, margins=(0, 2, 0, 0)))
         changes = (MemoryChanged, ChatChanged, ReplyChanged, SettingChanged)
         navigator.redraw_on(self, self._redraw, *changes)
@@ -76,20 +80,23 @@ class TendingPanel(QWidget):
         companion, chat = self._navigator.companion, self._navigator.chat
         if chat is None or not companion.characters.get(chat.character):
             return
-        memory = await companion.memories.of(chat.info.scope)
-        missed = len(await companion.tending.missed(chat.info.scope))
+        memory = (backlog := await companion.tending.backlog(chat.info.scope)).memory
         if round != self._counting:
             return
         count = len(memory.rows(places.EVENTS))
         said = [
             ngettext("{count} event today.", "{count} events today.", count).format(count=count)
         ]
-        if memory.closed:
-            said.append(_last_ended((now().date() - max(memory.closed)).days))
+        if backlog.today in memory.closed & backlog.reopened:
+            said.append(_("You have talked since today was ended."))
+        elif memory.closed:
+            said.append(_last_ended((backlog.today - max(memory.closed)).days))
         self.state.setText(" ".join(said if count else said[-1:]))
-        title = ngettext("Catch up {count} missed day", "Catch up {count} missed days", missed)
-        self.catch_up.setText(title.format(count=missed))
+        missed, stale = len(backlog.missed), len(backlog.stale_days + backlog.stale_months)
+        self.catch_up.setText(tending.catch_up_title(missed))
         self.catch_up.setVisible(bool(missed))
+        self.rebuild.setText(tending.rebuild_title(stale))
+        self.rebuild.setVisible(bool(stale))
 
 
 def _last_ended(days: int) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 
-from nagori.domain.memory import Add, Close, Finish, Item, Move, Step, Trash
+from nagori.domain.memory import Add, Finish, Item, Move, Step, Trash
 from nagori.memory import places
 from nagori.memory.excerpt import excerpt
 from nagori.memory.state import Memory
@@ -15,11 +15,22 @@ RECENT_DAYS = 2
 PERMANENT_ROWS = 200
 DAY_ROW_CHARACTERS = 200
 
-_ENDED = r"(?:done|completed?|finished|已完成|完成了?|完了|済み?|已结束|已結束)"
+_PAST = r"done|completed|finished|已完成|完成了|完了|済み?|已结束|已結束"
+_TICK = r"[✓✔✅☑]\ufe0f?"
 # "Get the homework done" is still to do, so the word must stand apart from the task.
-_DONE = re.compile(
-    rf"(?:\A|[(\[（【:：,，;；—]|\s-)\s*{_ENDED}\s*(?:[)\]）】:：]|[.。!！]?\Z)|[✓✔✅☑]", re.I
+_ENDS_DONE = re.compile(
+    rf"(?:\A|[(\[（【:：,，;；—–]|\s-)\s*(?:{_PAST}|complete|完成)"
+    rf"[\s)\]）】.。!！]*(?:{_TICK})?\Z",
+    re.IGNORECASE,
 )
+# At the start, "Complete:" is an order, and a mark may be for the first of several things.
+_PARTLY_DONE = re.compile(
+    rf"\A[(\[（【]?(?:(?:{_PAST})\s*[)\]）】:：]|(?:complete|完成)[)\]）】]|{_TICK})"
+    rf"|{_TICK}[\s)\]）】.。]*\Z",
+    re.IGNORECASE,
+)
+_SEVERAL = re.compile(r"[,，、;；\n]|[.。]\s*\w")
+_STILL_OPEN = re.compile(r"[☐✗✘❌]|\bto[ -]?do\s*:|\b(?:pending|not yet)\b|未完|待[办辦]", re.I)
 
 
 def held(memory: Memory, key: str) -> list[Item]:
@@ -32,7 +43,7 @@ def filed(rows: Iterable[Item]) -> list[Step]:
     return [Move(row.id, places.day_details(row.day, row.table)) for row in rows]
 
 
-def ending(memory: Memory, day: date, today: date, *, closes: bool) -> list[Step]:
+def ending(memory: Memory, day: date, today: date) -> list[Step]:
     """Steps three to nine of ending a day, once its summary is in `memory`.
 
     The month's index, step eight, is derived from the summaries.
@@ -42,7 +53,6 @@ def ending(memory: Memory, day: date, today: date, *, closes: bool) -> list[Step
         *_day_row(memory, day, today),
         *filed(row for key in keys for row in held(memory, key) if _is_over(row, day, today)),
         *_finished_tasks(memory, day),
-        *([Close(day)] if closes and day not in memory.closed else []),
     ]
 
 
@@ -80,8 +90,17 @@ def _finished_tasks(memory: Memory, day: date) -> Iterator[Step]:
             continue
         if task.trashed == "deleted" and deleters.get(task.id) == "reply":
             yield Finish(task.id, day)
-        elif not task.trashed and any(_DONE.search(cell) for cell in task.cells.values()):
+        elif not task.trashed and is_marked_done(task.cells.values()):
             yield Finish(task.id, day, task.mark)
+
+
+def is_marked_done(cells: Iterable[str]) -> bool:
+    """In doubt a task stays open, since one that is filed is no longer kept in mind."""
+    texts = [cell.strip() for cell in cells]
+    return not any(map(_STILL_OPEN.search, texts)) and any(
+        _ENDS_DONE.search(text) or (_PARTLY_DONE.search(text) and not _SEVERAL.search(text))
+        for text in texts
+    )
 
 
 def trimming(memory: Memory, today: date) -> list[Step]:
@@ -98,13 +117,3 @@ def trimming(memory: Memory, today: date) -> list[Step]:
         *(Trash(row.id, "outdated") for row in past if row.basis and not row.pinned),
         *filed(row for row in past if row.pinned or not row.basis),
     ]
-
-
-def missed_days(memory: Memory, talk: Mapping[date, int], today: date) -> list[date]:
-    """Earlier days that were never ended, oldest first. `talk` counts each day's messages."""
-    rows = (*memory.rows(places.EVENTS), *memory.rows(places.DIGEST))
-    summed = {it.day for it in memory.items.values() if places.is_day_summary(it.place)}
-    # A chat that has only its greeting makes no day.
-    lived = {day for day, count in talk.items() if count > 1}
-    days = {row.day for row in rows} | (lived - summed - memory.closed)
-    return sorted(day for day in days if day < today)

@@ -14,6 +14,7 @@ from nagori.domain.memory import Add, Item, Move, Origin, Step, Trash
 from nagori.memory import places
 from nagori.memory.excerpt import excerpt
 from nagori.memory.state import Memory
+from nagori.memory.tending.backlog import is_note
 from nagori.memory.tending.fitting import listed
 
 Said = tuple[str, Message]
@@ -131,11 +132,7 @@ def _notes_of(memory: Memory, day: date) -> list[Item]:
     archived = (*memory.under(folder), *memory.under(places.gone_cold(folder)))
     notes = {it.id: it for it in (*archived, *(row for row in rows if row.day == day))}
     # A digest of several days' events would date them all wrongly.
-    usable = [
-        it
-        for it in notes.values()
-        if it.table not in (places.SCENE, places.DAYS) and it.basis.keys() <= notes.keys()
-    ]
+    usable = [it for it in notes.values() if is_note(it) and it.basis.keys() <= notes.keys()]
     digested = {id for note in usable for id in note.basis}
     return [note for note in usable if note.id not in digested]
 
