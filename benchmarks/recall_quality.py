@@ -3,22 +3,21 @@
 Usage: python benchmarks/recall_quality.py FOLDER...
 """
 
-import random
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from recall_data import SCOPE, Baseline, ListTranscript, conversations
+from recall_data import SCOPE, Baseline, conversations, encoders, indexed, query_of
+from recall_variants import Conversation, variants
 
-from nagori.domain.chat import Message
-from nagori.recall.index import Query, RecallIndex
+from nagori.recall.index import Query
 
 LIMIT = 10
+
+Figures = Iterator[tuple[str, float]]
 
 
 def _needless(kind: str, chinese: bool) -> list[str]:
@@ -33,44 +32,40 @@ def _share(positions: Iterable[int], question: dict[str, Any]) -> float:
     return len(evidence.intersection(positions)) / len(evidence)
 
 
-def _measures(
-    index: RecallIndex, messages: list[Message], questions: list[dict[str, Any]], others: list[str]
-) -> Iterator[tuple[str, float]]:
-    baseline, chance = Baseline(messages), random.Random(1)
+def _of_baseline(messages: list[Any], questions: list[dict[str, Any]]) -> Figures:
+    baseline = Baseline(messages)
     for question in questions:
-        *earlier, text = question["question"].splitlines()
-        asked_at = datetime.fromisoformat(question["asked_at"])
-        hits = index.search(Query(text, SCOPE, asked_at, tuple(earlier)), LIMIT)
-        found = _share((hit.position for hit in hits), question)
-        yield "recall@10, rank-bm25", _share(baseline.search(question["question"], LIMIT), question)
-        yield "recall@10", found
-        yield f"recall@10: {question['category']}", found
-        yield "after the cut-off", _share((hit.position for hit in hits if hit.strong), question)
-        if others and not earlier:
-            start = chance.randrange(len(others))
-            aside = tuple(others[start : start + 3])
-            hits = index.search(Query(text, SCOPE, asked_at, aside), LIMIT)
-            yield "after a change of subject", _share((hit.position for hit in hits), question)
-    for kind in ("small talk", "unrelated", "held out"):
-        for text in _needless(kind, chinese=not questions[0]["question"].isascii()):
-            hits = index.search(Query(text, SCOPE, messages[-1].at), LIMIT)
-            yield f"silent on {kind}", not any(hit.strong for hit in hits)
+        yield "recall@10", _share(baseline.search(question["question"], LIMIT), question)
 
 
-def measure(folder: Path) -> dict[str, list[float]]:
-    figures, found = defaultdict(list), conversations(folder)
-    for messages, questions in found:
-        others = [each.text for chat, _questions in found if chat is not messages for each in chat]
-        with TemporaryDirectory() as cache:
-            index = RecallIndex(Path(cache))
-            index.follow("chat", "", SCOPE, ListTranscript.of(messages))
-            for name, value in _measures(index, messages, questions, others):
-                figures[name].append(value)
-    return figures
+def _of_recall(conversation: Conversation, models: dict[str, Any]) -> Figures:
+    messages, questions = conversation
+    with indexed(messages, models) as index:
+        for question in questions:
+            hits = index.search(query_of(question), LIMIT, models)
+            yield "recall@10", _share((hit.position for hit in hits), question)
+            yield "after the cut-off", _share((it.position for it in hits if it.strong), question)
+        for kind in ("small talk", "unrelated", "held out"):
+            for text in _needless(kind, chinese=not questions[0]["question"].isascii()):
+                hits = index.search(Query(text, SCOPE, messages[-1].at), LIMIT, models)
+                yield f"pulled in by {kind}", any(hit.strong for hit in hits)
+
+
+def report(title: str, measures: Iterable[Figures]) -> None:
+    figures = defaultdict(list)
+    for name, value in (figure for each in measures for figure in each):
+        figures[name].append(value)
+    print(
+        f"  {title:26}", ", ".join(f"{name} {100 * fmean(it):.1f}" for name, it in figures.items())
+    )
 
 
 if __name__ == "__main__":
+    models = encoders()
     for argument in sys.argv[1:] or sys.exit(__doc__):
         print(argument)
-        for name, values in sorted(measure(Path(argument)).items()):
-            print(f"  {name:28}{100 * fmean(values):6.1f}%  of {len(values)}")
+        found = conversations(Path(argument))
+        for variant, talks in (variants(found) if len(found) > 1 else {"": found}).items():
+            report(f"{variant} rank-bm25", (_of_baseline(*each) for each in talks))
+            report(f"{variant} words", (_of_recall(each, {}) for each in talks))
+            report(f"{variant} vectors", (_of_recall(each, models) for each in talks))

@@ -3,23 +3,19 @@
 Usage: python benchmarks/recall_speed.py FOLDER [MESSAGES]
 """
 
-import random
-import re
 import sys
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from recall_data import SCOPE, Baseline, ListTranscript, conversations
+from recall_data import SCOPE, Baseline, ListTranscript, conversations, years_of_talk
 
 from nagori.domain.chat import Message
 from nagori.recall.index import Query, RecallIndex
 
-START = datetime(2019, 1, 1, tzinfo=UTC)
 ROUNDS = 40
 
 
@@ -34,22 +30,6 @@ def _show(label: str, times: list[float], yardstick: float | None = None) -> Non
     tail = f"p95 {quantiles(times, n=20)[-1]:7.2f}" if len(times) >= 20 else ""
     ratio = f"{yardstick / median(times):8.1f}x" if yardstick else ""
     print(f"{label:32}{median(times):9.2f} ms  {tail:12}{ratio}")
-
-
-def _years_of_talk(real: list[Message], count: int) -> list[Message]:
-    """Real sentences, three at a time, with a long tail of rare words; 40 messages a day."""
-    chance = random.Random(1)
-    sentences = [part for message in real for part in re.split(r"(?<=[.!?]) ", message.text)]
-    return [
-        Message(
-            id=str(number),
-            role="assistant" if number % 2 else "user",
-            speaker=real[number % 2].speaker,
-            at=START + timedelta(days=number // 40, minutes=number % 40),
-            text=" ".join(chance.sample(sentences, 3)) + f" w{number % 30011}",
-        )
-        for number in range(count)
-    ]
 
 
 def _time_changes(index: RecallIndex, chat: ListTranscript, spare: list[Message]) -> None:
@@ -73,7 +53,7 @@ def main(folder: Path, count: int) -> None:
     found = conversations(folder)
     real = [message for messages, _questions in found for message in messages]
     questions = [each["question"] for _messages, questions in found for each in questions]
-    messages = _years_of_talk(real, count + 4 * ROUNDS)
+    messages = list(years_of_talk(real, count + 4 * ROUNDS))
     chat, now = ListTranscript.of(messages[:count]), messages[-1].at
     turns = [message.text for message in real[:204]]
 

@@ -107,7 +107,10 @@ def test_an_answer_is_found_through_its_question(memory):
     question = memory.reply("Which instrument do you play?")
     memory.follow("chat", question, "The oboe.", "Lunch was soup.", "It rained.")
     hits = {memory.text_of(hit): hit for hit in memory.search("Which instrument do I play?")}
-    assert (hits["The oboe."].cues, hits["The oboe."].terms) == (("neighbour",), frozenset())
+    assert (hits["The oboe."].cues, hits["The oboe."].terms) == (
+        ("neighbour", "speaker"),
+        frozenset(),
+    )
     assert hits["The oboe."].strong
     assert not hits["Lunch was soup."].strong
 
@@ -134,7 +137,7 @@ def test_a_named_speaker_comes_first_but_an_addressed_one_does_not(memory):
     memory.follow("b", "I adore opera.")
     first, second = memory.search("What does Mira adore?")
     assert (first.chat, first.cues, second.cues) == ("a", ("speaker",), ())
-    assert [hit.cues for hit in memory.search("Mira, what do I adore?")] == [(), ()]
+    assert [hit.cues for hit in memory.search("Mira, who would adore it?")] == [(), ()]
 
 
 @pytest.mark.parametrize("day", ["on 7 May", "in May 2025", "2025-05-07", "5月7日"])
@@ -142,7 +145,7 @@ def test_a_named_date_comes_first(memory, day):
     days = {"soup": on(2, 7), "curry": on(5, 7), "risotto": on(9, 7)}
     memory.apart(*(memory.message(f"I cooked {dish}.", at=at) for dish, at in days.items()))
     hit = memory.search(f"What did I cook {day}?")[0]
-    assert (memory.text_of(hit), hit.cues) == ("I cooked curry.", ("date",))
+    assert (memory.text_of(hit), hit.cues) == ("I cooked curry.", ("speaker", "date"))
 
 
 def test_a_question_about_a_day_needs_no_subject(memory):
@@ -236,3 +239,58 @@ for text in ("my cat", "私の猫", "我的猫"):
     done = subprocess.run(command, env=os.environ | temp, capture_output=True, text=True)
     assert (done.stdout.split(), done.stderr) == (["False", "False", "True"], "")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "speaker"),
+    [
+        ("What tea do I drink?", "Noor"),
+        ("Do you remember my tea?", "Noor"),
+        ("What did I tell you about tea?", "Noor"),
+        ("What tea do you drink?", "Mira"),
+        ("What did you tell me about tea?", "Mira"),
+        ("whats your tea", "Mira"),
+        ("你还记得我喝什么茶吗？", "Noor"),
+        ("你跟我说过喝什么茶？", "Mira"),
+        ("私はどんな茶を飲む？", "Noor"),
+    ],
+)
+def test_i_and_you_stand_for_the_speakers(memory, question, speaker):
+    memory.follow("one", "I drink green tea. 我喝绿茶")
+    memory.follow("two", memory.reply("I drink black tea. 我喝红茶"))
+    assert memory.chats[memory.search(question)[0].chat][0].speaker == speaker
+
+
+def test_an_answer_is_found_across_a_burst_of_messages(memory):
+    asked = map(memory.reply, ("which instrument do you play?", "just curious", "no rush"))
+    memory.follow("chat", *asked, "hm", "the oboe, since school", memory.reply("nice"))
+    assert "the oboe, since school" in memory.found("Which instrument do I play?", limit=2)
+
+
+@pytest.mark.parametrize(
+    ("said", "question", "words"),
+    [
+        ("We adopted a kitten.", "What pets do I have?", ("kitten",)),
+        ("Mum lives in Leeds.", "Where is my mother?", ("Mum",)),
+        ("我每周都去游泳", "我做什么运动？", ("游泳",)),
+    ],
+)
+def test_a_kind_finds_its_members_and_a_word_its_synonyms(memory, said, question, words):
+    memory.apart(said, "The ferry leaves at noon.")
+    [hit] = [hit for hit in memory.search(question) if hit.strong]
+    assert matched_words(said, hit.terms) == words
+
+
+def test_a_follow_up_takes_its_subject_from_the_turns_before(memory):
+    memory.apart("Ana's brother is a pilot.", "Yuki's brother is a baker.", "Ana likes jazz.")
+    for name, job in (("Ana", "pilot"), ("Yuki", "baker")):
+        earlier = (f"What does {name} do?", f"{name} teaches.")
+        assert job in memory.found("and her brother?", earlier=earlier)[0]
+
+
+def test_every_hit_has_a_reason(memory):
+    texts = [f"Filler number {n}." if n % 5 else f"The lighthouse, visit {n}." for n in range(40)]
+    memory.follow("chat", *texts)
+    hits = memory.search("the lighthouse", limit=30)
+    assert len(hits) == 30
+    assert all(hit.terms or hit.cues for hit in hits)

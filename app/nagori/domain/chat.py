@@ -64,12 +64,14 @@ class Recalled(Struct, frozen=True, omit_defaults=True):
     matched: tuple[str, ...] = ()
     """Words of the query that it shares, spelled as in `text`."""
     cues: tuple[str, ...] = ()
-    """Other reasons: `neighbour`, `speaker` or `date`."""
+    """Other reasons: `meaning`, `neighbour`, `speaker` or `date`."""
     item: str = ""
     """For a memory, its id. `chat` and `message` are then its source's, or empty."""
     place: str = ""
     since: str = ""
     """For a message, what has since replaced a fact that it taught."""
+    lead: str = ""
+    """The message before it as `Name: text`, where it would make no sense without."""
 
 
 class Recollection(Struct, frozen=True, omit_defaults=True):
@@ -94,6 +96,10 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     revision: int = 0
     hidden: bool = False
     """Shown in the chat, but kept from the model and from recall."""
+    off_record: bool = False
+    """Said while memory was off. Its own chat has it, and memory never does."""
+    echoed: tuple[str, ...] = ()
+    """The secrets in `text` that only earlier messages name as such."""
     attachments: tuple[Attachment, ...] = ()
     reasoning: str = ""
     model: str = ""
@@ -113,6 +119,7 @@ def mark_of(message: Message) -> int:
     is_greeting = message.parent is None and message.role == "assistant" and not message.ending
     at = "" if is_greeting else message.at.timestamp()
     content = f"{message.id} {at} {message.role} {message.speaker}\0{message.text}"
+    content = f"off {content}" if message.off_record else content
     return int.from_bytes(blake2b(content.encode(), digest_size=8).digest()) >> 2
 
 

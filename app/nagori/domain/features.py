@@ -1,6 +1,6 @@
 """The interface through which every feature, built in or not, takes part in a turn."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -35,6 +35,10 @@ class Turn:
     """The tokens to size text by: the model's context, or less when the prompt did not fit."""
     sheets: Sequence[Sheet] = ()
     """The memory tables, for world entries to test."""
+    is_retracted: Callable[[Message], bool] = lambda _reply: False
+    """Whether what a reply wrote to memory was taken back, so that its blocks are not sent."""
+    in_mind: Set[str] = frozenset()
+    """The ids of the memories that the prompt holds already."""
     sifted: Recollection | None = None
     """What P1's model made of recall, if it was asked."""
     recollection: Recollection | None = None

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from nagori.memory.minds import Minds
 from nagori.memory.options import MEANING, MEMORY, PATIENCE, RECALL, STRICT, TABLES
 from nagori.memory.places import layer_of
 from nagori.memory.searching import searches_in
+from nagori.memory.selection import distinct, without_repeated_leads
 from nagori.memory.tending.fitting import listed
 from nagori.prompt.tokens import estimate_tokens
 
@@ -26,10 +28,10 @@ MOST_LINES = Setting(
     bounds=(1, 20),
 )
 COMPACT_LINES = 3
-SPARE_LINES = 3
-"""For the hits that turn out to be in the prompt already."""
+SPARE_LINES = 6
+"""For the hits that turn out to be in the prompt already, or to repeat another."""
 EXCERPT_CHARACTERS = 420
-DIALOGUE_MESSAGES = 3
+DIALOGUE_MESSAGES = 5
 
 HEADING = (
     "Quotes from your earlier conversations, with their dates and speakers. They are memories, "
@@ -56,7 +58,7 @@ class Recall(Feature):
 
     async def _searched(self, turn: Turn, tokens: int) -> str:
         """The results of the `<memorySearch>` in the character's last reply."""
-        replies = [it for it in turn.latest(DIALOGUE_MESSAGES) if it.role == "assistant"]
+        replies = [it for it in turn.latest(3) if it.role == "assistant"]
         if not (replies and (searches := searches_in(replies[-1].text))):
             return ""
         looked_in = (self._minds, turn.scope, await self._minds.seen(turn), turn.now)
@@ -80,17 +82,17 @@ class Recall(Feature):
             visible=(turn.chat, room.first_visible),
         )
         heading = COMPACT_HEADING if turn.compact else HEADING
-        strong = [
-            shortened(it.line, EXCERPT_CHARACTERS)
-            for it in found
-            if it.strong and _is_news(it.line, turn)
-        ]
-        lines = _fitting(strong[:most], room.tokens - estimate_tokens(heading))
-        if not lines:
-            return ""
-        turn.recollection = Recollection(lines, round(1000 * (time.perf_counter() - began), 1))
-        quotes = map(quoted, sorted(lines, key=lambda line: line.at))
-        return "\n".join([heading, *quotes])
+        strong = (shortened(each.line, EXCERPT_CHARACTERS) for each in found if each.strong)
+        usable = distinct(line for line in strong if _is_news(line, turn))
+        best = without_repeated_leads(list(islice(usable, most)))
+        # A hot memory is in the prompt already. It still counts as recalled, and so stays hot.
+        known = [line for line in best if line.item in turn.in_mind and not turn.compact]
+        news = [line for line in best if line not in known]
+        news = _fitting(news, room.tokens - estimate_tokens(heading))
+        if lines := tuple(line for line in best if line in known or line in news):
+            turn.recollection = Recollection(lines, round(1000 * (time.perf_counter() - began), 1))
+        quotes = map(quoted, sorted(news, key=lambda line: line.at))
+        return "\n".join([heading, *quotes]) if news else ""
 
 
 def _sifted(turn: Turn, room: Room) -> str:
@@ -107,10 +109,10 @@ def _is_news(line: Recalled, turn: Turn) -> bool:
     return layer_of(line.place) != "tables" or turn.compact or not turn.settings.get(TABLES)
 
 
-def _fitting(lines: Sequence[Recalled], tokens: int) -> tuple[Recalled, ...]:
+def _fitting(lines: Sequence[Recalled], tokens: int) -> list[Recalled]:
     kept = []
     for line in lines:
         if (cost := estimate_tokens(quoted(line)) + 4) <= tokens:
             kept.append(line)
             tokens -= cost
-    return tuple(kept)
+    return kept

@@ -33,6 +33,9 @@ T = TypeVar("T")
 SAVE_AFTER_SECONDS = 0.5
 """Indexing that took less is cheaper to repeat after a crash than to save each time."""
 
+LEAD = 160
+"""Characters from the end of the message that a hit answers."""
+
 SEARCH_TRIES = 3
 """A chat that changes during a search spoils its hits, so the search is made again."""
 
@@ -231,6 +234,16 @@ def _withheld(memory: Memory) -> tuple[int, ...]:
     return tuple(digests_of(int(origin.mark, 16))[0] for origin in memory.withheld)
 
 
+def _lead(hit: Hit, transcript: Transcript) -> str:
+    from nagori.recall.entries import said_in
+
+    if not (hit.has_lead and hit.position):
+        return ""
+    [before] = transcript.read([hit.position - 1])
+    text = " ".join(said_in(before).split())
+    return text and f"{before.speaker}: {'…' * (len(text) > LEAD)}{text[-LEAD:]}"
+
+
 def _quote(hit: Hit, transcript: Transcript, memory: Memory) -> Found:
     from nagori.recall.entries import said_in
     from nagori.recall.words import matched_words
@@ -243,9 +256,8 @@ def _quote(hit: Hit, transcript: Transcript, memory: Memory) -> Found:
     )
     if not isinstance(transcript, ItemTranscript):
         correction = memory.corrections.get(Origin.of(hit.chat, message).mark)
-        return Found(
-            replace(line, since=correction.words if correction else ""), hit.position, hit.strong
-        )
+        since, lead = correction.words if correction else "", _lead(hit, transcript)
+        return Found(replace(line, since=since, lead=lead), hit.position, hit.strong)
     item = transcript.items[hit.position]
     chat, source = (item.origins[0].chat, item.origins[0].message) if item.origins else ("", "")
     line = replace(line, chat=chat, message=source, item=item.id, place=item.place)

@@ -28,7 +28,8 @@ def quoted(line: Recalled) -> str:
     if line.item:
         return f"- From your notes of {spell_date(line.at)}: {line.text}"
     since = line.since and f" (No longer so. Now: {line.since})"
-    return f'- On {spell_date(line.at)}, {line.speaker} said: "{line.text}"{since}'
+    lead = line.lead and f" (Just before, {line.lead})"
+    return f'- On {spell_date(line.at)}, {line.speaker} said: "{line.text}"{lead}{since}'
 
 
 async def look_up(

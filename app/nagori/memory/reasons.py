@@ -6,8 +6,9 @@ from nagori.domain.i18n import N_, _
 MOST_WORDS = 5
 
 _CUES = {
+    "meaning": N_("close in meaning"),
     "neighbour": N_("next to a match"),
-    "speaker": N_("said by the person you named"),
+    "speaker": N_("said by the person you asked about"),
     "date": N_("from the date you named"),
 }
 

@@ -17,14 +17,14 @@ RAREST_WORD = 4
 _NOUN_TAGS = {tag.encode(): tag for tag in ("n", "nr", "ns", "nt", "nz")}
 
 
-def _lines(name: str) -> list[list[str]]:
+def lines_of(name: str) -> list[list[str]]:
     text = shipped("resources", "recall", name).read_text(encoding="utf-8")
     return [line.split() for line in text.splitlines() if line and not line.startswith("#")]
 
 
 def _listed(name: str) -> frozenset[str]:
     """The words of a list, in Simplified, Traditional and Japanese characters alike."""
-    words = (unicodedata.normalize("NFKC", word) for line in _lines(name) for word in line)
+    words = (unicodedata.normalize("NFKC", word) for line in lines_of(name) for word in line)
     return frozenset(
         it for word in words for it in ([word] if word.isascii() else spellings_of(word))
     )
@@ -47,7 +47,7 @@ def everyday_stems() -> frozenset[str]:
 
 @cache
 def _base_forms() -> dict[str, str]:
-    return {form: base for base, *forms in _lines("irregular-words.txt") for form in forms}
+    return {form: base for base, *forms in lines_of("irregular-words.txt") for form in forms}
 
 
 def stem(word: str) -> str:
@@ -67,7 +67,7 @@ def edition() -> str:
 @cache
 def noun_kinds() -> dict[str, str]:
     """`person`, `place`, `land` or `vague`, for the nouns that are listed."""
-    return {unify(word): kind for kind, *words in _lines("name-words.txt") for word in words}
+    return {unify(word): kind for kind, *words in lines_of("name-words.txt") for word in words}
 
 
 def chinese_splitter() -> Callable[[str], list[str]]:

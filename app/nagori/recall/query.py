@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from nagori.domain.chat import Scope
 from nagori.recall.dates import Days, find_dates
-from nagori.recall.entries import asks
+from nagori.recall.kin import kin_terms
 from nagori.recall.lexicon import everyday_stems, stop_words
 from nagori.recall.masking import mask_secrets
 from nagori.recall.speakers import find_persons, find_speakers
+from nagori.recall.traits import asks
 from nagori.recall.words import (
     characters_of,
     fingerprint_of,
@@ -33,8 +34,12 @@ LONGEST_EARLIER = 400
 MOST_EARLIER = 6
 MOST_TERMS = 400
 
-EARLIER_WEIGHT = 0.5
+MOST_KIN = 6
+
+EARLIER_WEIGHT = 0.8
 EARLIER_FADE = 0.9
+REPEATED_WEIGHT = 0.3
+KIN_WEIGHT = 0.8
 EVERYDAY_WEIGHT = 0.5
 FRAGMENT_WEIGHT = 0.5
 """For a character of a longer word, and for a pair that straddles two words."""
@@ -47,6 +52,11 @@ _ASKS_WHEN = re.compile(
 )
 _ASKS_NAME = re.compile(r"\b(?:where|who|which|names?|called)\b|哪|[谁誰]|叫什[么麼]|どこ|名前")
 _ASKS_COUNT = re.compile(r"\bhow (?:many|much|long|old|often)\b|多少|多久|[几幾]|いくつ|いくら")
+_LOOKS_BACK = re.compile(
+    r"\b(?:remember|recall|(?:did|have|had|was|were) (?:i|we|you)|(?<!how )(?:do|am) i"
+    r"|(?:is|was|are|were|does|did|has|'s) (?:my|our|your))\b"
+    r"|[记記]得|[说說提][过過]|我[的家].{0,12}(?:什[么麼]|哪|[谁誰])|覚えて|っけ"
+)
 _REQUEST = re.compile(r"\?|\b(?:remember|recall|remind me|tell me)\b|[记記]得|覚えて")
 _NAME = re.compile(r"(?:(?<=[^\s.!?\"“*:]) |(?<=[\u3040-\u9fff]))([A-Z][^\W\d_A-Z\u3000-\u9fff]+)")
 """A capitalised word that does not open a sentence."""
@@ -94,14 +104,20 @@ class Reading:
     asks_when: bool
     asks_name: bool = False
     asks_count: bool = False
+    looks_back: bool = False
+    """It asks about those who speak, and not about the world."""
     of_user: bool = False
     of_character: bool = False
     gist: str = ""
     """The newest message without the speakers' names, which would match every greeting."""
     earlier_gist: str = ""
+    earlier_weight: float = 0
     weights: dict[str, float] = field(default_factory=dict)
     """By term, those of the newest message first."""
     words: dict[tuple[str, ...], Word] = field(default_factory=dict)
+
+    kin: dict[str, float] = field(default_factory=dict)
+    """The terms whose kin are looked for too, with the weight of those."""
 
     def weigh(self, term: str, weight: float) -> None:
         if term in self.weights or len(self.weights) < MOST_TERMS:
@@ -169,18 +185,29 @@ def _take(reading: Reading, folded: str, words: list[Word], weight: float) -> No
             reading.weigh(term, weight * (EVERYDAY_WEIGHT if word.everyday else 1))
         if all(term in reading.weights for term in word.terms):
             reading.words.setdefault(word.terms, word)
+        if "".join(word.terms) in kin_terms() and len(reading.kin) < MOST_KIN:
+            reading.kin.setdefault(word.terms[0], weight * KIN_WEIGHT)
     for term in _fragments(folded):
         reading.weigh(term, weight * FRAGMENT_WEIGHT)
 
 
 def _take_earlier(reading: Reading, earlier: Sequence[str], speakers: Mapping[int, str]) -> None:
-    # The more a question says of its own subject, the less it needs what came before.
-    topics = sum(not word.everyday for word in reading.words.values())
-    weight = EARLIER_WEIGHT / (1 + topics * reading.asks)
-    for text in reversed(earlier[-MOST_EARLIER:]):
-        _named, rest = find_speakers(_fold(_clip(text, LONGEST_EARLIER)), speakers)
-        reading.earlier_gist = f"{rest} {reading.earlier_gist}".strip()
-        _take(reading, rest, [replace(word, newest=False) for word in _words(rest)], weight)
+    """A term counts more for each message that has it: that is what the talk is about."""
+    texts = (_fold(_clip(text, LONGEST_EARLIER)) for text in reversed(earlier[-MOST_EARLIER:]))
+    rests = [find_speakers(text, speakers)[1] for text in texts]
+    spoken = [[replace(word, newest=False) for word in _words(rest)] for rest in rests]
+    topics = {word.terms for word in reading.words.values() if not word.everyday}
+    goes_on = any(word.terms in topics for words in spoken[:2] for word in words)
+    # The more a question says of a new subject, the less it needs what came before.
+    weight = EARLIER_WEIGHT / (1 + len(topics) * (reading.asks and not goes_on))
+    reading.earlier_gist = " ".join(reversed(rests))[-LONGEST_EARLIER:].strip()
+    reading.earlier_weight = weight * bool(reading.earlier_gist)
+    for rest, words in zip(rests, spoken, strict=True):
+        before = dict(reading.weights)
+        _take(reading, rest, words, weight)
+        for term in {term for word in words if not word.everyday for term in word.terms}:
+            if term in before:
+                reading.weights[term] += REPEATED_WEIGHT * min(weight, before[term])
         weight *= EARLIER_FADE
 
 
@@ -200,6 +227,7 @@ def read_query(query: Query, speakers: Mapping[int, str]) -> Reading:
         asks_count=bool(_ASKS_COUNT.search(folded)),
         gist=" ".join(find_speakers(folded, speakers)[1].split()),
     )
+    reading.looks_back = reading.asks and bool(named or _LOOKS_BACK.search(folded))
     if not named:
         reading.of_user, reading.of_character = find_persons(folded)
     names = {word_term(fold(name)) for name in _NAME.findall(text) + _SUBJECT.findall(folded)}

@@ -4,11 +4,15 @@ Each word of the query has a value, about one when it is rare. A message is a st
 the words that it has are worth enough of what the newest message is worth in all.
 """
 
+import math
+
 import numpy as np
 
 from nagori.recall.candidates import Candidates
 from nagori.recall.entries import Floats, Ints, Mask
-from nagori.recall.matching import Matches
+from nagori.recall.matching import KIN, Matches
+from nagori.recall.meaning.likeness import Likeness
+from nagori.recall.meaning.spaces import ENGLISH, MULTILINGUAL
 from nagori.recall.query import Reading, Word
 
 FEW = 3
@@ -21,6 +25,11 @@ EVERYDAY_VALUE = 0.25
 EARLIER_VALUE = 0.25
 OWNED_VALUE = 1.5
 NAMED_VALUE = 2.0
+
+ALIKE = {ENGLISH: (0.86, 0.8), MULTILINGUAL: (0.45, 0.35)}
+"""The cosine of a strong match, and the one that does for a question about the speakers' past."""
+OUTSTANDING = 2.5
+"""Standard deviations above the usual cosine, which the second kind must also reach."""
 
 
 def _enough(total: float) -> float:
@@ -42,7 +51,7 @@ def _values(words: list[Word], holders: Ints, messages: int) -> Floats:
     return values
 
 
-def _has(words: list[Word], matches: Matches, candidates: Candidates) -> Mask:
+def _has(words: list[Word], matches: Matches, candidates: Candidates, asks: bool) -> Mask:
     """Which of the words each entry in sight has."""
     columns = {term: at for at, term in enumerate(matches.terms)}
     holds = candidates.parts > 0
@@ -50,6 +59,9 @@ def _has(words: list[Word], matches: Matches, candidates: Candidates) -> Mask:
     for at, word in enumerate(words):
         if all(term in columns for term in word.terms):
             has[:, at] = holds[:, [columns[term] for term in word.terms]].all(axis=1)
+        # "What pets do I have?" is answered by a kitten, but "I love pets" calls for none.
+        if asks and (kin := columns.get(KIN + "".join(word.terms))) is not None:
+            has[:, at] |= holds[:, kin]
     return has
 
 
@@ -63,9 +75,12 @@ def _strong_matches(reading: Reading, matches: Matches, candidates: Candidates) 
         [RARE_NAME_SHARE if word.named or word.owned else RARE_SHARE for word in words]
     )
     rare = holders <= np.maximum(FEW, shares * matches.count)
-    has, values = _has(words, matches, candidates), _values(words, holders, matches.count)
+    has, values = (
+        _has(words, matches, candidates, reading.asks),
+        _values(words, holders, matches.count),
+    )
     # Whom and when a question asks about are each as good as a rare word.
-    cues = (candidates.by_named + candidates.dated) * reading.asks
+    cues = (candidates.by_subject * reading.looks_back + candidates.dated) * reading.asks
     several = has[:, newest].sum(axis=1) + (cues > 0) >= 2
     specific = has[:, topical & rare].any(axis=1) | (several & has[:, topical].any(axis=1))
     enough = (has * values).sum(axis=1) + cues >= _enough(values[newest].sum())
@@ -75,12 +90,24 @@ def _strong_matches(reading: Reading, matches: Matches, candidates: Candidates) 
     return passes
 
 
-def strong(reading: Reading, matches: Matches, candidates: Candidates) -> Mask:
+def _strong_meanings(cosines: Floats, likeness: Likeness, reading: Reading, count: int) -> Mask:
+    sure, likely = ALIKE[likeness.space]
+    # Among a few messages none can stand out far.
+    margin = min(OUTSTANDING, 0.8 * math.sqrt(2 * math.log(max(count, 2))))
+    stands_out = cosines >= max(likely, likeness.usual + margin * likeness.spread)
+    return (cosines >= sure) | stands_out & reading.looks_back
+
+
+def strong(
+    reading: Reading, matches: Matches, candidates: Candidates, likeness: Likeness | None
+) -> Mask:
     """Whether each candidate is a strong match, or stands right beside one."""
     own = candidates.turn(0)
     if any(word.newest and not word.everyday for word in reading.words.values()):
         matching = _strong_matches(reading, matches, candidates)
         passes = matching[own] | matching[candidates.turn(-1)] | matching[candidates.turn(1)]
+        if likeness and candidates.cosines is not None:
+            passes |= _strong_meanings(candidates.cosines[own], likeness, reading, matches.count)
     else:
         # With no subject it is small talk, unless it asks what was said on some day.
         passes = (candidates.dated[own] == 1) & reading.asks

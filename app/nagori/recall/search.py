@@ -1,21 +1,29 @@
 """One search: read the query, match terms, gather candidates, rank them and explain the best."""
 
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from itertools import chain, compress, islice
 
 import numpy as np
 from msgspec import Struct
 
-from nagori.recall.candidates import Candidates
+from nagori.recall.candidates import NOBODY, REACH, Candidates
 from nagori.recall.corpus import Corpus
 from nagori.recall.entries import Floats, Ints, Rows
-from nagori.recall.layout import Layout
-from nagori.recall.matching import Matches
+from nagori.recall.kin import kin_terms
+from nagori.recall.layout import NONE, Layout
+from nagori.recall.matching import KIN, Matches
+from nagori.recall.meaning.likeness import Likeness
 from nagori.recall.query import Reading
-from nagori.recall.ranking import score, signals
+from nagori.recall.ranking import score
 from nagori.recall.relevance import strong
+from nagori.recall.signals import Signals, by_kind, by_meaning, by_words
 from nagori.recall.words import is_unspaced
+
+FAINTEST_EARLIER = 0.15
+"""Below this weight, the earlier messages are not worth another run of the model."""
+EARLIER_MEANING = 2.0
+ALIKE = 0.45
+FEW_TOPICS = 4
 
 
 class Hit(Struct, frozen=True):
@@ -26,9 +34,11 @@ class Hit(Struct, frozen=True):
     terms: frozenset[str]
     """What it shares with the words of the query, for `matched_words`."""
     cues: tuple[str, ...]
-    """Other reasons: `neighbour`, `speaker` or `date`."""
+    """Other reasons: `meaning`, `neighbour`, `speaker` or `date`."""
     strong: bool
     """Whether it passes the relevance cut-off."""
+    has_lead: bool = False
+    """It makes sense only after the message before it, which may be shown."""
 
 
 def _best_first(scores: Floats, rows: Rows) -> Iterator[int]:
@@ -46,35 +56,60 @@ def find_hits(
     layout: Layout,
     left_out: Ints,
     limit: int,
-    likeness: Any = None,
+    likeness: Likeness | None = None,
 ) -> list[Hit]:
     matches = Matches(reading, corpus, layout, left_out)
-    candidates = Candidates(reading, matches, layout, corpus.rows, limit)
+    if likeness and reading.earlier_weight >= FAINTEST_EARLIER:
+        likeness = likeness.beside(reading.earlier_gist, EARLIER_MEANING * reading.earlier_weight)
+    candidates = Candidates(reading, matches, layout, corpus.rows, limit, likeness)
     if not len(candidates.entries):
         return []
-    values = signals(reading, candidates)
-    scores, passes = score(values), strong(reading, matches, candidates)
+    values = by_words(candidates, matches, corpus.rows["day"]) | by_kind(reading, candidates)
+    values |= by_meaning(candidates, likeness, matches.count) if likeness else {}
     own = candidates.turn(0)
-    nearby = np.max([candidates.scores[candidates.turn(n)] for n in (-2, -1, 1, 2)], axis=0)
-    cues = {
-        "neighbour": nearby > 2 * candidates.scores[own],
-        "speaker": values["speaker"] > 0,
-        "date": values["date"] > 0,
-    }
+    scores = score(values, candidates.echoes[own])
+    best = np.fromiter(islice(_best_first(scores, candidates.rows), limit), np.intp)
+    passes = strong(reading, matches, candidates, likeness)[best].tolist()
+    cues, leads = _cues(candidates, values, best), _leads(candidates, layout, best)
+    terms = _shared_terms(reading, matches, candidates.parts[own[best]])
+    entries = candidates.entries[best]
+    chats = map(layout.chats.__getitem__, layout.home[entries].tolist())
+    columns = (chats, layout.position[entries].tolist(), scores[best].tolist(), terms, cues)
+    return [Hit(*fields) for fields in zip(*columns, passes, leads, strict=True)]
+
+
+def _shared_terms(reading: Reading, matches: Matches, parts: Floats) -> Iterator[frozenset[str]]:
     # A name or a date that the text itself has is a match too, but a fragment of a word is not.
     in_words = {term for word in reading.words for term in word}
-    in_words.update(term for term in matches.terms if not is_unspaced(term))
+    shown = [
+        kin_terms()[term[1:]]
+        if term[0] == KIN
+        else [term] * (term in in_words or not is_unspaced(term))
+        for term in matches.terms
+    ]
+    for row in (parts > 0).tolist():
+        yield frozenset(chain.from_iterable(compress(shown, row)))
 
-    def hit(at: int) -> Hit:
-        entry = candidates.entries[at]
-        terms = (matches.terms[column] for column in np.flatnonzero(candidates.parts[own[at]]))
-        return Hit(
-            layout.chats[layout.home[entry]],
-            int(layout.position[entry]),
-            float(scores[at]),
-            frozenset(in_words.intersection(terms)),
-            tuple(cue for cue, applies in cues.items() if applies[at]),
-            bool(passes[at]),
-        )
 
-    return [hit(at) for at in islice(_best_first(scores, candidates.rows), limit)]
+def _cues(candidates: Candidates, values: Signals, best: Ints) -> Iterator[tuple[str, ...]]:
+    near = candidates.scores[candidates.window[:, best]]
+    is_alike = (
+        values["meaning"][best] >= ALIKE if "meaning" in values else np.zeros(len(best), bool)
+    )
+    is_dated, is_matched = values["near_date"][best] > 0, near[REACH] > 0
+    cues = {
+        "meaning": is_alike,
+        "neighbour": (near.max(axis=0) > 2 * near[REACH]) | ~(is_matched | is_alike | is_dated),
+        "speaker": values["speaker"][best] & (candidates.rows["speaker"][best] != NOBODY),
+        "date": is_dated,
+    }
+    return (tuple(compress(cues, row)) for row in np.array(list(cues.values())).T.tolist())
+
+
+def _leads(candidates: Candidates, layout: Layout, best: Ints) -> list[bool]:
+    before = candidates.turn(-1)[best]
+    entries, own = candidates.in_sight[before], candidates.entries[best]
+    is_needed = candidates.asks[before] | (candidates.rows["topics"][best] < FEW_TOPICS)
+    is_there = (entries != NONE) & (layout.home[entries] == layout.home[own])
+    leads: list[bool] = (is_needed & is_there & ~candidates.echoes[before]).tolist()
+    return leads

@@ -16,7 +16,8 @@ _ASKING = re.compile(
     r"|你(?:还|還)?(?:记得|記得|知道|觉得|覺得)|谢谢你|謝謝你"
 )
 _I = re.compile(
-    r"\b(?:i|my|mine|myself|about me)\b|(?<![给跟和对告诉訴給對])我(?![们們])|私|僕|俺|わたし|\b(?:내|나는|제가)"
+    r"\b(?:i|my|mine|myself|about me)\b|(?<![给跟和对告诉訴給對])我(?![们們])"
+    r"|私|僕|俺|わたし|\b(?:내|나는|제가)"
 )
 _YOU = re.compile(
     r"\b(?:yours?|yourself|about you)\b|(?:^|(?<=[.!?,] ))you\b"

@@ -44,6 +44,7 @@ def _message_card(browser: Browser, line: Recalled, text: str) -> Card:
         do(_("Forget this"), partial(intents.forget, navigator, *place), "forget"),
     )
     since = _("No longer so. Now: {fact}").format(fact=excerpt(line.since, (), LONGEST))
+    lead = _("Just before, {message}").format(message=unemphasised(line.lead))
     return Card(
         text,
         dotted(said, reasons(line)),
@@ -51,7 +52,7 @@ def _message_card(browser: Browser, line: Recalled, text: str) -> Card:
         menu[:1] if is_withheld else menu,
         look="muted" if is_withheld else "",
         marked=line.matched,
-        details=(since,) * bool(line.since),
+        details=(lead,) * bool(line.lead) + (since,) * bool(line.since),
         tag=_("Forgotten") * is_withheld,
     )
 

@@ -1,5 +1,6 @@
 """How near in meaning each entry is to one query."""
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -20,15 +21,20 @@ class Likeness:
     def __init__(self, text: str, space: str, encoder: Encoder, bank: Bank, layout: Layout) -> None:
         self.space = space
         self._encoder, self._bank, self._layout = encoder, bank, layout
-        [self._vector] = encoder.encode([text], as_query=True)
-        cosines = np.einsum("ij,j->i", bank.sample(), self._vector)
+        self._aim(encoder.encode([text], as_query=True)[0])
+
+    def _aim(self, vector: Floats) -> None:
+        self._vector = vector
+        cosines = np.einsum("ij,j->i", self._bank.sample(), vector)
         self.usual = float(cosines.mean())
         """The query's mean cosine with a fixed sample of the space."""
         self.spread = max(float(cosines.std()), LEAST_SPREAD)
 
-    def to(self, text: str) -> "Likeness":
-        """The likeness to another text, in the same space. It costs another run of the model."""
-        return Likeness(text, self.space, self._encoder, self._bank, self._layout)
+    def beside(self, text: str, weight: float) -> "Likeness":
+        """The likeness to the query and another text together. It costs a run of the model."""
+        vector = self._vector + np.float32(weight) * self._encoder.encode([text], as_query=True)[0]
+        (joint := copy(self))._aim(vector / np.linalg.norm(vector))
+        return joint
 
     def nearest(self, count: int, allowed: Mask) -> Ints:
         """At most `count` of the entries that `allowed` marks, best first."""
