@@ -14,6 +14,7 @@ from nagori.companion.memories import Memories
 from nagori.domain.chat import Message, Scope, new_id, now
 from nagori.domain.memory import Add, Change, Item, ItemStep, Origin, Refusal, Step
 from nagori.memory.answers import prose_in
+from nagori.memory.discretion import without_secrets_of
 from nagori.memory.hot import MOST_TOKENS, choose_hot, spell_hot
 from nagori.memory.lookups import look_up
 from nagori.memory.macros import HISTORY_MESSAGES, LONGEST_MESSAGE, spell_messages
@@ -119,7 +120,7 @@ class Sittings:
         **limits: int,
     ) -> Minutes | None:
         """`None` if there is no model to ask. `limits` are those of `Asking.begin`."""
-        names, latest = self.names(scope), latest[-HISTORY_MESSAGES:]
+        names, said, latest = self.names(scope), latest, latest[-HISTORY_MESSAGES:]
         asked = [message for message in latest if message.role == "user"]
         usual: dict[str, Filler] = {
             "lastUserMessage": lambda room: _talk(asked[-1:], room).partition(": ")[2],
@@ -138,15 +139,24 @@ class Sittings:
             spare=SEARCH_SHARE * searches,
             **limits,
         )
-        return await self._converse(exchange, scope, memory, day, rounds) if exchange else None
+        return (
+            await self._converse(exchange, scope, memory, day, rounds, said) if exchange else None
+        )
 
     async def _converse(
-        self, exchange: Exchange, scope: Scope, memory: Memory, day: date, rounds: int
+        self,
+        exchange: Exchange,
+        scope: Scope,
+        memory: Memory,
+        day: date,
+        rounds: int,
+        said: Sequence[Message],
     ) -> Minutes:
         minutes, strict = Minutes(Draft(memory)), self.asking.staging.preferences.get(STRICT)
         minutes.prompt = "\n".join(message.text for message in exchange.messages)
         for left in reversed(range(rounds)):
-            minutes.answers.append(answer := await exchange.answer())
+            answer = await asyncio.to_thread(without_secrets_of, said, await exchange.answer())
+            minutes.answers.append(answer)
             await minutes.draft.take(partial(_proposed, answer, day, minutes.draft.refused))
             if not (searches := searches_in(answer)):
                 minutes.prose, minutes.is_cut = prose_in(answer), exchange.is_cut

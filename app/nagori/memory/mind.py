@@ -89,7 +89,8 @@ class Mind:
     async def _append(self, scope: Scope, changes: Sequence[Change]) -> None:
         async with self._busy:
             await self._refresh()
-            changes = await asyncio.to_thread(lambda: list(map(discreet, changes)))
+            _size, known = self._latest.get(scope.circle, (0, Memory(Fold())))
+            changes = await asyncio.to_thread(lambda: [discreet(it, known) for it in changes])
             await asyncio.to_thread(self.ledger.append, changes)
             for change in changes:
                 self.history(scope).add(change)

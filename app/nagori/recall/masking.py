@@ -1,7 +1,7 @@
 """Passwords, keys, and card and ID numbers, found by their shape or the words before them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from nagori.recall.lexicon import everyday_stems, stem, stop_words
 
@@ -14,7 +14,8 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) no
 _NARROW[0x3000] = 0x20
 
 _HINT = re.compile(
-    r"pass|pw|pin|key|secret|token|bearer|cv[vc]|code|://|密|口令|令牌|金鑰|安全[码碼]|パス|暗証|キー|トークン"
+    r"pass|pw|pin|key|secret|token|bearer|cv[vc]|code|comb|log ?in|credential|://"
+    r"|密|口令|令牌|金鑰|[码碼]|[账帳][号號]|パス|暗証|キー|トークン|コード|解錠|ログイン"
 )
 _LONG_WORD = re.compile(r"[A-Za-z0-9_-]{20}")
 _KEY = re.compile(
@@ -34,22 +35,46 @@ _IN_CONTEXT = re.compile(
     r"|\b[Bb]earer ((?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*)",
     re.ASCII,
 )
+_LOCK = r"(?:door|gate|alarm|safe|(?:pad|un)?lock|lock\ ?box|garage|keypad|locker|building|entry)"
 _LABELLED = re.compile(
-    r"""(?:
+    rf"""(?:
         (?P<password>(?<![a-z])(?:pass(?:word|wd|code|phrase)|pwd?)(?![a-z])|密[码碼]|口令|パスワード)
       | (?P<pin>(?<![a-z])(?:pin(?:\ ?(?:code|number|码|碼|コード))?|cv[vc]|security\ code)(?![a-z])
-          |暗証番号|安全[码碼]|パスコード)
+          |(?<![a-z])(?:(?:{_LOCK}|access|verification|2fa)\ (?:code|combination|combo)
+            |(?:code|combination)\ (?:to|for|of)\ (?:\w{{1,12}}\ ){{0,2}}{_LOCK})(?![a-z])
+          |暗証番号|(?:安全|[门門][禁锁鎖]|[验驗][证證])[码碼]|(?:パス|認証|解錠)コード|解錠番号)
       | (?<![a-z])(?:(?:api|access|secret|private)[\ _-]?key|secret|token)(?![a-z])
           |密[钥鑰]|金鑰|令牌|キー|トークン
     )["']?
-    (?:\ (?:for|to|of|on|at)(?:\ [\w.@'-]{1,30}){1,4}?(?=\ is\b|\ was\b|:))?
-    (?P<link>(?:\s{0,3}(?:
+    (?:\ (?:for|to|of|on|at)(?:\ [\w.@'-]{{1,30}}){{1,4}}?(?=\ is\b|\ was\b|:))?
+    (?P<link>(?:\s{{0,3}}(?:
         \b(?:is|was|now|still|to|changed|set)\b|['’]s\b|[:=]|就?是|[改换換设設]置?[成为為]了?|[为為はがを]、?
-    )){0,4})
-    \s{0,3}
-    (?=["'`“‘「『](?P<quoted>[^\n"'`”’」』]{3,128})["'`”’」』]|(?P<bare>[!-~]{3,512}))""",
+    )){{0,4}})
+    \s{{0,3}}
+    (?=["'`“‘「『](?P<quoted>[^\n"'`”’」』]{{3,128}})["'`”’」』]|(?P<bare>[!-~]{{3,512}}))""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+_LOGIN = re.compile(
+    r"""(?:\b(?:log\ ?in|credentials)\b|[账帳][号號]|ログイン)[^\n.!?。]{0,30}?
+    (?:\b(?:is|are)\ |[:是は]\ ?)
+    [\w.@+-]{2,64}(?:\ ?[/|,，、]\ ?|\ and\ |:)(?P<password>[!-~]{6,128})""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
+_NAMED_AFTER = re.compile(
+    r"(?<![!-~])(?P<password>[!-~]{4,128})"
+    r"(?: is (?:my|our|the)(?: [\w'-]{1,20}){0,2} (?:pass(?:word|code|phrase)|(?-i:PIN))(?! ?[\w-])"
+    r"|就?是我的?[^\s，。]{0,6}密[码碼])",
+    re.ASCII | re.IGNORECASE,
+)
+_PHRASE = re.compile(
+    r"[A-Za-z]{2,20}(?: (?!(?:and|but|so|if|btw|by|for|ok)\b)[A-Za-z0-9]{2,20}){1,7}"
+)
+_MIXED = re.compile(r"[A-Za-z].*(?:[0-9#$%&*+=^_~]|!\w)|[0-9#$%&*+=^_~].*[A-Za-z]")
+_MOMENT = re.compile(
+    r"\d{4}[-/.]\d\d?[-/.].*|\d\d?[/.]\d\d?[/.]\d+|\d\d?:\d\d.*|(?i:\d\d?[ap]m|day\d+)"
+)
+_JEWEL = re.compile(r"(?<!card)(?<!bank)(?<!phone)(?<!\bmy)(?<!'s) [Pp]in$")
+_ANSWER = re.compile(r"(?:(?i:it'?s|it is) |就?是)?([!-~]{4,128}?)(?:です|だよ)?[.。]?")
 _VERDICT = re.compile(
     r"(?:in|un)?(?:correct|valid|secure|safe|known|changed|locked|encrypted|protected|necessary)"
     r"|weak|strong|secret|private|simple|complicated|empty|blank|reset|lost|stolen|gone|hidden"
@@ -138,14 +163,44 @@ def _is_secret(value: str, found: re.Match[str]) -> bool:
     if found["password"]:
         return _is_password(value, found)
     if found["pin"]:
-        return value.isdigit() and len(value) <= 8 and bool(found["link"] or len(value) > 3)
+        digits = value.strip("#*").replace("-", "")
+        is_short = digits.isdigit() and len(digits) <= 8 and not _DATE.fullmatch(value)
+        return is_short and bool(found["link"] or len(digits) > 3)
     return len(value) >= 12 and " " not in value and any(map(str.isdigit, value))
+
+
+def _passphrase(found: re.Match[str]) -> re.Match[str] | None:
+    """Tell "is correct horse battery" from "is stored in a vault" and "is super weak"."""
+    is_stated = found["password"] and found["bare"] and found["link"].strip() not in ("", "to")
+    phrase = _PHRASE.match(found.string, found.start("bare")) if is_stated else None
+    if not phrase or not stop_words().isdisjoint(words := phrase[0].lower().split()):
+        return None
+    odd = [it for it in words if stem(it) not in everyday_stems() and not _VERDICT.fullmatch(it)]
+    odd = [it for it in odd if not it.endswith(("ly", "ed", "where", "sensitive"))]
+    return phrase if len(odd) >= 2 and not _VERDICT.fullmatch(words[-1]) else None
+
+
+def is_code(value: str) -> bool:
+    """Whether it is no word, date or address, and so may be a secret with a label nearby."""
+    value = _narrow(value).strip()
+    is_number = re.fullmatch(r"\d[\d -]{2,30}\d", value)
+    is_mixed = re.fullmatch(r"[!-~]{6,128}", value) and _MIXED.search(value)
+    is_address = "://" in value or re.search(r"@[\w-]+\.[a-z]", value)
+    return bool(is_number or is_mixed) and not (is_address or _MOMENT.fullmatch(value))
+
+
+def _beside_a_name(text: str) -> Iterator[Span]:
+    for found in (*_LOGIN.finditer(text), *_NAMED_AFTER.finditer(text)):
+        if is_code(value := found["password"].rstrip(".,:;?)\"'")):
+            yield found.start("password"), found.start("password") + len(value)
 
 
 def _labelled(text: str) -> Iterator[Span]:
     for found in _LABELLED.finditer(text):
         group = "quoted" if found["quoted"] else "bare"
         value = found["quoted"] or found["bare"].rstrip(".,:;?)\"'")
+        if phrase := _passphrase(found):
+            yield phrase.span()
         if _is_secret(value.rstrip("!"), found):
             yield found.start(group), found.start(group) + len(value)
 
@@ -157,16 +212,72 @@ def _secrets(text: str) -> Iterator[Span]:
     if _HINT.search(text.lower()):
         yield from (found.span(found.lastindex or 0) for found in _IN_CONTEXT.finditer(text))
         yield from _labelled(text)
+        yield from _beside_a_name(text)
     if _DIGITS.search(text):
         yield from _cards(text)
     if _MANY_DIGITS.search(text):
         yield from _identities(text)
 
 
-def mask_secrets(text: str) -> str:
-    """Replace each password, key, and card or ID number with `MASK`, and change nothing else."""
+def _narrow(text: str) -> str:
+    return text if text.isascii() else text.translate(_NARROW)
+
+
+def secrets_in(text: str) -> set[str]:
+    """Those that are long enough to be known again without their label."""
+    narrow = _narrow(text)
+    found = (narrow[start:stop].rstrip("!") for start, stop in _secrets(narrow))
+    return {secret for secret in found if len(secret) >= 4}
+
+
+def _repeats(narrow: str, *known: str) -> Iterator[Span]:
+    for secret in known:
+        word = rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])"
+        yield from (found.span() for found in re.finditer(word, narrow, re.IGNORECASE))
+
+
+def repeated_in(text: str, known: Collection[str]) -> set[str]:
+    narrow = _narrow(text) if known else ""
+    return {secret for secret in known if any(_repeats(narrow, secret))}
+
+
+def is_secret_under(label: str, value: str, *, is_heading: bool = False) -> bool:
+    """Whether a value is one that a label in another cell or message names.
+
+    A plain word is one only under a heading, since what stands beside a label may be anything.
+    """
+    value, label = _narrow(value).strip(), _narrow(label)[-80:].rstrip(" :")
+    if not (is_heading or is_code(value)) or _JEWEL.search(label):
+        return False
+    return any(stop > len(label) + 2 >= start for start, stop in _secrets(f"{label}: {value}"))
+
+
+def answered_secrets(asking: str, answer: str) -> set[str]:
+    """As in "What's the password?" and then "hunter2x9"."""
+    if not (found := _ANSWER.fullmatch(_narrow(answer[:200]).strip())):
+        return set()
+    labels = re.split(
+        r"[?？]|是什[么麼]|是多少|[はを](?:何|なん|教え)| (?:again|please)\b", asking[-200:]
+    )
+    return {found[1] for label in labels if is_secret_under(label, found[1])}
+
+
+def mask_secrets(text: str, known: Collection[str] = ()) -> str:
+    """Replace each password, key, and card or ID number with `MASK`, and change nothing else.
+
+    Those that are `known` from elsewhere need no label.
+    """
+    narrow = _narrow(text)
+    return _masked(text, [*_secrets(narrow), *_repeats(narrow, *known)])
+
+
+def mask_repeats(text: str, known: Collection[str]) -> str:
+    return _masked(text, list(_repeats(_narrow(text), *known)))
+
+
+def _masked(text: str, spans: list[Span]) -> str:
     pieces, done = [], 0
-    for start, stop in sorted(_secrets(text if text.isascii() else text.translate(_NARROW))):
+    for start, stop in sorted(spans):
         if start >= done:
             pieces += [text[done:start], MASK]
         done = max(done, stop)

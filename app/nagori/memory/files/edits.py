@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from nagori.domain.i18n import N_
 from nagori.domain.memory import Add, Change, Define, Edit, Item, Move, Restore, Step, Table, Trash
 from nagori.memory import places
+from nagori.memory.discretion import masked_cells
 from nagori.memory.files import paths
 from nagori.memory.files.columns import keyed
 from nagori.memory.files.entries import ID, NO_LIST, WHOLE, Listing, entry_of
@@ -204,7 +205,7 @@ def _id_in(entry: Any) -> str:
 def _stored_mark(item: Item) -> str:
     from nagori.recall.masking import mask_secrets
 
-    cells = {key: mask_secrets(cell) for key, cell in item.cells.items()}
+    cells = masked_cells(item.cells, {})
     return replace(item, text=mask_secrets(item.text), cells=cells).mark
 
 
