@@ -15,12 +15,13 @@ from nagori.companion.jobs import explained
 from nagori.companion.library import Library
 from nagori.companion.presets import COMPACT
 from nagori.companion.staging import Staging
-from nagori.domain.chat import now
+from nagori.domain.chat import Message, now
 from nagori.domain.errors import NagoriError, PromptTooLongError
 from nagori.domain.features import Feature, Room, Turn
 from nagori.domain.i18n import _
 from nagori.domain.model import Source
 from nagori.domain.pieces import Piece
+from nagori.domain.tags import MEMORY_TAGS, blocks_in, without_tags
 from nagori.prompt.layout import Plan, Prompt, finish_prompt, plan_prompt
 from nagori.prompt.stage import Stage
 from nagori.prompt.tokens import estimate_tokens
@@ -89,6 +90,7 @@ class Prompter:
             turn.length + (trigger == "continue"),
             source,
             history=turn.history,
+            wording=self._wording(turn, chat.tip if trigger == "continue" else None),
             now=turn.now,
             idle=turn.now - turn.last_seen if turn.last_seen else None,
             added=added,
@@ -98,6 +100,24 @@ class Prompter:
         if source.protocol == "anthropic" and stage.preset.assistant_prefill:
             return dataclasses.replace(stage, preset=stage.preset.opening_replies())
         return stage
+
+    def _wording(self, turn: Turn, continued: str | None) -> Callable[[Message], str]:
+        """Other blocks stay: they are the model's examples, and keep the prompt cacheable."""
+        enabled = self.enabled
+        unused = [tag for it in self.features if it not in enabled for tag in it.tags]
+
+        def wording(message: Message) -> str:
+            text = message.text
+            if message.role != "assistant" or "<" not in text:
+                return text
+            tags = [*unused, *MEMORY_TAGS] if turn.is_retracted(message) else unused
+            # The model has to see a block that it is to finish.
+            if message.id == continued and not all(it.is_closed for it in blocks_in(text, tags)):
+                return text
+            bare = without_tags(text, tags)
+            return text if bare == text else bare.strip()
+
+        return wording
 
     async def plan(
         self, chat: Chat, turn: Turn, source: Source, trigger: str = "normal", share: float = 1

@@ -24,7 +24,7 @@ from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.presets import Presets
 from nagori.companion.sources import Sources
-from nagori.domain.chat import Transcript, now
+from nagori.domain.chat import Message, Transcript, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.lore import Book, Reach, WorldSettings
 from nagori.domain.model import Source
@@ -42,6 +42,11 @@ from nagori.store.documents import Document
 __all__ = ["Props", "Stage", "Staging"]
 
 Json = dict[str, Any]
+Wording = Callable[[Message], str]
+
+
+def _as_written(message: Message) -> str:
+    return message.text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +66,9 @@ class Props:
     default_note: Json = field(default_factory=dict)
     on_fault: Callable[[str], None]
 
-    def stage(self, history: Transcript, length: int, metadata: Json) -> Stage:
+    def stage(
+        self, history: Transcript, length: int, metadata: Json, wording: Wording = _as_written
+    ) -> Stage:
         """The stage after a chat's first `length` messages. This blocks."""
         card = object_at(self.card, "data")
         tags = card.get("tags")
@@ -75,6 +82,7 @@ class Props:
             note_place=self.note_place,
             depth_prompt=leniently(object_at(_extensions(card), "depth_prompt"), DepthPrompt),
             tags=tuple(map(str, tags)) if isinstance(tags, list) else (),
+            wording=wording,
             keeps_variables=self.keeps_variables,
             on_fault=self.on_fault,
         )
@@ -123,6 +131,7 @@ class Staging:
         source: Source | None = None,
         *,
         history: Transcript | None = None,
+        wording: Wording = _as_written,
         **facts: Any,
     ) -> Stage:
         """The stage after `length` messages, by default all. `facts` are more of the scene's."""
@@ -132,7 +141,7 @@ class Staging:
         length = len(history) if length is None else length
         facts = {"seed": chat.id} | _swiping(chat, length, facts.get("trigger")) | facts
         props = await self._props(character, metadata, source, facts)
-        return await asyncio.to_thread(props.stage, history, length, metadata)
+        return await asyncio.to_thread(props.stage, history, length, metadata, wording)
 
     async def opening(self, character: Character, chat_id: str) -> Stage:
         """The stage of a chat that is about to begin."""

@@ -4,17 +4,20 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from weakref import WeakKeyDictionary
 
+from nagori.domain.chat import Message
 from nagori.domain.features import Feature, Room, Turn
 from nagori.domain.memory import Origin
 from nagori.domain.memory_presets import Injection
 from nagori.domain.pieces import Piece
 from nagori.domain.tags import MEMORY_TAGS
 from nagori.memory.briefing import Briefing, Terms
+from nagori.memory.history import History
 from nagori.memory.macros import turn_macros
 from nagori.memory.minds import Minds
 from nagori.memory.options import MEMORY, SMALL_MODELS_EDIT, TABLES
 from nagori.memory.sheets import Names
 from nagori.memory.state import Memory
+from nagori.memory.table_edit import TAG
 from nagori.memory.table_example import example_calls
 
 MOST_COPIES = 16
@@ -45,7 +48,9 @@ class Layers(Feature):
         self._briefed[turn] = copy, news
         self._copies.pop(turn.chat, None)
         self._copies = dict(list(self._copies.items())[-MOST_COPIES:]) | {turn.chat: copy}
+        turn.in_mind = {item.id for section in copy.sections for item in section}
         turn.sheets = memory.sheets if terms.has_tables else ()
+        turn.is_retracted = _retraction(memory, await self._minds.history(turn.scope))
         own = {"tableData": copy.tables, "hotMemory": copy.hot, "presetList": self._presets()}
         own["tableExample"] = example_calls(memory.tables, terms.names)
         return turn_macros(turn) | own
@@ -85,6 +90,19 @@ class Tables(Feature):
     id, title, help, switch = "tables", TABLES.title, TABLES.help, TABLES
     needs = (MEMORY,)
     settings = (SMALL_MODELS_EDIT,)
+    tags = (TAG,)
+
+
+def _retraction(memory: Memory, history: History) -> Callable[[Message], bool]:
+    forgotten = history.forgotten
+
+    def is_retracted(reply: Message) -> bool:
+        if reply.off_record or reply.id in forgotten:
+            return True
+        taught = history.of_reply.get(Origin.of("", reply).mark)
+        return bool(taught and (taught.slot in history.undone or memory.disowns(taught)))
+
+    return is_retracted
 
 
 def _terms(turn: Turn) -> Terms:

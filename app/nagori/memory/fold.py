@@ -41,6 +41,8 @@ class Fold:
         self.withheld: list[Origin] = []
         self.read: list[tuple[str, ...]] = []
         self.closed: set[date] = set()
+        self.discarded: set[str] = set()
+        """The items that the user, and not a model by itself, has ever put in the trash."""
         self._dormant: dict[str, tuple[ItemStep, ...]] = {}
 
     def after(self, changes: Iterable[Change]) -> "Fold":
@@ -50,6 +52,8 @@ class Fold:
             fold.changes.append(change)
             for step in change.steps:
                 fold._apply(step, change)
+            if change.by in ("user", "file", "instruction"):
+                fold.discarded.update(it.item for it in change.steps if isinstance(it, Trash))
         return fold
 
     def _apply(self, step: Step, change: Change) -> None:

@@ -33,7 +33,7 @@ def _carried_over(define: Define, tables: Sequence[Table]) -> tuple[Table, ...]:
     for key in now.keys() & was.keys() & new.keys():
         columns = _merged(now[key].columns, was[key].columns, new[key].columns)
         fields = _merged(asdict(now[key]), asdict(was[key]), asdict(new[key]))
-        merged[key] = Table(**fields | {"columns": columns or new[key].columns})
+        merged[key] = replace(Table(**fields), columns=columns or new[key].columns)
     numbered: dict[int, Table] = {}
     for table in merged.values():
         last = max(it.number for it in (*merged.values(), *numbered.values()))

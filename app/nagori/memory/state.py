@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 from itertools import chain
 
-from nagori.domain.memory import Change, Item, Origin, Sheet, Step, Table
+from nagori.domain.memory import Change, Edit, Item, Origin, Sheet, Step, Table
 from nagori.memory import places
 from nagori.memory.fold import Fold
 from nagori.memory.redesigns import designed
@@ -65,7 +65,22 @@ class Memory:
 
     @cached_property
     def _unquotable(self) -> Set[str]:
-        return self.lost | {origin.mark for origin in self.withheld}
+        return self.lost | self.withheld_marks
+
+    def disowns(self, change: Change) -> bool:
+        """Whether the user has deleted, forgotten or taken back any of what a change wrote."""
+        added = {item.id for item in change.added()}
+        edited = {step.item for step in change.steps if isinstance(step, Edit)} - added
+        discarded = (self.items.get(id) for id in (added | edited) & self.fold.discarded)
+        return (
+            any(source.mark in self.withheld_marks for source in change.sources)
+            or any(item and item.trashed for item in discarded)
+            or not edited <= self.items.keys()
+        )
+
+    @cached_property
+    def withheld_marks(self) -> Set[str]:
+        return {origin.mark for origin in self.withheld}
 
     @cached_property
     def replaced_by(self) -> Mapping[str, Item]:

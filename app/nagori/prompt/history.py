@@ -64,7 +64,7 @@ class Hearing:
     def _read_greeting(self) -> str | None:
         for first in self._stage.history.read(range(min(1, self._stage.length))):
             if first.role == "assistant" and not first.hidden:
-                return self._workings.in_chat(first.text)
+                return self._workings.in_chat(self._stage.wording(first))
         return None
 
     def _read_more(self) -> bool:
@@ -79,7 +79,8 @@ class Hearing:
         top = len(self._heard) - (self._stage.scene.trigger == "continue")
         heard = []
         for depth, (position, message) in reversed(list(enumerate(batch, top))):
-            text = message.text if position or self._greeting is None else self._greeting
+            text = self._stage.wording(message)
+            text = text if position or self._greeting is None else self._greeting
             heard.append(Heard(position, message, workings.for_prompt(message, text, depth)))
         self._heard += reversed(heard)
         return bool(batch)

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace as revise
 
-from nagori.domain.chat import Transcript
+from nagori.domain.chat import Message, Transcript
 from nagori.domain.lore import Book, Reach, WorldSettings
 from nagori.domain.memory import Sheet
 from nagori.domain.people import NotePlace
@@ -48,6 +48,8 @@ class Stage:
     tags: Sequence[str] = ()
     """The card's."""
     sheets: Sequence[Sheet] = ()
+    wording: Callable[[Message], str] = lambda message: message.text
+    """A message's text without the blocks that the model is not to see again."""
     has_state: bool = False
     """The chat has had state, so every new message must carry it, even when it is empty."""
     keeps_variables: bool = True
@@ -65,7 +67,7 @@ class Stage:
     def after(self, length: int, metadata: Mapping[str, Any]) -> "Stage":
         """The stage as the chat's first `length` messages leave it. This reads the log."""
         recent = list(islice(backwards(self.history, length), LOOK_BACK))
-        texts = [message.text for message in recent]
+        texts = [self.wording(message) for message in recent]
         # SillyTavern stores a greeting with its macros expanded.
         if 0 < length == len(recent) and recent[-1].role == "assistant":
             texts[-1] = expand(texts[-1], self.scene)
