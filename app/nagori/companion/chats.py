@@ -28,7 +28,9 @@ from nagori.domain.i18n import _
 from nagori.domain.people import Character
 from nagori.domain.progress import Progress, Report, in_thread
 from nagori.domain.state import AuthorsNote, State
+from nagori.memory.discretion import LOOK_BACK, Overhearing
 from nagori.memory.excerpt import excerpt
+from nagori.memory.options import MEMORY
 from nagori.prompt.arrivals import edited, greeted, typed
 from nagori.prompt.logged_state import with_current_values, with_listed_variables, with_own_states
 from nagori.prompt.macros import expand
@@ -79,7 +81,7 @@ class Chats:
     async def create(self, chat_id: str, info: ChatInfo, lines: Iterable[Swipes]) -> Chat:
         shelf = await self._library.shelf(info.scope.character)
         lines = (with_own_states(line, info.extra) for line in lines)
-        chat = await shelf.create(chat_id, info, lines)
+        chat = await shelf.create(chat_id, info, _with_echoes(lines))
         await self._changed(chat)
         return chat
 
@@ -100,18 +102,24 @@ class Chats:
             speaker=self._staging.personas.current.name,
             at=now(),
             text=text,
+            off_record=self.is_off_record(),
             attachments=tuple(attachments),
         )
         async with self._saying:
             await chat.refresh()
             stage = await self._staging.stage(chat)
             arrival = await asyncio.to_thread(typed, stage, message)
-            await chat.add(message := arrival.message)
+            await chat.add(message := await overheard(chat, len(chat), arrival.message))
         await self._staging.globals.change(stage.scene.globals, arrival.globals)
         await self._changed(chat)
         if not chat.info.title:
             await self.rename(chat, title_from(message))
         return chat.find(message.id) or message
+
+    def is_off_record(self, answered: Message | None = None) -> bool:
+        """Of a new message. A reply repeats what it answers, so it is off the record with that."""
+        is_aside = answered is not None and answered.role == "user" and answered.off_record
+        return is_aside or not self._staging.preferences.get(MEMORY)
 
     async def put(self, chat: Chat, message: Message) -> None:
         await chat.put(message)
@@ -125,7 +133,7 @@ class Chats:
             return
         stage = await self._staging.stage(chat, position)
         revised = await asyncio.to_thread(edited, stage, message, text)
-        revised = replace(revised, revision=message.revision + 1)
+        revised = await overheard(chat, position, replace(revised, revision=message.revision + 1))
         await self.learning.from_rewording(chat.id, chat.info.scope, revised, message)
         await self.put(chat, revised)
         await self._pass_on(chat, position, message.state, revised.state)
@@ -145,6 +153,13 @@ class Chats:
         message = chat[position_of(chat, message_id)]
         if message.hidden != hidden:
             await self.put(chat, replace(message, hidden=hidden, revision=message.revision + 1))
+
+    async def set_off_record(self, chat: Chat, message_id: str, off_record: bool) -> None:
+        await chat.refresh()
+        message = chat[position_of(chat, message_id)]
+        if message.off_record != off_record:
+            revised = replace(message, off_record=off_record, revision=message.revision + 1)
+            await self.put(chat, revised)
 
     def note_of(self, chat: Chat) -> AuthorsNote:
         return note_in(metadata_of(chat.info.extra))
@@ -198,6 +213,20 @@ class Chats:
     async def _changed(self, chat: Chat) -> None:
         (await self._library.shelf(chat.character)).note(chat)
         self._events.emit(ChatChanged(chat.character, chat.id))
+
+
+async def overheard(chat: Chat, position: int, message: Message) -> Message:
+    """The message for this place, with the secrets that it repeats noted."""
+    earlier = chat.transcript().read(range(min(position, len(chat)))[-LOOK_BACK:])
+    return await asyncio.to_thread(lambda: Overhearing(earlier).marked(message))
+
+
+def _with_echoes(lines: Iterable[Swipes]) -> Iterator[Swipes]:
+    overhearing = Overhearing()
+    for line in lines:
+        marked = Swipes(tuple(map(overhearing.marked, line.messages)), line.chosen)
+        overhearing.hear(marked.kept)
+        yield marked
 
 
 def for_export(chat: Chat) -> tuple[dict[str, Any], Iterator[Swipes]]:

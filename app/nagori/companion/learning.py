@@ -10,6 +10,7 @@ from nagori.companion.preferences import Preferences
 from nagori.domain.chat import Message, Scope, new_id, now
 from nagori.domain.features import Turn
 from nagori.domain.memory import Change, Origin, Touch
+from nagori.memory.discretion import discreet, secrets_among
 from nagori.memory.options import MEMORY, TABLES
 from nagori.memory.proposals import proposals_in, steps_for
 from nagori.memory.state import Memory
@@ -23,6 +24,8 @@ class Learning:
 
     async def from_reply(self, turn: Turn, reply: Message, begun: Message) -> None:
         """`begun` is the reply as it stood before it was continued, or else has no text."""
+        if reply.off_record:
+            return
         if begun.text:
             await self.from_rewording(turn.chat, turn.scope, reply, begun)
         elif proposals_in(reply.text) and self.preferences.get(MEMORY):
@@ -35,7 +38,7 @@ class Learning:
 
     async def from_rewording(self, chat: str, scope: Scope, new: Message, old: Message) -> None:
         """The new wording takes the old one's place among the changes."""
-        if new.role != "assistant" or not (proposals := proposals_in(new.text)):
+        if new.role != "assistant" or new.off_record or not (proposals := proposals_in(new.text)):
             return
         history, origin = await self.memories.history(scope), Origin.of(chat, new)
         if origin.mark in history.of_reply:
@@ -67,4 +70,5 @@ class Learning:
                 refused=tuple(refused),
                 instead_of=slot,
             )
+            change = await asyncio.to_thread(lambda: discreet(change, seen, secrets_among([reply])))
             await self.memories.commit(scope, change)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from nagori.companion.chats import Chats, position_of
+from nagori.companion.chats import Chats, overheard, position_of
 from nagori.companion.events import Events, ReplyChanged
 from nagori.companion.jobs import Jobs, explained
 from nagori.companion.options import sampling_from
@@ -128,9 +128,10 @@ class Replies:
 
     def _outline(self, chat: Chat, parent: str | None) -> Message:
         name = self.prompter.staging.characters[chat.character].name
-        return Message(
+        blank = Message(
             id=new_id(), parent=parent, role="assistant", speaker=name, at=now(), text=""
         )
+        return replace(blank, off_record=self.chats.is_off_record(chat.find(parent or "")))
 
     def _require_idle(self, chat: Chat) -> None:
         if chat.id in self.live:
@@ -228,7 +229,7 @@ class Replies:
         return Request(prompt.messages, sampling, prefill=prompt.prefill, compact=prompt.compact)
 
     async def _keep(self, reply: Reply, begun: Message) -> None:
-        for step in (self._settle, self._learn):
+        for step in (self._settle, self._overhear, self._learn):
             try:
                 await step(reply, begun)
             except Exception as error:
@@ -249,6 +250,9 @@ class Replies:
         arrival = await asyncio.to_thread(replied, stage, reply.message, begun)
         reply.message = arrival.message
         await self.prompter.staging.globals.change(plan.stage.scene.globals, arrival.globals)
+
+    async def _overhear(self, reply: Reply, _begun: Message) -> None:
+        reply.message = await overheard(reply.chat, reply.position, reply.message)
 
     async def _learn(self, reply: Reply, begun: Message) -> None:
         assert reply.turn

@@ -58,7 +58,7 @@ class Shut:
 
     def hides(self, message: Message) -> bool:
         is_withheld = bool(self.withheld) and Origin.of("", message).mark in self.withheld
-        return message.hidden or message.id in self.forgotten or is_withheld
+        return message.hidden or message.off_record or message.id in self.forgotten or is_withheld
 
     def leaves(self, heard: Heard) -> bool:
         return heard.origin.mark not in self.read and not self.hides(heard.message)
@@ -92,7 +92,8 @@ def count_unread(chats: Iterable[Transcript], shut: Shut, said: dict[int, str]) 
     for chat in chats:
         new = [position for position, digest in enumerate(chat.digests) if digest not in said]
         for position, message in zip(new, chat.read(new), strict=True):
-            is_said = message.role == "user" and message.text.strip() and not message.hidden
+            is_said = message.role == "user" and bool(message.text.strip())
+            is_said = is_said and not (message.hidden or message.off_record)
             said[chat.digests[position]] = message.id if is_said else ""
         digests = (it for it in chat.digests if said[it] and said[it] not in shut.forgotten)
         unread.update(f"{digest // 2:016x}" for digest in digests)

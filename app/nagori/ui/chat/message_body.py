@@ -60,6 +60,8 @@ def _footnote(shown: Shown) -> str:
         return _("Forgotten. It will not be recalled.")
     if message.ending in _ENDINGS:
         return _(_ENDINGS[message.ending])
+    if message.off_record and message.role == "user":
+        return _("Said while memory was off. It will not be recalled.")
     if shown.panels and shown.panels.bridge is None and "<script" in shown.text.lower():
         return _("The scripts in this panel are off. The character's editor can allow them.")
     return "" if shown.text.strip() or message.attachments else _("The reply was empty.")
