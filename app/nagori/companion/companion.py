@@ -81,7 +81,7 @@ class Companion:
         self.asking = Asking(self.memory_presets, self.sources, staging)
         self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
         self.facts = Facts(
-            memories, library, self.asking, jobs, events, lambda: bool(self.replies.live)
+            memories, library, chats, self.asking, jobs, events, lambda: bool(self.replies.live)
         )
         encoders = EncoderModels(lambda: self.sources.built_in.proxy)
         self.vectors = Vectors(

@@ -274,7 +274,7 @@ def scope_of(where: Chat | Scope) -> Scope:
 
 async def load_facts() -> None:
     """Its patterns take long enough to compile that the window would stutter."""
-    for name in ("acquaintance", "intake", "tidying"):
+    for name in ("acquaintance", "forgetting", "intake", "tidying"):
         await asyncio.to_thread(importlib.import_module, f"nagori.memory.facts.{name}")
 
 

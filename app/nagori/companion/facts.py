@@ -4,8 +4,13 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from nagori.companion.asking import Asking
+from nagori.companion.chats import Chats
 from nagori.companion.events import Events
 from nagori.companion.fact_finder import Finder, load_facts, scope_of
 from nagori.companion.jobs import Jobs
@@ -23,6 +28,9 @@ from nagori.memory.facts.options import MOST_KEPT
 from nagori.memory.state import Memory
 from nagori.store.chat import Chat
 
+if TYPE_CHECKING:
+    from nagori.memory.facts.forgetting import Telling
+
 FIRST_MESSAGES = 40
 """After these, the user is not new to a character any more."""
 
@@ -38,6 +46,7 @@ class Result:
 class Facts:
     memories: Memories
     library: Library
+    chats: Chats
     asking: Asking
     jobs: Jobs
     events: Events
@@ -78,11 +87,16 @@ class Facts:
         return "extensions" not in document.get("data", {})
 
     async def remember(self, chat: Chat, message: Message) -> Undoing:
-        """Pin a message's own words as a fact, even if it was forgotten. No model is asked."""
+        """Pin a message's own words as a fact, even if it was forgotten or off the record."""
         await load_facts()
-        from nagori.memory.facts.keeping import quoted, restoring
+        from nagori.memory.facts.forgetting import restoring
+        from nagori.memory.facts.keeping import quoted
 
-        scope, item = chat.info.scope, await asyncio.to_thread(quoted, message)
+        scope, was_off_record = chat.info.scope, message.off_record
+        item = await asyncio.to_thread(quoted, replace(message, off_record=False))
+        if was_off_record:
+            await self.chats.set_off_record(chat, message.id, False)
+            message = chat.find(message.id) or message
         history = await self.memories.history(scope)
         forgettings = [it for it in history.changes if it.slot not in history.undone]
         forgettings = [it for it in forgettings if _forgets(it, message)]
@@ -98,6 +112,8 @@ class Facts:
             await unpin()
             if forgettings:
                 await self.memories.redo(scope, *forgettings)
+            if was_off_record:
+                await self.chats.set_off_record(chat, message.id, True)
 
         return undo
 
@@ -124,31 +140,45 @@ class Facts:
         return await self.memories.change(scope, Add(fact_item(new_id(), text, category, today)))
 
     async def forget(self, scope: Scope, items: Iterable[Item]) -> Undoing:
-        """Move memories to the trash, and keep the messages that told of them out of recall."""
+        """Move memories to the trash, with what their turns taught of the same thing.
+
+        The messages that told of them are kept out of recall.
+        """
         await load_facts()
-        from nagori.memory.facts.keeping import forgetting, with_parts
+        from nagori.memory.facts.forgetting import Forgetter, sources_of, with_parts
 
-        steps: list[Step] = []
-        for item in with_parts(items, await self.memories.of(scope)):
-            if item.trashed != "forgotten":
-                steps += forgetting(item, [*item.origins, *await self._echoes(scope, item)])
-        return await self._commit(scope, Change(by="user", steps=tuple(steps)))
+        memory = await self.memories.of(scope)
+        items = [it for it in with_parts(items, memory) if it.trashed != "forgotten"]
+        sources = await asyncio.to_thread(sources_of, items, memory)
+        tellings = {id: await self._tellings(scope, origins) for id, origins in sources.items()}
+        cast = await self.finder.cast(scope, memory)
 
-    async def _echoes(self, scope: Scope, item: Item) -> list[Origin]:
-        from nagori.memory.facts.keeping import echoes
+        def plan() -> tuple[Step, ...]:
+            names = (*cast.user, *cast.character, *cast.aliases, "user")
+            forgetter = Forgetter(memory, sources.keys(), names)
+            planned = (forgetter.steps(it, sources[it.id], tellings[it.id]) for it in items)
+            return tuple(chain.from_iterable(planned))
 
-        found = []
-        for origin in item.origins:
+        return await self._commit(scope, Change(by="user", steps=await asyncio.to_thread(plan)))
+
+    async def _tellings(self, scope: Scope, origins: Iterable[Origin]) -> list["Telling"]:
+        from nagori.memory.facts.forgetting import Telling
+
+        of_reply, tellings = (await self.memories.history(scope)).of_reply, []
+        for origin in dict.fromkeys(origins):
             if holder := await self.memories.holder(origin, scope):
                 chat = await self.library.open(scope.character, holder)
-                replies = _replies_to(chat, origin.message)
-                found += [Origin.of(holder, reply) for reply in replies if echoes(reply, item)]
-        return found
+                turn = _turn_of(chat, origin.message, has_written=origin.mark in of_reply)
+                said = [(Origin.of(holder, message), message) for message in turn]
+                told = [it for it in said if it[1].role == "user"]
+                written = [of_reply[it.mark] for it, _message in said if it.mark in of_reply]
+                tellings.append(Telling(told, said[len(told) :], written))
+        return tellings
 
     async def restore(self, scope: Scope, items: Iterable[Item]) -> Undoing:
         """Bring memories back from the trash, or from being superseded."""
         await load_facts()
-        from nagori.memory.facts.keeping import restoring
+        from nagori.memory.facts.forgetting import restoring
 
         steps = restoring(list(items), await self.memories.of(scope), now().date())
         return await self._commit(scope, Change(by="user", steps=tuple(steps)))
@@ -228,3 +258,12 @@ def _replies_to(chat: Chat, message_id: str) -> Iterator[Message]:
     if position is not None and position + 1 < len(chat) and chat[position].role == "user":
         replies = map(chat.find, chat.alternatives(position + 1))
         yield from (reply for reply in replies if reply and reply.role == "assistant")
+
+
+def _turn_of(chat: Chat, message_id: str, *, has_written: bool) -> list[Message]:
+    """A reply that wrote to memory had it from the user. One that only asked stands alone."""
+    if (position := chat.position(message_id)) is None:
+        return []
+    if has_written and position and chat[position - 1].role == "user":
+        position -= 1
+    return [chat[position], *_replies_to(chat, chat.id_at(position))]

@@ -167,6 +167,8 @@ class Finish(_Step, frozen=True):
 class Trash(_Step, frozen=True):
     item: str
     why: Why = "deleted"
+    along_with: str = ""
+    """The forgotten item that this one repeats, and is restored with."""
 
 
 class Restore(_Step, frozen=True):
