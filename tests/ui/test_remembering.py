@@ -62,6 +62,14 @@ async def test_deleting_a_chat_asks_whether_to_keep_what_it_taught(app, model, b
     await until(lambda: FACT in app.texts)
 
 
+async def test_rows_can_be_drawn_in_the_moment_after_their_log_went_to_the_trash(app):
+    await app.say(FACT)
+    messages = app.page.messages
+    app.navigator.companion.home.throw_away(messages.rows.chat.path)
+    made = messages.rows.make(0)
+    assert made.shown.message.id == messages.rows.key(0) and FACT not in made.shown.text
+
+
 async def test_a_deleted_chat_that_is_remembered_can_be_forgotten_later(app, model):
     await app.say(FACT)
     await app.click("Chat menu")

@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion.reply import Reply
-from nagori.domain.chat import Message
+from nagori.domain.chat import Message, now
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
 from nagori.ui.chat import intents
@@ -56,6 +57,16 @@ class ChatRows:
         return self._failure_at(index) or self.chat.id_at(index)
 
     def shown(self, index: int) -> Shown:
+        try:
+            return self._read(index)
+        except NagoriError:
+            if self.chat.path.exists():
+                raise
+        # A thread moves a deleted chat's log at any moment, and its rows are about to go.
+        blank = Message(id=str(self.key(index)), role="system", speaker="", at=now(), text="…")
+        return Shown(blank, blank.text, (blank.id,), False)
+
+    def _read(self, index: int) -> Shown:
         live = self._live_at(index)
         message = live.message if live else self.chat[index]
         text = self._navigator.display.text_of(message, index, is_live=bool(live))
