@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from nagori.companion.options import REPLY_TOKENS, TEMPERATURE
 from nagori.domain.chat import Recalled, Recollection
+from nagori.memory.options import MEMORY
 from tests.support import real_model
 from tests.support.driver import until, write_log
 
@@ -181,3 +182,13 @@ async def test_one_click_leads_to_a_real_model_that_remembers(fresh, tmp_path, m
     await app.press("Ctrl+N")
     await app.say(QUESTION, seconds=120)
     assert "sesame" in app.texts[-1].lower()
+
+
+async def test_a_message_said_while_memory_was_off_says_so_until_it_is_remembered(app):
+    app.navigator.companion.preferences.set(MEMORY, False)
+    await app.say(FACT)
+    app.navigator.companion.preferences.set(MEMORY, True)
+    await app.sees("Said while memory was off.")
+    await app.sees("I see.")
+    await from_the_menu_of(app, app.rows[-2], "Remember this")
+    await until(lambda: "Said while memory was off." not in app.seen())
