@@ -64,7 +64,7 @@ class Recalled(Struct, frozen=True, omit_defaults=True):
     matched: tuple[str, ...] = ()
     """Words of the query that it shares, spelled as in `text`."""
     cues: tuple[str, ...] = ()
-    """Other reasons: `meaning`, `neighbour`, `speaker` or `date`."""
+    """Other reasons: `meaning`, `neighbour`, `loose`, `speaker` or `date`."""
     item: str = ""
     """For a memory, its id. `chat` and `message` are then its source's, or empty."""
     place: str = ""

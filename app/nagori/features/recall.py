@@ -82,14 +82,13 @@ class Recall(Feature):
             visible=(turn.chat, room.first_visible),
         )
         heading = COMPACT_HEADING if turn.compact else HEADING
-        strong = (shortened(each.line, EXCERPT_CHARACTERS) for each in found if each.strong)
-        usable = distinct(line for line in strong if _is_news(line, turn))
-        best = without_repeated_leads(list(islice(usable, most)))
+        strong = [shortened(each.line, EXCERPT_CHARACTERS) for each in found if each.strong]
         # A hot memory is in the prompt already. It still counts as recalled, and so stays hot.
-        known = [line for line in best if line.item in turn.in_mind and not turn.compact]
-        news = [line for line in best if line not in known]
+        known = [line for line in strong[:most] if line.item in turn.in_mind and not turn.compact]
+        usable = distinct(line for line in strong if line not in known and _is_news(line, turn))
+        news = without_repeated_leads(list(islice(usable, most)))
         news = _fitting(news, room.tokens - estimate_tokens(heading))
-        if lines := tuple(line for line in best if line in known or line in news):
+        if lines := (*known, *news):
             turn.recollection = Recollection(lines, round(1000 * (time.perf_counter() - began), 1))
         quotes = map(quoted, sorted(news, key=lambda line: line.at))
         return "\n".join([heading, *quotes]) if news else ""

@@ -8,6 +8,7 @@ MOST_WORDS = 5
 _CUES = {
     "meaning": N_("close in meaning"),
     "neighbour": N_("next to a match"),
+    "loose": N_("only loosely related"),
     "speaker": N_("said by the person you asked about"),
     "date": N_("from the date you named"),
 }

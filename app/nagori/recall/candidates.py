@@ -18,8 +18,6 @@ NEAR = 2
 """Messages on each side of a seed that are candidates too."""
 REACH = 6
 """Messages on each side that count as a message's surroundings."""
-PAUSE = 6 * 3600
-"""Seconds of silence after which a message no longer answers the one before."""
 NOBODY = key_of("")
 DAYS_TO_TELL = 7
 """People tell of an event for about this long after it."""
@@ -50,27 +48,33 @@ def _best(entries: Ints, scores: Floats, rows: Rows, count: int) -> Ints:
     for pool in (2 * count, 20 * count, len(entries)):
         bar = np.partition(scores, -pool)[-pool] if pool < len(scores) else -np.inf
         passed = np.flatnonzero(scores >= bar)
-        found = rows[entries[passed]]
+        found = rows.take(entries[passed])
         order = np.lexsort((found["digest"], -found["time"], -scores[passed]))
         texts = found["fingerprint"][order]
         by_text = np.argsort(texts, kind="stable")
-        surplus = by_text[COPIES:][texts[by_text[COPIES:]] == texts[by_text[:-COPIES]]]
-        order = np.delete(order, surplus)
+        is_few = np.ones(len(order), bool)
+        is_few[by_text[COPIES:]] = texts[by_text[COPIES:]] != texts[by_text[:-COPIES]]
+        order = order[is_few]
         if len(order) >= count or len(passed) == len(entries):
             break
     return entries[passed[order[:count]]]
 
 
+def _by_words(reading: Reading, matches: Matches, rows: Rows, count: int) -> Ints:
+    """Weak matches are looked at only if the strong ones are too few."""
+    top = matches.scores.max()
+    for share in (0.55, 0.35, 0):
+        matched = np.flatnonzero(matches.scores > share * top)
+        if share and len(matched) < 2 * count:
+            continue
+        scores = matches.scores[matched] * (1 + 0.5 * by_subject(rows.take(matched), reading))
+        if len(best := _best(matched, scores, rows, count)) == count:
+            break
+    return best
+
+
 def _seeds(reading: Reading, matches: Matches, rows: Rows, count: int) -> Ints:
-    matched = np.flatnonzero(matches.scores > 0)
-    scores = matches.scores[matched]
-    if len(matched) > 20 * count:
-        promising = scores >= np.partition(scores, -20 * count)[-20 * count]
-        # Many copies of one text must not crowd out all else.
-        if len(np.unique(rows["fingerprint"][matched[promising]])) >= count:
-            matched, scores = matched[promising], scores[promising]
-    scores = scores * (1 + 0.5 * by_subject(rows[matched], reading))
-    seeds = [_best(matched, scores, rows, count)]
+    seeds = [_by_words(reading, matches, rows, count)]
     days = rows["day"][: len(matches.length)]
     for first, last in reading.days:
         dated = np.flatnonzero((days >= first) & (days <= last + DAYS_TO_TELL))
@@ -83,21 +87,34 @@ def _seeds(reading: Reading, matches: Matches, rows: Rows, count: int) -> Ints:
 
 def _nearest(reading: Reading, matches: Matches, rows: Rows, likeness: Likeness) -> Ints:
     near = likeness.nearest(3 * SEEDS_BY_MEANING, matches.length > 0)
-    promise = likeness.of(near) + 0.7 * likeness.spread * by_subject(rows[near], reading)
+    promise = likeness.of(near) + 0.7 * likeness.spread * by_subject(rows.take(near), reading)
     return _best(near, promise, rows, SEEDS_BY_MEANING)
 
 
-def _surroundings(entries: Ints, reach: int, layout: Layout, matches: Matches, rows: Rows) -> Ints:
-    """A row of entries around each one, with `NONE` beyond its sitting and for those left out."""
-    around = np.empty((len(entries), 2 * reach + 1), np.intp)
-    around[:, reach] = entries
-    for links, direction in ((layout.before, -1), (layout.after, 1)):
-        here = entries
-        for step in range(1, reach + 1):
-            there = links[here]
-            here = np.where(np.abs(rows["time"][there] - rows["time"][here]) < PAUSE, there, NONE)
-            around[:, reach + direction * step] = here
-    return np.where(matches.length[around] > 0, around, NONE)
+def _surroundings(entries: Ints, layout: Layout, matches: Matches) -> Ints:
+    """A column of entries around each one; `NONE` beyond its sitting and for those left out."""
+    around = np.empty((2 * REACH + 1, len(entries)), np.intp)
+    around[REACH] = entries
+    for step in range(REACH):
+        around[REACH - step - 1] = layout.before[around[REACH - step]]
+        around[REACH + step + 1] = layout.after[around[REACH + step]]
+    around[matches.length[around] == 0] = NONE
+    return around
+
+
+def _distinct(*entries: Ints) -> Ints:
+    """Sorted. For a few thousand this is much quicker than `np.unique`."""
+    ordered = np.sort(np.concatenate([each.ravel() for each in entries]))
+    return ordered[np.diff(ordered, prepend=NONE - 1) > 0]
+
+
+def _near(seeds: Ints, layout: Layout, matches: Matches, rows: Rows) -> Ints:
+    beside = _surroundings(seeds, layout, matches)
+    # The answer to a question may come only after a burst of other messages.
+    speakers = rows["speaker"][beside[REACH : REACH + 2]]
+    goes_on = (rows["traits"][seeds] & ASKS > 0) & (speakers[0] == speakers[1])
+    near = _distinct(beside[REACH - NEAR : REACH + NEAR + 1], beside[REACH + NEAR + 1 :, goes_on])
+    return near[1:] if len(near) and near[0] == NONE else near
 
 
 class Candidates:
@@ -115,22 +132,18 @@ class Candidates:
         seeds = _seeds(reading, matches, rows, max(SEEDS, limit))
         if likeness:
             seeds = np.concatenate([seeds, _nearest(reading, matches, rows, likeness)])
-        beside = _surroundings(seeds, REACH, layout, matches, rows)
-        # The answer to a question may come only after a burst of other messages.
-        speakers = rows["speaker"][beside[:, REACH : REACH + 2]]
-        goes_on = (rows["traits"][seeds] & ASKS > 0) & (speakers[:, 0] == speakers[:, 1])
-        answers = beside[goes_on, REACH + NEAR + 1 :]
-        near = np.union1d(beside[:, REACH - NEAR : REACH + NEAR + 1], answers)
-        self.entries: Ints = near[near != NONE]
-        self.rows: Rows = rows[self.entries]
-        around = _surroundings(self.entries, REACH, layout, matches, rows)
-        self.in_sight, places = np.unique(around, return_inverse=True)
-        self.window: Ints = places.reshape(around.shape).T
+        self.entries: Ints = _near(seeds, layout, matches, rows)
+        self.rows: Rows = rows.take(self.entries)
+        around = _surroundings(self.entries, layout, matches)
+        self.in_sight: Ints = _distinct(around)
+        places = np.full(len(matches.length), -1, np.int32)
+        places[self.in_sight] = np.arange(len(self.in_sight))
+        self.window: Ints = places[around].astype(np.intp)
         """For each offset from `-REACH` on, where each candidate's neighbour is among those."""
-        self.parts, matched = matches.by_term(self.in_sight)
+        self.parts, matched = matches.by_term(places, len(self.in_sight))
         """Each term's part of an entry's score."""
         self.scores: Floats = matches.scores[self.in_sight]
-        seen = rows[self.in_sight]
+        seen = rows.take(self.in_sight)
         self.turns: Ints = _turns(seen["speaker"][self.window])
         """Like `window`, how many times the speaker changes on the way there."""
         self.by_subject: Mask = by_subject(seen, reading)

@@ -70,8 +70,15 @@ class Corpus:
             entries = np.where(found < 0, entries, found + first)
         return entries
 
-    def postings(self, keys: Ints) -> Iterator[Postings]:
-        return (segment.postings(keys, first) for first, segment in self._numbered())
+    def holders(self, keys: Ints) -> Ints:
+        """How many entries have each key."""
+        spans = (segment.spans(keys) for segment in self.segments)
+        return sum((stops - starts for starts, stops in spans), np.zeros(len(keys), int))
+
+    def postings(self, keys: Ints, terms: Ints | None = None) -> Iterator[Postings]:
+        """`terms` numbers the keys, by default in their order."""
+        terms = np.arange(len(keys)) if terms is None else terms
+        return (segment.postings(keys, terms, first) for first, segment in self._numbered())
 
     def tidy(self, kept: Mask, purge: bool) -> Ints | None:
         """Merge small segments and shed entries that are not `kept`; return any new numbering.

@@ -9,6 +9,8 @@ from nagori.recall.corpus import Corpus, with_room
 from nagori.recall.entries import Ints
 
 NONE = -1
+PAUSE = 6 * 3600
+"""Seconds of silence after which a message no longer answers the one before."""
 
 ITEMS = "items/"
 """Opens the id of a chat that stands for a memory's items. They are no neighbours of each other."""
@@ -90,8 +92,11 @@ class Layout:
         entries, last = path[positions], len(path) - 1
         if len(entries) and self.chats[self.home[entries[0]]].startswith(ITEMS):
             return
-        self.before[entries] = np.where(positions > 0, path[positions - 1], NONE)
-        self.after[entries] = np.where(positions < last, path[(positions + 1).clip(max=last)], NONE)
+        times = self._corpus.rows["time"]
+        for links, step in ((self.before, -1), (self.after, 1)):
+            others = path[(positions + step).clip(0, last)]
+            is_close = np.abs(times[others] - times[entries]) < PAUSE
+            links[entries] = np.where(is_close & (others != entries), others, NONE)
 
     def _tally(self, entries: Ints, sign: int) -> None:
         entries = entries[self.length[entries] > 0]

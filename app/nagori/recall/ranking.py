@@ -23,6 +23,6 @@ def _weights(with_meaning: bool) -> dict[str, float]:
 def score(values: Signals, echoes: Mask) -> Floats:
     weights = _weights("meaning" in values)
     signals = np.array([values[name] for name in weights], float)
-    # Summed in one order for every candidate, so that equal ones tie.
-    total: Floats = (signals * np.array(list(weights.values()))[:, None]).sum(axis=0)
-    return total + ECHO * echoes
+    # Rounded, so that the order in which sums were taken breaks no tie.
+    total: Floats = (np.array(list(weights.values())) @ signals + ECHO * echoes).round(6)
+    return total

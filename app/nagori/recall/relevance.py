@@ -54,14 +54,14 @@ def _values(words: list[Word], holders: Ints, messages: int) -> Floats:
 def _has(words: list[Word], matches: Matches, candidates: Candidates, asks: bool) -> Mask:
     """Which of the words each entry in sight has."""
     columns = {term: at for at, term in enumerate(matches.terms)}
-    holds = candidates.parts > 0
-    has = np.zeros((len(holds), len(words)), bool)
+    needs, kin = np.zeros((2, len(columns), len(words)), np.float32)
     for at, word in enumerate(words):
-        if all(term in columns for term in word.terms):
-            has[:, at] = holds[:, [columns[term] for term in word.terms]].all(axis=1)
+        needs[[columns[term] for term in word.terms if term in columns], at] = 1
         # "What pets do I have?" is answered by a kitten, but "I love pets" calls for none.
-        if asks and (kin := columns.get(KIN + "".join(word.terms))) is not None:
-            has[:, at] |= holds[:, kin]
+        if asks and (column := columns.get(KIN + "".join(word.terms))) is not None:
+            kin[column, at] = 1
+    sizes = np.array([len(set(word.terms)) for word in words])
+    has: Mask = np.sign(candidates.parts) @ (needs + kin * sizes.astype(np.float32)) >= sizes
     return has
 
 

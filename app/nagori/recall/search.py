@@ -15,14 +15,14 @@ from nagori.recall.matching import KIN, Matches
 from nagori.recall.meaning.likeness import Likeness
 from nagori.recall.query import Reading
 from nagori.recall.ranking import score
-from nagori.recall.relevance import strong
+from nagori.recall.relevance import ALIKE, strong
 from nagori.recall.signals import Signals, by_kind, by_meaning, by_words
 from nagori.recall.words import is_unspaced
 
 FAINTEST_EARLIER = 0.15
 """Below this weight, the earlier messages are not worth another run of the model."""
 EARLIER_MEANING = 2.0
-ALIKE = 0.45
+NOTABLE = 0.45
 FEW_TOPICS = 4
 
 
@@ -34,7 +34,7 @@ class Hit(Struct, frozen=True):
     terms: frozenset[str]
     """What it shares with the words of the query, for `matched_words`."""
     cues: tuple[str, ...]
-    """Other reasons: `meaning`, `neighbour`, `speaker` or `date`."""
+    """Other reasons: `meaning`, `neighbour`, `loose`, `speaker` or `date`."""
     strong: bool
     """Whether it passes the relevance cut-off."""
     has_lead: bool = False
@@ -64,13 +64,13 @@ def find_hits(
     candidates = Candidates(reading, matches, layout, corpus.rows, limit, likeness)
     if not len(candidates.entries):
         return []
-    values = by_words(candidates, matches, corpus.rows["day"]) | by_kind(reading, candidates)
+    values = by_words(candidates, matches) | by_kind(reading, candidates)
     values |= by_meaning(candidates, likeness, matches.count) if likeness else {}
     own = candidates.turn(0)
     scores = score(values, candidates.echoes[own])
     best = np.fromiter(islice(_best_first(scores, candidates.rows), limit), np.intp)
     passes = strong(reading, matches, candidates, likeness)[best].tolist()
-    cues, leads = _cues(candidates, values, best), _leads(candidates, layout, best)
+    cues, leads = _cues(candidates, values, best, likeness), _leads(candidates, layout, best)
     terms = _shared_terms(reading, matches, candidates.parts[own[best]])
     entries = candidates.entries[best]
     chats = map(layout.chats.__getitem__, layout.home[entries].tolist())
@@ -91,15 +91,19 @@ def _shared_terms(reading: Reading, matches: Matches, parts: Floats) -> Iterator
         yield frozenset(chain.from_iterable(compress(shown, row)))
 
 
-def _cues(candidates: Candidates, values: Signals, best: Ints) -> Iterator[tuple[str, ...]]:
+def _cues(
+    candidates: Candidates, values: Signals, best: Ints, likeness: Likeness | None
+) -> Iterator[tuple[str, ...]]:
     near = candidates.scores[candidates.window[:, best]]
-    is_alike = (
-        values["meaning"][best] >= ALIKE if "meaning" in values else np.zeros(len(best), bool)
-    )
-    is_dated, is_matched = values["near_date"][best] > 0, near[REACH] > 0
+    is_alike = np.zeros(len(best), bool)
+    if likeness and candidates.cosines is not None:
+        cosines = candidates.cosines[candidates.turn(0)[best]]
+        is_alike = (values["meaning"][best] >= NOTABLE) & (cosines >= ALIKE[likeness.space][1])
+    is_dated, is_beside = values["near_date"][best] > 0, near.max(axis=0) > 2 * near[REACH]
     cues = {
         "meaning": is_alike,
-        "neighbour": (near.max(axis=0) > 2 * near[REACH]) | ~(is_matched | is_alike | is_dated),
+        "neighbour": is_beside,
+        "loose": ~(is_alike | is_beside | is_dated | (near[REACH] > 0)),
         "speaker": values["speaker"][best] & (candidates.rows["speaker"][best] != NOBODY),
         "date": is_dated,
     }

@@ -36,15 +36,19 @@ class Segment(NamedTuple):
         at = np.searchsorted(self.digests, digests).clip(max=len(self.digests) - 1)
         return np.where(self.digests[at] == digests, self.by_digest[at], -1)
 
-    def postings(self, keys: Ints, first: int) -> Postings:
-        """The postings of `keys`, with this segment's entries numbered from `first`."""
-        starts = self.offsets[np.searchsorted(self.keys, keys, "left")]
-        stops = self.offsets[np.searchsorted(self.keys, keys, "right")]
+    def spans(self, keys: Ints) -> tuple[Ints, Ints]:
+        """Where each key's postings start and stop."""
+        find = self.keys.searchsorted
+        return self.offsets[find(keys, "left")], self.offsets[find(keys, "right")]
+
+    def postings(self, keys: Ints, terms: Ints, first: int) -> Postings:
+        """The postings of `keys` under the numbers in `terms`; entries count from `first`."""
+        starts, stops = self.spans(keys)
         spans = [slice(*span) for span in zip(starts.tolist(), stops.tolist(), strict=True)]
         spans = [span for span in spans if span.start < span.stop] or [slice(0)]
         entries = np.concatenate([self.entries[span] for span in spans], dtype=np.intp)
         return Postings(
-            np.repeat(np.arange(len(keys)), stops - starts),
+            terms.repeat(stops - starts),
             np.add(entries, first, out=entries),
             np.concatenate([self.counts[span] for span in spans]),
         )

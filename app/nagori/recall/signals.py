@@ -29,12 +29,23 @@ def _best_in(near: Floats, wanted: Mask) -> Floats:
     return best
 
 
-def by_words(candidates: Candidates, matches: Matches, days: Ints) -> Signals:
+def _by_day(days: Ints, values: Floats) -> Floats:
+    """For each candidate, the root of the sum over all those of its day."""
+    ordered = np.sort(days)
+    slots = ordered.searchsorted(days)
+    summed: Floats = np.sqrt(np.bincount(slots, values))[slots]
+    return summed
+
+
+def by_words(candidates: Candidates, matches: Matches) -> Signals:
     window, turns, own = candidates.window, candidates.turns, candidates.turn(0)
     # An earlier copy of the query matches perfectly, which must not bury what answers it.
     trust = np.where(candidates.echoes, 0.5, 1).astype(np.float32)
     parts, scores = candidates.parts * trust[:, None], candidates.scores * trust
-    around, near = parts[window], scores[window] / (scores.max(initial=0) or 1) * _FADING
+    around, near = (
+        parts.take(window, axis=0),
+        scores[window] / (scores.max(initial=0) or 1) * _FADING,
+    )
     earlier = around[:REACH].max(axis=0)
     passage = np.maximum(earlier, around[REACH:].max(axis=0))
     shares = _TURN_SHARES[turns.clip(-3, 3) + 3] * _FADING
@@ -51,7 +62,7 @@ def by_words(candidates: Candidates, matches: Matches, days: Ints) -> Signals:
         "answer": _best_in(near, (turns == -1) & candidates.asks[window]),
         "reply": _best_in(near, turns == -1),
         "sequel": _best_in(near, turns == -2),
-        "sitting": _scaled(matches.by_day(days, candidates.rows["day"])),
+        "sitting": _scaled(_by_day(candidates.rows["day"], near[REACH] ** 2)),
     }
 
 
