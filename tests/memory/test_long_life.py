@@ -51,5 +51,8 @@ async def test_four_hundred_days_keep_the_hot_layer_in_budget_and_day_one_in_rea
     assert "Octavian" in await house.prompt_for("What was my grandmother's parrot called?")
     chat = await house.say("Where did I bury the marbles?")
     recalled = {line.place: line.text for line in chat[1].recollection.lines}
-    assert "walnut tree" in recalled["cold/2025/01/06_details/events.json"]
+    # Of the event and the summary that repeats it, only one is sent.
+    assert any(
+        "walnut tree" in recalled[it] for it in recalled if it.startswith("cold/2025/01/06_")
+    )
     assert not house.faults
