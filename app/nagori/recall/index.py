@@ -14,12 +14,13 @@ from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
 from nagori.recall.corpus import Corpus
 from nagori.recall.disk import Folder, SavedChat, pack_path, unpack_path
-from nagori.recall.entries import BY_USER, Entry, Ints, entry_of
+from nagori.recall.entries import Entry, Ints, entry_of
 from nagori.recall.layout import ITEMS, Layout
 from nagori.recall.meaning.encoder import Encoders
 from nagori.recall.meaning.vectors import IndexVectors
 from nagori.recall.query import Query, read_query
 from nagori.recall.search import Hit, find_hits
+from nagori.recall.traits import BY_USER
 from nagori.recall.words import key_of
 
 __all__ = ["Hit", "Query", "RecallIndex"]
