@@ -179,7 +179,7 @@ class Archive:
                 break
         if encoders is None:
             self._searched(scope)
-        return await self._run(lambda: [_quote(*each, memory) for each in current])
+        return await self._run(lambda: _quotes(current, memory))
 
     def _follow_items(self, scope: Scope, memory: Memory) -> dict[str, Transcript]:
         from nagori.recall.layout import ITEMS
@@ -234,21 +234,28 @@ def _withheld(memory: Memory) -> tuple[int, ...]:
     return tuple(digests_of(int(origin.mark, 16))[0] for origin in memory.withheld)
 
 
-def _lead(hit: Hit, transcript: Transcript) -> str:
+def _quotes(hits: Sequence[tuple[Hit, Transcript]], memory: Memory) -> list[Found]:
+    """Each log is opened once."""
+    wanted: dict[str, tuple[Transcript, set[int]]] = {}
+    for hit, transcript in hits:
+        positions = wanted.setdefault(hit.chat, (transcript, set()))[1]
+        positions.update(range(max(0, hit.position - hit.has_lead), hit.position + 1))
+    said = {id: dict(zip(at, held.read(at), strict=True)) for id, (held, at) in wanted.items()}
+    return [_quote(hit, transcript, said[hit.chat], memory) for hit, transcript in hits]
+
+
+def _lead(before: Message) -> str:
     from nagori.recall.entries import said_in
 
-    if not (hit.has_lead and hit.position):
-        return ""
-    [before] = transcript.read([hit.position - 1])
     text = " ".join(said_in(before).split())
     return text and f"{before.speaker}: {'…' * (len(text) > LEAD)}{text[-LEAD:]}"
 
 
-def _quote(hit: Hit, transcript: Transcript, memory: Memory) -> Found:
+def _quote(hit: Hit, transcript: Transcript, said: dict[int, Message], memory: Memory) -> Found:
     from nagori.recall.entries import said_in
     from nagori.recall.words import matched_words
 
-    [message] = transcript.read([hit.position])
+    message = said[hit.position]
     text = said_in(message)
     matched = matched_words(text, hit.terms)
     line = Recalled(
@@ -256,7 +263,8 @@ def _quote(hit: Hit, transcript: Transcript, memory: Memory) -> Found:
     )
     if not isinstance(transcript, ItemTranscript):
         correction = memory.corrections.get(Origin.of(hit.chat, message).mark)
-        since, lead = correction.words if correction else "", _lead(hit, transcript)
+        since = correction.words if correction else ""
+        lead = _lead(said[hit.position - 1]) if hit.has_lead and hit.position else ""
         return Found(replace(line, since=since, lead=lead), hit.position, hit.strong)
     item = transcript.items[hit.position]
     chat, source = (item.origins[0].chat, item.origins[0].message) if item.origins else ("", "")

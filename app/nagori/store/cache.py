@@ -15,14 +15,14 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-def _checksum(body: bytes) -> bytes:
+def _checksum(body: bytes | memoryview) -> bytes:
     return zlib.crc32(body).to_bytes(4)
 
 
 def read_cached(path: Path, shape: type[T]) -> T | None:
     try:
         data = path.read_bytes()
-        body = data[4:]
+        body = memoryview(data)[4:]
         return msgspec.json.decode(body, type=shape) if data[:4] == _checksum(body) else None
     except (OSError, ValueError):
         return None

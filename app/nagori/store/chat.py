@@ -47,6 +47,7 @@ class Chat:
             message = _("The first line of {file} is damaged. The file was left as it is.")
             raise NagoriError(message.format(file=self.path))
         self._replay, self._tree, self.info, self.stamp = replay, replay.tree, replay.info, stamp
+        self._transcript: LogTranscript | None = None
 
     def __len__(self) -> int:
         return len(self._tree.kept)
@@ -73,7 +74,9 @@ class Chat:
         return self._tree.ids[self._tree.tip] or None
 
     def transcript(self) -> LogTranscript:
-        return LogTranscript.of(self.path, self._tree)
+        if self._transcript is None:
+            self._transcript = LogTranscript.of(self.path, self._tree)
+        return self._transcript
 
     def id_at(self, position: int) -> str:
         return self._tree.ids[self._tree.kept[position]]

@@ -2,8 +2,9 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
+from functools import cached_property
 
-from msgspec import Struct
+from msgspec import Raw, Struct, json
 
 ROOT = 0
 """The node above the first message. Since it follows nothing, it also stands for "no child"."""
@@ -15,8 +16,10 @@ _COLUMNS = ("parents", "follows", "offsets", "digests", "kept", "kept_offsets", 
 
 
 class PackedTree(Struct):
-    ids: list[str]
-    columns: list[bytes]
+    """The long fields stay JSON until each is needed, which keeps the peak of memory low."""
+
+    ids: Raw
+    columns: list[Raw]
     forks: dict[int, list[int]]
     deleted: set[int]
     tip: int
@@ -30,8 +33,7 @@ class Tree:
     """
 
     def __init__(self) -> None:
-        self.ids = [""]
-        self.nodes = {"": ROOT}
+        self._packed_ids = Raw(b'[""]')
         self.parents = array("q", [ROOT])
         self.follows = array("q", [ROOT])
         self.offsets = array("q", [0])
@@ -42,6 +44,16 @@ class Tree:
         self.kept = array("q")
         self.kept_offsets = array("q")
         self.kept_digests = array("q")
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """Unpacked at first use: a chat that is only searched needs none."""
+        packed, self._packed_ids = self._packed_ids, Raw()
+        return json.decode(packed, type=list[str])
+
+    @cached_property
+    def nodes(self) -> dict[str, int]:
+        return {id: node for node, id in enumerate(self.ids)}
 
     def put(self, id: str, parent_id: str | None, offset: int, digest: int) -> None:
         """Add a message and choose it over its siblings, or revise the one with this id."""
@@ -110,15 +122,14 @@ class Tree:
                 self.kept_digests.append(self.digests[node])
 
     def pack(self) -> PackedTree:
-        columns = [getattr(self, name).tobytes() for name in _COLUMNS]
-        return PackedTree(self.ids, columns, self.forks, self.deleted, self.tip)
+        columns = [Raw(json.encode(getattr(self, name).tobytes())) for name in _COLUMNS]
+        return PackedTree(Raw(json.encode(self.ids)), columns, self.forks, self.deleted, self.tip)
 
     @classmethod
     def unpack(cls, packed: PackedTree) -> "Tree":
         tree = cls()
-        tree.ids, tree.forks, tree.deleted = packed.ids, packed.forks, packed.deleted
-        tree.tip = packed.tip
-        tree.nodes = {id: node for node, id in enumerate(packed.ids)}
+        tree._packed_ids, tree.tip = packed.ids.copy(), packed.tip
+        tree.forks, tree.deleted = packed.forks, packed.deleted
         for name, column in zip(_COLUMNS, packed.columns, strict=True):
-            setattr(tree, name, array("q", column))
+            setattr(tree, name, array("q", json.decode(column, type=bytes)))
         return tree
