@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import msgspec
@@ -16,6 +16,9 @@ from nagori.store.chat import Chat
 from nagori.store.chat_log import transcript_when
 from nagori.store.home import Home
 from nagori.store.snapshots import SentEntry, SentPart, Snapshot, Snapshots
+
+HEAD_START = 0.1
+"""Seconds that a request has to itself before its record is made."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Sent:
 async def recording(
     home: Home, reply: Reply, connection: Connection, prompt: Prompt, request: Request
 ) -> AsyncIterator[None]:
-    """Record a request before it is sent, and again if a refusal made it go out otherwise."""
+    """Record a request once it has gone out, and again if a refusal made it go out otherwise."""
     source, recorded = connection.source, None
 
     def record() -> None:
@@ -48,11 +51,20 @@ async def recording(
         Snapshots(home, reply.chat.character).add(reply.chat.id, snapshot)
         recorded = handling
 
-    await asyncio.to_thread(record)
+    async def record_meanwhile() -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(ended.wait(), HEAD_START)
+        await asyncio.to_thread(record)
+        await ended.wait()
+        await asyncio.to_thread(record)
+
+    ended = asyncio.Event()
+    recorder = asyncio.create_task(record_meanwhile())
     try:
         yield
     finally:
-        await asyncio.to_thread(record)
+        ended.set()
+        await recorder
 
 
 async def read_sent(home: Home, chat: Chat, reply: str) -> Sent | None:

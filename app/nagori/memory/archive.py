@@ -5,8 +5,10 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -22,6 +24,8 @@ from nagori.domain.progress import Report, in_thread, unreported
 from nagori.memory.item_index import ItemTranscript
 from nagori.memory.state import Memory
 from nagori.store.chat import Chat
+from nagori.store.chat_log import LogTranscript
+from nagori.store.files import stamp_of
 from nagori.store.shelf import Shelf
 
 if TYPE_CHECKING:
@@ -67,6 +71,7 @@ class Archive:
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="recall")
         self._stamps: dict[str, str] | None = None
         self._catching_up = asyncio.Lock()
+        self._at_hand: dict[str, tuple[str, LogTranscript]] = {}
         self._items: dict[tuple[str, str], ItemTranscript] = {}
 
     @cached_property
@@ -134,10 +139,12 @@ class Archive:
             return None
 
     async def _drop(self, chat_id: str) -> None:
+        self._at_hand.pop(chat_id, None)
         await self._run(lambda: self._index.drop(chat_id))
 
     async def _follow(self, chat: Chat, report: Report) -> str:
         state = (chat.id, chat.stamp, chat.info.scope, chat.transcript())
+        self._at_hand[chat.id] = chat.stamp, chat.transcript()
         await in_thread(lambda relay: self._index.follow(*state, relay), report, self._worker)
         return state[1]
 
@@ -160,26 +167,38 @@ class Archive:
         """
         at_hand = dict(self._encoders if encoders is None else encoders)
 
-        def ask() -> tuple[list[Hit], dict[str, Transcript]]:
+        def ask() -> tuple[list[Hit], dict[str, Transcript], list[Found] | None]:
             from nagori.recall.index import Query
 
             earlier, withheld = tuple(dialogue[:-1]), _withheld(memory)
             query = Query(dialogue[-1], scope, asked_at, earlier, visible, withheld, items_only)
-            items = self._follow_items(scope, memory)
-            return self._index.search(query, limit, at_hand), items
+            held = self._follow_items(scope, memory)
+            hits = self._index.search(query, limit, at_hand)
+            # Another trip to this thread would cost more than the quotes do.
+            held |= self._unchanged({hit.chat for hit in hits}, stamps)
+            is_all = all(hit.chat in held for hit in hits)
+            return hits, held, _quotes(hits, held, memory) if is_all else None
 
         for _try in range(SEARCH_TRIES):
             await self.catch_up(report)
             stamps = dict(self._stamps or {})
-            hits, transcripts = await self._run(ask)
-            chats = {hit.chat for hit in hits} - transcripts.keys()
-            transcripts |= await self._transcripts(chats, stamps)
-            current = [(hit, transcripts[hit.chat]) for hit in hits if hit.chat in transcripts]
+            hits, held, found = await self._run(ask)
+            held |= await self._transcripts({hit.chat for hit in hits} - held.keys(), stamps)
+            current = [hit for hit in hits if hit.chat in held]
             if len(current) == len(hits):
                 break
         if encoders is None:
             self._searched(scope)
-        return await self._run(lambda: _quotes(current, memory))
+        return await self._run(lambda: _quotes(current, held, memory)) if found is None else found
+
+    def _unchanged(self, ids: set[str], stamps: dict[str, str]) -> dict[str, Transcript]:
+        """The transcripts at hand whose logs still stand as the index knew them."""
+        known = ((id, *held) for id in ids if (held := self._at_hand.get(id)))
+        return {
+            id: transcript
+            for id, stamp, transcript in known
+            if stamp == stamps.get(id) and _has_stamp(transcript.path, stamp)
+        }
 
     def _follow_items(self, scope: Scope, memory: Memory) -> dict[str, Transcript]:
         from nagori.recall.layout import ITEMS
@@ -207,6 +226,7 @@ class Archive:
     async def _transcripts(self, ids: set[str], stamps: dict[str, str]) -> dict[str, Transcript]:
         """Those of the chats that still stand as the index knew them, so positions are true."""
         chats = [chat for id in ids if (chat := await self._open(id)) is not None]
+        self._at_hand |= {chat.id: (chat.stamp, chat.transcript()) for chat in chats}
         return {chat.id: chat.transcript() for chat in chats if chat.stamp == stamps.get(chat.id)}
 
     async def digests_with(self, terms: Sequence[str], report: Report = unreported) -> set[int]:
@@ -234,14 +254,19 @@ def _withheld(memory: Memory) -> tuple[int, ...]:
     return tuple(digests_of(int(origin.mark, 16))[0] for origin in memory.withheld)
 
 
-def _quotes(hits: Sequence[tuple[Hit, Transcript]], memory: Memory) -> list[Found]:
+def _has_stamp(path: Path, stamp: str) -> bool:
+    with suppress(NagoriError, OSError):
+        return stamp_of(path) == stamp
+    return False
+
+
+def _quotes(hits: Sequence[Hit], held: dict[str, Transcript], memory: Memory) -> list[Found]:
     """Each log is opened once."""
-    wanted: dict[str, tuple[Transcript, set[int]]] = {}
-    for hit, transcript in hits:
-        positions = wanted.setdefault(hit.chat, (transcript, set()))[1]
-        positions.update(range(max(0, hit.position - hit.has_lead), hit.position + 1))
-    said = {id: dict(zip(at, held.read(at), strict=True)) for id, (held, at) in wanted.items()}
-    return [_quote(hit, transcript, said[hit.chat], memory) for hit, transcript in hits]
+    wanted: defaultdict[str, set[int]] = defaultdict(set)
+    for hit in hits:
+        wanted[hit.chat].update(range(max(0, hit.position - hit.has_lead), hit.position + 1))
+    said = {id: dict(zip(at, held[id].read(at), strict=True)) for id, at in wanted.items()}
+    return [_quote(hit, held[hit.chat], said[hit.chat], memory) for hit in hits]
 
 
 def _lead(before: Message) -> str:
@@ -262,7 +287,8 @@ def _quote(hit: Hit, transcript: Transcript, said: dict[int, Message], memory: M
         hit.chat, message.id, message.speaker, message.at, text, message.revision, matched, hit.cues
     )
     if not isinstance(transcript, ItemTranscript):
-        correction = memory.corrections.get(Origin.of(hit.chat, message).mark)
+        corrections = memory.corrections
+        correction = corrections.get(Origin.of(hit.chat, message).mark) if corrections else None
         since = correction.words if correction else ""
         lead = _lead(said[hit.position - 1]) if hit.has_lead and hit.position else ""
         return Found(replace(line, since=since, lead=lead), hit.position, hit.strong)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import count, islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nagori.domain.chat import Attachment, Message
 from nagori.domain.model import Image
-from nagori.prompt.lines import Line, Span, tokens_of
+from nagori.prompt.lines import Line, Span, Speaking
 from nagori.prompt.story import backwards
 from nagori.prompt.tokens import message_tokens
 from nagori.prompt.workings import Workings
@@ -17,6 +19,8 @@ Attached = Callable[[Attachment], str | Image]
 
 MAX_SILENCE = 500
 """After this many messages in a row that scripts have emptied, older ones are not read."""
+
+REUSED_CHARACTERS = 4096
 
 _BACKTICKS = re.compile("`{3,}")
 _NOT_IN_NAME = re.compile(r"[^A-Za-z0-9_]")
@@ -90,7 +94,7 @@ def newest_first(hearing: Hearing, workings: Workings, attached: Attached) -> It
     silence = 0
     for heard in hearing:
         line = _line(heard, workings, attached)
-        yield Said(heard.position, line, tokens_of([line]))
+        yield Said(heard.position, line, line.tokens)
         silence = 0 if heard.text or line.images else silence + 1
         if silence == MAX_SILENCE:
             return
@@ -134,9 +138,18 @@ def _line(heard: Heard, workings: Workings, attached: Attached) -> Line:
     prefix = f"{message.speaker}: " if is_prefixed else ""
     words = prefix + workings.in_chat(heard.text.replace("\r", ""))
     text, images = _with_attachments(words, message.attachments, attached)
-    stored = Span(message.text, "chat", message.speaker, "history", position=heard.position)
-    name = _field_name(message.speaker) if naming == 1 else ""
-    return Line(message.role, (stored.saying(text),), name, name and message.speaker, images)
+    position = heard.position if text == message.text else None
+    spoken = _spoken if len(text) < REUSED_CHARACTERS else _spoken.__wrapped__
+    line = spoken(message.role, message.speaker, text, position, naming == 1)
+    return replace(line, images=images) if images else line
+
+
+@lru_cache(maxsize=4096)
+def _spoken(role: Speaking, speaker: str, text: str, position: int | None, named: bool) -> Line:
+    """The same line serves turn after turn, so its tokens are counted once."""
+    name = _field_name(speaker) if named else ""
+    span = Span(text, "chat", speaker, "history", position=position)
+    return Line(role, (span,), name, name and speaker)
 
 
 def _field_name(speaker: str) -> str:

@@ -67,6 +67,10 @@ class Line(Struct, frozen=True, dict=True):
         costs[0] += message_tokens("", len(self.images)) + naming
         return costs
 
+    @cached_property
+    def tokens(self) -> int:
+        return 0 if self.is_empty else sum(self.costs)
+
     @property
     def is_empty(self) -> bool:
         return not (self.text or self.images)
@@ -90,7 +94,7 @@ def text_of(spans: Iterable[Span]) -> str:
 
 
 def tokens_of(lines: Iterable[Line]) -> int:
-    return sum(sum(line.costs) for line in lines if not line.is_empty)
+    return sum(line.tokens for line in lines)
 
 
 def filled(lines: Iterable[Line]) -> list[Line]:

@@ -193,14 +193,15 @@ def _matched_in_run(run: str, terms: frozenset[str], japanese: bool) -> Iterator
 
 def matched_words(text: str, terms: frozenset[str]) -> tuple[str, ...]:
     """The whole words of `text` that hold any of a hit's `terms`: once each, in order."""
-    text = text[:LONGEST_TEXT]
-    japanese = bool(has_kana(text))
+    text = text[:LONGEST_TEXT] if terms else ""
+    japanese, is_plain = bool(has_kana(text)), text.isascii()
+    folded = str.lower if is_plain else fold
     found: dict[str, str] = {}
     for run in runs_of(text):
-        if is_unspaced(run):
+        if not is_plain and is_unspaced(run):
             for word in _matched_in_run(run, terms, japanese):
                 found.setdefault(fold(word), word)
-        elif word_term(fold(run)) in terms:
+        elif word_term(folded(run)) in terms:
             word = re.sub("['’][sS]$", "", run)
             found.setdefault(fold(word), word)
     return tuple(found.values())

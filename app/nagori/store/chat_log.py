@@ -4,7 +4,7 @@ import codecs
 import io
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +21,9 @@ TORN = b" <torn>\n"
 
 CHECKPOINT_BYTES = 256 * 1024
 """Less log than this is quicker to replay than to checkpoint."""
+
+RECENT_MESSAGES, RECENT_BYTES = 4000, 4096
+"""Every turn reads a chat's end again, so that many messages of up to this size are kept."""
 
 
 class Select(Struct, tag="select", tag_field="op"):
@@ -39,6 +42,7 @@ Record = ChatInfo | Message | Select | Delete | Restore
 
 _records = msgspec.json.Decoder(Record)
 _messages = msgspec.json.Decoder(Message)
+_recent: dict[tuple[object, int], Message] = {}
 
 
 @dataclass
@@ -138,16 +142,35 @@ class LogTranscript:
     path: Path
     offsets: Sequence[int]
     digests: Sequence[int]
+    identity: object = field(default_factory=object)
+    """Alike for transcripts whose offsets mean the same lines."""
 
     @classmethod
     def of(cls, path: Path, tree: Tree) -> "LogTranscript":
-        return cls(path, tree.kept_offsets[:], tree.kept_digests[:])
+        return cls(path, tree.kept_offsets[:], tree.kept_digests[:], tree.identity)
 
     def __len__(self) -> int:
         return len(self.offsets)
 
     def read(self, positions: Iterable[int]) -> Iterator[Message]:
-        return read_messages(self.path, (self.offsets[position] for position in positions))
+        with reading(self.path), ExitStack() as stack:
+            file = None
+            for position in positions:
+                key = (self.identity, self.offsets[position])
+                if (message := _recent.get(key)) is None:
+                    file = file or stack.enter_context(self.path.open("rb"))
+                    file.seek(key[1])
+                    line = file.readline().removeprefix(codecs.BOM_UTF8)
+                    message = _messages.decode(line)
+                    if len(line) < RECENT_BYTES and len(self) - position < RECENT_MESSAGES // 2:
+                        _remember(key, message)
+                yield message
+
+
+def _remember(key: tuple[object, int], message: Message) -> None:
+    if len(_recent) >= RECENT_MESSAGES:
+        _recent.clear()
+    _recent[key] = message
 
 
 def transcript_when(path: Path, records: int) -> LogTranscript:

@@ -33,6 +33,7 @@ class Tree:
     """
 
     def __init__(self) -> None:
+        self.identity = object()
         self._packed_ids = Raw(b'[""]')
         self.parents = array("q", [ROOT])
         self.follows = array("q", [ROOT])
