@@ -7,6 +7,7 @@ import pytest
 from nagori.companion import vectors
 from nagori.domain.chat import Scope, now
 from nagori.domain.errors import NagoriError
+from nagori.memory.archive import Archive
 from nagori.memory.options import MEANING
 from nagori.providers.builtin.catalogue import encoders, model_file
 from nagori.recall.meaning.encoder import Encoder
@@ -227,3 +228,23 @@ async def test_a_cache_that_cannot_be_written_is_named(owner, house):
     taken.mkdir(parents=True)
     with pytest.raises(NagoriError, match="Vectors could not be saved"):
         await owner.vectors.complete(owner.scope, download=False)
+
+
+async def test_a_chat_that_is_deleted_while_it_is_read_stops_nothing(owner, house, monkeypatch):
+    owner.has_model()
+    await house.say("my kitten sleeps under the piano", "What a good place for her.")
+    chat, follow = await owner.has_talked(*BACKLOG), Archive._follow
+
+    async def deleting(self, followed, report):
+        if followed.id == chat.id:
+            await house.chats.delete(chat, keep_memory=False)
+        return await follow(self, followed, report)
+
+    monkeypatch.setattr(Archive, "_follow", deleting)
+    # Too long to be held in memory, so the log is read.
+    await house.chats.say(chat, "the strike is over " * 2000)
+    owner.switch(True)
+    await owner.rests()
+    assert not chat.path.exists()
+    assert house.faults == [] and not owner.vectors.is_paused
+    assert len(owner.stored()) == 2

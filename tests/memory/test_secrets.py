@@ -2,10 +2,12 @@
 
 import pytest
 
+from nagori.domain.chat import Message, now
 from nagori.domain.memory import Table
-from nagori.memory.discretion import masked_cells
+from nagori.memory.discretion import Overhearing, masked_cells
 from nagori.memory.table_design import with_table
-from nagori.recall.masking import MASK
+from nagori.recall.entries import said_in
+from nagori.recall.masking import MASK, mask_secrets
 from tests.support.homes import tavern_log
 from tests.support.minding import edit, insert, memory_of, rows
 
@@ -69,3 +71,38 @@ async def test_an_imported_echo_is_masked_too(house, tmp_path):
     said = "My PIN is 4821.", "4821 opens the boathouse, then."
     await house.companion.transfer.import_file(tavern_log(tmp_path / "a.jsonl", *said), character)
     assert f"{MASK} opens the boathouse" in await house.prompt_for("What opens the boathouse?")
+
+
+@pytest.mark.parametrize(
+    ("lines", "secret", "is_masked"),
+    [
+        ("my steam password is|hang on|plum7781x", "plum7781x", True),
+        ("my steam password is...|Yes?|ok found it: plum7781x", "plum7781x", True),
+        ("my netflix password|its|Tr0ub4dor77", "Tr0ub4dor77", True),
+        ("What is your PIN?|one sec|4821", "4821", True),
+        ("wifi密码是|等一下|是lanhua88", "lanhua88", True),
+        ("비밀번호가 뭐야?|잠깐만|qwer8812야", "qwer8812", True),
+        ("my password is mango4455|oops typo its mango4456", "mango4456", True),
+        ("my password is mango4455|Noted.|*mango4456", "mango4456", True),
+        ("my password is mango4455|no wait, it's kiwi9920z", "kiwi9920z", True),
+        ("my password is swordfsh|sorry, swordfish", "swordfish", True),
+        ("密码是lanhua88|打错了，是meihua99", "meihua99", True),
+        ("What is your PIN?|4821|What year did you move?|2019", "2019", False),
+        ("I forgot my password|on my pixel9a", "pixel9a", False),
+        ("my password is mango4455|sorry, it's 2019", "2019", False),
+        ("my password is mango4455|I bought a pixel9a", "pixel9a", False),
+        ("my password is|a|b|c|d|r2d2c3po", "r2d2c3po", False),
+        ("비밀번호 2019년에 바꿨어", "2019", False),
+    ],
+)
+def test_a_secret_may_come_late_or_be_corrected(lines, secret, is_masked):
+    overhearing = Overhearing()
+    for text in lines.split("|"):
+        message = overhearing.marked(Message(id="1", role="user", speaker="", at=now(), text=text))
+        overhearing.hear(message)
+    assert said_in(message) == (text.replace(secret, MASK) if is_masked else text)
+
+
+def test_a_correction_in_the_same_message_is_masked():
+    said = "my password is {}, oops i mean {}."
+    assert mask_secrets(said.format("mango4455", "kiwi9920z")) == said.format(MASK, MASK)

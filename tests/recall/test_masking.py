@@ -12,6 +12,11 @@ FILLER = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0iL2oR4"
     [
         ("My password is {}.", "hunter2"),
         ("my password is {}", "swordfish"),
+        ("my gmail pasword is {}", "hunter2x9"),
+        ("내 비밀번호는 {}야", "qwer8812"),
+        ("와이파이 비번 {}", "abcd7731"),
+        ("현관 비번 {}이야", "4821"),
+        ("여권 번호는 {}", "M12345678"),
         ("my password is {}", "sunflowerseed"),
         ("The password for my bank account is {}, okay?", "Tr0ub4dor&3"),
         ("The wifi password's {} if you need it", "Sunny#Day!"),

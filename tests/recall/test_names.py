@@ -33,6 +33,12 @@ def test_names_are_told_from_other_words(text, names):
         ("姐姐在圖書館弹吉他", "姐姐 person, 圖書館 place, 吉他 thing"),
         ("昨天跟Noor说了", "Noor person"),
         ("Hey Nate!", "Nate person"),
+        ("so Ifeoma from work got engaged", "Ifeoma person"),
+        ("only her brother, Tariq", "brother person, Tariq person"),
+        ("Ifeoma's brother", "Ifeoma person, brother person"),
+        ("skating w/ Wren, then w Tariq", "Wren person, Tariq person"),
+        ("Tariq just texted", "Tariq person"),
+        ("tom plays Zelda for Dana, Netflix's down", "tom person, Dana person"),
         ("姉は公園でギターを弾いた", "姉 person, 公園 place, ギター thing"),
     ],
 )

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, dropwhile, takewhile
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -124,7 +124,10 @@ class Facts:
         """
         await chat.refresh()
         forgotten = (await self.memories.history(chat.info.scope)).forgotten
-        said = (it for it in (message, *_replies_to(chat, message.id)) if it.id not in forgotten)
+        said = [message, *_replies_to(chat, message.id)]
+        if all(it.id in forgotten for it in said):
+            return _nothing
+        # A reply that two messages share is forgotten with each, so it returns only with both.
         steps = tuple(Forget(Origin.of(chat.id, each)) for each in said)
         return await self._commit(chat.info.scope, Change(by="user", steps=steps))
 
@@ -253,17 +256,35 @@ def _still_holds(joined: Item, memory: Memory) -> bool:
 
 
 def _replies_to(chat: Chat, message_id: str) -> Iterator[Message]:
-    """With those that were swiped away, which may be swiped back."""
+    """All that follow the user's burst of messages, until the user writes again.
+
+    With those that were swiped away, which may be swiped back.
+    """
     position = chat.position(message_id)
-    if position is not None and position + 1 < len(chat) and chat[position].role == "user":
-        replies = map(chat.find, chat.alternatives(position + 1))
+    if position is None or chat[position].role != "user":
+        return
+    is_answered = False
+    for at in range(position + 1, len(chat)):
+        role = chat[at].role
+        replies = map(chat.find, chat.alternatives(at))
         yield from (reply for reply in replies if reply and reply.role == "assistant")
+        if is_answered and role == "user":
+            return
+        is_answered |= role == "assistant"
+
+
+def _answered_by(chat: Chat, position: int) -> list[Message]:
+    """The burst of the user's messages before a reply, which may be one of several."""
+    earlier = chat.transcript().read(range(position)[::-1])
+    burst = takewhile(
+        lambda it: it.role != "assistant", dropwhile(lambda it: it.role != "user", earlier)
+    )
+    return [message for message in burst if message.role == "user"][::-1]
 
 
 def _turn_of(chat: Chat, message_id: str, *, has_written: bool) -> list[Message]:
     """A reply that wrote to memory had it from the user. One that only asked stands alone."""
     if (position := chat.position(message_id)) is None:
         return []
-    if has_written and position and chat[position - 1].role == "user":
-        position -= 1
-    return [chat[position], *_replies_to(chat, chat.id_at(position))]
+    told = (has_written and _answered_by(chat, position)) or [chat[position]]
+    return [*told, *_replies_to(chat, told[0].id)]

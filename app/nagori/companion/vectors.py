@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from nagori.companion.encoders import EncoderModels
@@ -34,6 +34,17 @@ if TYPE_CHECKING:
 
 SETTLE_SECONDS = 0.25
 """Changes come in bursts, and a message is followed at once by its reply."""
+
+
+@contextmanager
+def _unless_chat_is_gone() -> Iterator[None]:
+    """A log may be deleted under any step of a pass. Its `ChatChanged` brings the next pass."""
+    try:
+        yield
+    except NagoriError as error:
+        cause = error.__cause__
+        if not (isinstance(cause, FileNotFoundError) and str(cause.filename).endswith(".jsonl")):
+            raise
 
 
 class Vectors:
@@ -157,7 +168,7 @@ class Vectors:
                 await asyncio.sleep(SETTLE_SECONDS)
                 self._is_due = False
                 if (scope := self._scope) and self._library.is_open(scope.character):
-                    with suppress(ClosedError):
+                    with suppress(ClosedError), _unless_chat_is_gone():
                         await self._pass_over(scope)
         except asyncio.CancelledError:
             if self._task is asyncio.current_task():

@@ -1,5 +1,6 @@
 """Keeping passwords, keys, and card and ID numbers out of the ledger, whoever proposes them."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,8 @@ from nagori.memory.state import Memory
 
 LOOK_BACK = 40
 """How many messages before one may have introduced a secret that it repeats."""
+WAIT = 4
+"""How many messages after its label a secret may come, or after a secret its correction."""
 LONGEST_READ = 20_000
 
 _SAID = ("text", "title", "extra")
@@ -91,19 +94,23 @@ class Overhearing:
 
     def __init__(self, earlier: Iterable[Message] = ()) -> None:
         self._heard: dict[str, int] = {}
-        self._count, self._last = 0, ""
+        self._count = 0
+        self._latest: deque[str] = deque(maxlen=WAIT)
         for message in earlier:
             self.hear(message)
 
     def hear(self, message: Message) -> None:
-        self._count, self._last = self._count + 1, message.text
+        self._count += 1
+        self._latest.append(message.text)
         recent = {it: at for it, at in self._heard.items() if self._count - at < LOOK_BACK}
         self._heard = recent | dict.fromkeys(secrets_among([message]), self._count)
 
     def marked(self, message: Message) -> Message:
         """The next message, with its `echoed`."""
-        from nagori.recall.masking import answered_secrets, repeated_in
+        from nagori.recall.late_secrets import late_secrets
+        from nagori.recall.masking import repeated_in
 
         found = repeated_in(message.text, {*self._heard, *message.echoed})
-        echoed = tuple(sorted(found | answered_secrets(self._last, message.text)))
+        just_told = [it for it, at in self._heard.items() if self._count - at < WAIT]
+        echoed = tuple(sorted(found | late_secrets(message.text, self._latest, just_told)))
         return message if echoed == message.echoed else replace(message, echoed=echoed)

@@ -14,8 +14,9 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) no
 _NARROW[0x3000] = 0x20
 
 _HINT = re.compile(
-    r"pass|pw|pin|key|secret|token|bearer|cv[vc]|code|comb|log ?in|credential|://"
+    r"pas[sw]|pw|pin|key|secret|token|bearer|cv[vc]|code|comb|log ?in|credential|://"
     r"|密|口令|令牌|金鑰|[码碼]|[账帳][号號]|パス|暗証|キー|トークン|コード|解錠|ログイン"
+    r"|비[밀번]|암호|패스|번호"
 )
 _LONG_WORD = re.compile(r"[A-Za-z0-9_-]{20}")
 _KEY = re.compile(
@@ -38,17 +39,20 @@ _IN_CONTEXT = re.compile(
 _LOCK = r"(?:door|gate|alarm|safe|(?:pad|un)?lock|lock\ ?box|garage|keypad|locker|building|entry)"
 _LABELLED = re.compile(
     rf"""(?:
-        (?P<password>(?<![a-z])(?:pass(?:word|wd|code|phrase)|pwd?)(?![a-z])|密[码碼]|口令|パスワード)
+        (?P<password>(?<![a-z])(?:pass?(?:word|wrod|wrd|wd|code|phrase)|pwd?)(?![a-z])
+          |密[码碼]|口令|パスワード|비밀\ ?번호|비번|암호|패스워드)
       | (?P<pin>(?<![a-z])(?:pin(?:\ ?(?:code|number|码|碼|コード))?|cv[vc]|security\ code)(?![a-z])
           |(?<![a-z])(?:(?:{_LOCK}|access|verification|2fa)\ (?:code|combination|combo)
             |(?:code|combination)\ (?:to|for|of)\ (?:\w{{1,12}}\ ){{0,2}}{_LOCK})(?![a-z])
-          |暗証番号|(?:安全|[门門][禁锁鎖]|[验驗][证證])[码碼]|(?:パス|認証|解錠)コード|解錠番号)
+          |暗証番号|(?:安全|[门門][禁锁鎖]|[验驗][证證])[码碼]|(?:パス|認証|解錠)コード|解錠番号
+          |(?:핀|인증)\ ?번호)
       | (?<![a-z])(?:(?:api|access|secret|private)[\ _-]?key|secret|token)(?![a-z])
           |密[钥鑰]|金鑰|令牌|キー|トークン
     )["']?
     (?:\ (?:for|to|of|on|at)(?:\ [\w.@'-]{{1,30}}){{1,4}}?(?=\ is\b|\ was\b|:))?
     (?P<link>(?:\s{{0,3}}(?:
         \b(?:is|was|now|still|to|changed|set)\b|['’]s\b|[:=]|就?是|[改换換设設]置?[成为為]了?|[为為はがを]、?
+      | [은는이가을를]
     )){{0,4}})
     \s{{0,3}}
     (?=["'`“‘「『](?P<quoted>[^\n"'`”’」』]{{3,128}})["'`”’」』]|(?P<bare>[!-~]{{3,512}}))""",
@@ -74,7 +78,13 @@ _MOMENT = re.compile(
     r"\d{4}[-/.]\d\d?[-/.].*|\d\d?[/.]\d\d?[/.]\d+|\d\d?:\d\d.*|(?i:\d\d?[ap]m|day\d+)"
 )
 _JEWEL = re.compile(r"(?<!card)(?<!bank)(?<!phone)(?<!\bmy)(?<!'s) [Pp]in$")
-_ANSWER = re.compile(r"(?:(?i:it'?s|it is) |就?是)?([!-~]{4,128}?)(?:です|だよ)?[.。]?")
+# Korean drops the particle after a label, but a year or an amount keeps its counter.
+_KOREAN_NUMBER = re.compile(r"(?<=[호번드]) ?\d{4,5}(?![\d년개번원])")
+_AMENDED = re.compile(
+    r"""[^\n]{0,20}?(?:\b(?:oops|typo|sorry|wait|i\ meant?)\b|不[对對]|[错錯]了|じゃなくて?|아니)
+    [^\n\d]{0,20}?(?<![!-+\--~])(?P<value>[!-~]*\d[!-~]*)""",
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
 _VERDICT = re.compile(
     r"(?:in|un)?(?:correct|valid|secure|safe|known|changed|locked|encrypted|protected|necessary)"
     r"|weak|strong|secret|private|simple|complicated|empty|blank|reset|lost|stolen|gone|hidden"
@@ -106,9 +116,10 @@ _DOCUMENT = re.compile(
       | 身[份分][证證]|[护護]照|[驾駕]照|[驾駕][驶駛][证證]|社保|居留[证證]|通行[证證]
       | [银銀]行卡|信用卡|卡[号號]
       | マイナンバー|個人番号|パスポート|旅券|免許証?|在留カード|保険証|口座|カード番号
+      | (?:주민(?:등록)?|여권|면허|계좌|카드)\ ?번호
     )
     (?:[\s:=#.'’"“「、,，-]|(?:number|no|card|id|is|was|s|it|now)(?![a-z])
-      |[的字号號码碼是为為卡はがの]|番号|カード){0,12}
+      |[的字号號码碼是为為卡はがの은는가]|番号|カード){0,12}
     (?P<number>(?-i:[A-Z]{1,5}\ ?|[a-z]{1,2})?\d(?:[ -]?\d|(?-i:\ ?[A-Z]{1,4}(?![a-z]))){5,30})""",
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
@@ -147,7 +158,8 @@ def _cards(text: str) -> Iterator[Span]:
 def _is_password(value: str, found: re.Match[str]) -> bool:
     """Tell "the password is swordfish" from "the password is wrong"."""
     if any(map(str.isdigit, value)):
-        return len(value) >= (4 if found["link"] else 6)
+        is_stated = found["link"] or _KOREAN_NUMBER.match(found.string, found.end("password"))
+        return len(value) >= (4 if is_stated else 6)
     if not found["link"] or "(" in value:
         return False
     word = value.lower()
@@ -182,7 +194,7 @@ def _passphrase(found: re.Match[str]) -> re.Match[str] | None:
 
 def is_code(value: str) -> bool:
     """Whether it is no word, date or address, and so may be a secret with a label nearby."""
-    value = _narrow(value).strip()
+    value = narrowed(value).strip()
     is_number = re.fullmatch(r"\d[\d -]{2,30}\d", value)
     is_mixed = re.fullmatch(r"[!-~]{6,128}", value) and _MIXED.search(value)
     is_address = "://" in value or re.search(r"@[\w-]+\.[a-z]", value)
@@ -202,7 +214,15 @@ def _labelled(text: str) -> Iterator[Span]:
         if phrase := _passphrase(found):
             yield phrase.span()
         if _is_secret(value.rstrip("!"), found):
-            yield found.start(group), found.start(group) + len(value)
+            yield found.start(group), (end := found.start(group) + len(value))
+            yield from _amended(text, end)
+
+
+def _amended(text: str, end: int) -> Iterator[Span]:
+    """As in "… is mango4455, oops I mean mango4456"."""
+    found = _AMENDED.match(text, end, end + 200)
+    if found and is_code(value := found["value"].rstrip(".,:;?)\"'")):
+        yield found.start("value"), found.start("value") + len(value)
 
 
 def _secrets(text: str) -> Iterator[Span]:
@@ -219,13 +239,13 @@ def _secrets(text: str) -> Iterator[Span]:
         yield from _identities(text)
 
 
-def _narrow(text: str) -> str:
+def narrowed(text: str) -> str:
     return text if text.isascii() else text.translate(_NARROW)
 
 
 def secrets_in(text: str) -> set[str]:
     """Those that are long enough to be known again without their label."""
-    narrow = _narrow(text)
+    narrow = narrowed(text)
     found = (narrow[start:stop].rstrip("!") for start, stop in _secrets(narrow))
     return {secret for secret in found if len(secret) >= 4}
 
@@ -237,7 +257,7 @@ def _repeats(narrow: str, *known: str) -> Iterator[Span]:
 
 
 def repeated_in(text: str, known: Collection[str]) -> set[str]:
-    narrow = _narrow(text) if known else ""
+    narrow = narrowed(text) if known else ""
     return {secret for secret in known if any(_repeats(narrow, secret))}
 
 
@@ -246,20 +266,10 @@ def is_secret_under(label: str, value: str, *, is_heading: bool = False) -> bool
 
     A plain word is one only under a heading, since what stands beside a label may be anything.
     """
-    value, label = _narrow(value).strip(), _narrow(label)[-80:].rstrip(" :")
+    value, label = narrowed(value).strip(), narrowed(label)[-80:].rstrip(" :")
     if not (is_heading or is_code(value)) or _JEWEL.search(label):
         return False
     return any(stop > len(label) + 2 >= start for start, stop in _secrets(f"{label}: {value}"))
-
-
-def answered_secrets(asking: str, answer: str) -> set[str]:
-    """As in "What's the password?" and then "hunter2x9"."""
-    if not (found := _ANSWER.fullmatch(_narrow(answer[:200]).strip())):
-        return set()
-    labels = re.split(
-        r"[?？]|是什[么麼]|是多少|[はを](?:何|なん|教え)| (?:again|please)\b", asking[-200:]
-    )
-    return {found[1] for label in labels if is_secret_under(label, found[1])}
 
 
 def mask_secrets(text: str, known: Collection[str] = ()) -> str:
@@ -267,12 +277,12 @@ def mask_secrets(text: str, known: Collection[str] = ()) -> str:
 
     Those that are `known` from elsewhere need no label.
     """
-    narrow = _narrow(text)
+    narrow = narrowed(text)
     return _masked(text, [*_secrets(narrow), *_repeats(narrow, *known)])
 
 
 def mask_repeats(text: str, known: Collection[str]) -> str:
-    return _masked(text, list(_repeats(_narrow(text), *known)))
+    return _masked(text, list(_repeats(narrowed(text), *known)))
 
 
 def _masked(text: str, spans: list[Span]) -> str:

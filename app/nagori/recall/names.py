@@ -39,10 +39,17 @@ _TOKEN = re.compile(
 _NO_PROSE = re.compile(r"```.*?(?:```|$)|https?://\S+|\{\{\w+\}\}|</?\w[^<>]{0,200}>", re.S)
 _DETERMINERS = frozenset(["a", "an", "the", "my", "your", "his", "her", "our", "their", "some"])
 _BEFORE_PERSON = frozenset(["with", "named", "called", "met", "told", "asked", "tell", "ask"])
-_BEFORE_PERSON |= {"hey", "hi", "hello", "thanks", "dear"}
+_BEFORE_PERSON |= {"hey", "hi", "hello", "thanks", "dear", "w", "texted", "phoned", "married"}
+_TWO_BEFORE_PERSON = frozenset(["w /", "me and", "name is", "talked to", "spoke to", "said to"])
 _AFTER_PERSON = frozenset(
     ["said", "says", "told", "asked", "thinks", "loves", "likes", "wants", "who"]
 )
+_AFTER_PERSON |= {"texted", "phoned", "replied", "laughed", "smiled", "cried", "whispered"}
+_AFTER_PERSON |= {"hates", "knows", "thought", "wanted", "promised", "agreed", "proposed"}
+_TWO_AFTER_PERSON = frozenset(["and I", "and me", "and her", "and his", "from work", "from school"])
+_TWO_AFTER_PERSON |= {"got engaged", "got married", "lives in", "works at", "works as", "came over"}
+_ADVERBS = frozenset(["just", "always", "never", "also", "still", "really", "finally", "once"])
+_OF_A_PERSON = frozenset(["birthday", "wedding", "funeral", "ex"])
 _BEFORE_PLACE = frozenset(["in", "near", "around", "visit", "visited", "visiting"])
 _TRAVELS = frozenset(
     [
@@ -100,22 +107,33 @@ def _listed(word: str) -> Mention | None:
     kind = noun_kinds().get(unify(fold(word))) or noun_kinds().get(key_for(word))
     if kind in ("place", "land"):
         return Mention(word, "place", kind == "land")
-    return Mention(word, "person") if kind == "person" else None
+    return Mention(word, "person", kind == "given") if kind in ("person", "given") else None
 
 
 def _listed_kind(word: str) -> Kind:
     return listed.kind if (listed := _listed(word)) else ""
 
 
-def _kind_of_name(name: str, earlier: str, before: str, after: str) -> Kind:
+def _is_kin(word: str) -> bool:
+    return _listed(word) == Mention(word, "person")
+
+
+def _kind_of_name(name: str, earlier: str, before: str, after: str, later: str) -> Kind:
     words = name.split()
     if _listed_kind(words[-1]) == "place" or before in _BEFORE_PLACE:
         return "place"
     if before in ("to", "from") and earlier in _TRAVELS:
         return "place"
-    is_titled = words[0].rstrip(".") in _TITLES or _listed_kind(before) == "person"
-    is_told = before in _BEFORE_PERSON or after in _AFTER_PERSON or _is_told_in_han(before, after)
-    return "person" if is_titled or is_told else ""
+    is_titled = words[0].rstrip(".") in _TITLES or _listed_kind(words[0]) == "person"
+    is_led = (
+        _is_kin(earlier if before in (",", "(", ":") else before)
+        or before in _BEFORE_PERSON
+        or f"{earlier} {before}" in _TWO_BEFORE_PERSON
+    )
+    verb = later if after in _ADVERBS else after
+    is_followed = verb in _AFTER_PERSON or f"{after} {later}" in _TWO_AFTER_PERSON
+    is_person = is_titled or is_led or is_followed or _is_told_in_han(before, after)
+    return "person" if is_person else ""
 
 
 def _is_told_in_han(before: str, after: str) -> bool:
@@ -126,7 +144,7 @@ def _is_told_in_han(before: str, after: str) -> bool:
     return is_led or after.startswith(("说", "說", "さん", "ちゃん", "くん"))
 
 
-def _capitalised(token: str, earlier: str, before: str, after: str) -> Mention | None:
+def _capitalised(token: str, earlier: str, before: str, after: str, later: str) -> Mention | None:
     name = token.partition("'")[0]
     opens = not (before[-1:].isalpha() or before[-1:] in (",", "&") or before[-1:] > "\u3040")
     first, _space, rest = name.partition(" ")
@@ -142,20 +160,21 @@ def _capitalised(token: str, earlier: str, before: str, after: str) -> Mention |
         return None
     if listed := _listed(name):
         return listed
-    kind = _kind_of_name(name, earlier, before, after)
+    is_owner = token.endswith("'s") and (_is_kin(after) or after in _OF_A_PERSON)
+    kind = _kind_of_name(name, earlier, before, after, later) or ("person" if is_owner else "")
     # Any word has a capital at the start of a sentence.
     return Mention(name, kind, bool(not opens or kind or " " in name or token.endswith("'s")))
 
 
 def _in_spaced(text: str) -> Iterator[Mention]:
-    tokens = ["", "", *_TOKEN.findall(text), "."]
-    for earlier, before, token, after in zip(
-        tokens, tokens[1:], tokens[2:], tokens[3:], strict=False
+    tokens = ["", "", *_TOKEN.findall(text), ".", "."]
+    for earlier, before, token, after, later in zip(
+        tokens, tokens[1:], tokens[2:], tokens[3:], tokens[4:], strict=False
     ):
         if len(token) < 2 or not token[0].isalpha() or token[0] > "\u052f":
             continue
         if token[0].isupper():
-            if mention := _capitalised(token, earlier.lower(), before.lower(), after):
+            if mention := _capitalised(token, earlier.lower(), before.lower(), after, later):
                 yield mention
         elif not names_nothing(word := token.removesuffix("'s")) and len(word) > 2:
             # "my guitar is" shows a noun, and "my old guitar." too; "a calming walk" only "walk".

@@ -101,3 +101,34 @@ async def test_what_cannot_be_a_fact_is_refused_with_its_cause(house, text, cate
     with pytest.raises(NagoriError, match=cause):
         await house.companion.facts.add(chat.info.scope, text, category)
     assert not (await memory_of(house, chat)).changes
+
+
+async def burst(house, *replies):
+    chat = await house.say("I keep bees.", "Bees, how nice.")
+    for text in (ALLERGY, "anyway", "hows you"):
+        await house.chats.say(chat, text)
+    for reply in replies:
+        house.model.script.append(reply)
+        await house.replies.answer(chat).result()
+    await house.say("Ana plays the oboe.", "Ana and her oboe!", chat)
+    return chat
+
+
+async def test_forgetting_a_message_of_a_burst_takes_every_reply_to_the_burst(house):
+    chat = await burst(house, "Poor Ana, no sesame.", "Is Ana careful with sesame?")
+    facts = house.companion.facts
+    undo_second = await facts.forget_message(chat, chat[3])
+    undo = await facts.forget_message(chat, chat[2])
+    await undo_second()
+    assert not await recalls(house, chat) and await recalls(house, chat, "her oboe")
+    await undo()
+    assert await recalls(house, chat, "careful with sesame")
+
+
+async def test_forgetting_a_row_takes_the_burst_that_told_of_it(house):
+    row = 'Noted.<tableEdit>insertRow(5, {0: "Ana sesame allergy"})</tableEdit>'
+    chat = await burst(house, "Poor Ana, no sesame.", row, "Is Ana careful with sesame?")
+    [item] = (await memory_of(house, chat)).live.values()
+    await house.companion.facts.forget(chat.info.scope, [item])
+    assert not await recalls(house, chat) and await recalls(house, chat, "her oboe")
+    assert "I keep bees" in await house.prompt_for("Do you remember my bees?")

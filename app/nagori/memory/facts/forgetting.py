@@ -40,7 +40,7 @@ class Telling:
     """The turn in which something was learned."""
 
     told: Sequence[tuple[Origin, Message]]
-    """The user's message, if there was one."""
+    """The user's messages, if there were any."""
     replies: Sequence[tuple[Origin, Message]]
     """With those that were swiped away, which may be swiped back."""
     written: Sequence[Change]
