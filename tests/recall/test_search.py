@@ -105,14 +105,16 @@ def test_one_shared_word_of_many_is_a_weak_match(memory):
 
 def test_an_answer_is_found_through_its_question(memory):
     question = memory.reply("Which instrument do you play?")
-    memory.follow("chat", question, "The oboe.", "Lunch was soup.", "It rained.")
+    memory.follow(
+        "chat", question, "The oboe.", memory.reply("Oh."), "Hm.", memory.reply("It rained.")
+    )
     hits = {memory.text_of(hit): hit for hit in memory.search("Which instrument do I play?")}
     assert (hits["The oboe."].cues, hits["The oboe."].terms) == (
         ("neighbour", "speaker"),
         frozenset(),
     )
     assert hits["The oboe."].strong
-    assert not hits["Lunch was soup."].strong
+    assert not hits["It rained."].strong
 
 
 def test_bringing_up_someone_recalls_what_is_known_of_them(memory):
@@ -294,3 +296,24 @@ def test_every_hit_has_a_reason(memory):
     hits = memory.search("the lighthouse", limit=30)
     assert len(hits) == 30
     assert all(hit.terms or hit.cues for hit in hits)
+
+
+def test_the_whole_burst_that_answers_is_strong_but_not_its_filler(memory):
+    asked = memory.reply("Are you allergic to anything?")
+    memory.follow("chat", asked, "yeah", "penicillin", "lol")
+    assert set(memory.recalled("what am I allergic to?")) >= {"yeah", "penicillin"}
+    assert "lol" not in memory.recalled("what am I allergic to?")
+    assert "penicillin" in memory.recalled("do I have allergies?")
+
+
+def test_a_second_thought_is_recalled_with_what_it_corrects(memory):
+    memory.follow("chat", "dentist on tuesday", memory.reply("Good luck."), "wait no", "thursday")
+    assert "thursday" in memory.recalled("when is my dentist appointment?")
+
+
+@pytest.mark.parametrize("question", ["what did we talk about yesterday?", "昨日何したっけ"])
+def test_the_word_yesterday_does_not_crowd_out_yesterday(memory, question):
+    earlier = [f"Yesterday brought oddity{n}. 昨日の話" for n in range(30)]
+    memory.follow("old", *earlier)
+    memory.follow("new", memory.message("The turkey burned.", at=on(12, 25)))
+    assert memory.recalled(question, asked_at=on(12, 26)) == ["The turkey burned."]

@@ -28,8 +28,8 @@ MOST_LINES = Setting(
     bounds=(1, 20),
 )
 COMPACT_LINES = 3
-SPARE_LINES = 6
-"""For the hits that turn out to be in the prompt already, or to repeat another."""
+SPARE_LINES = 12
+"""For the hits that turn out to be weak, to be in the prompt already, or to repeat another."""
 EXCERPT_CHARACTERS = 420
 DIALOGUE_MESSAGES = 5
 

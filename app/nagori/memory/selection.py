@@ -17,9 +17,13 @@ def distinct(lines: Iterable[Recalled]) -> Iterator[Recalled]:
     from nagori.recall.words import fold, runs_of, terms_of
 
     taken: list[tuple[Recalled, set[str]]] = []
+    dropped: list[str] = []
     for line in lines:
         terms = set(terms_of(runs_of(fold(line.text))))
-        if not any(_repeats(line, terms, *each) for each in taken):
+        if any(_repeats(line, terms, *each) for each in taken):
+            dropped.append(f"{line.speaker}: {line.text}")
+        # The reply to a copy would bring that copy back as its lead.
+        elif line.matched or not (line.lead and any(_ends(line.lead) in it for it in dropped)):
             taken.append((line, terms))
             yield line
 

@@ -12,6 +12,7 @@ from nagori.recall.words import key_of
 
 SEEDS = 60
 SEEDS_BY_MEANING = 40
+BEST_SEEDS = 5
 COPIES = 3
 """How many messages with the same text may be seeds. Their replies can differ."""
 NEAR = 2
@@ -110,9 +111,10 @@ def _distinct(*entries: Ints) -> Ints:
 
 def _near(seeds: Ints, layout: Layout, matches: Matches, rows: Rows) -> Ints:
     beside = _surroundings(seeds, layout, matches)
-    # The answer to a question may come only after a burst of other messages.
+    # An answer, or a second thought, may come only after a burst of other messages.
     speakers = rows["speaker"][beside[REACH : REACH + 2]]
     goes_on = (rows["traits"][seeds] & ASKS > 0) & (speakers[0] == speakers[1])
+    goes_on[:BEST_SEEDS] = True
     near = _distinct(beside[REACH - NEAR : REACH + NEAR + 1], beside[REACH + NEAR + 1 :, goes_on])
     return near[1:] if len(near) and near[0] == NONE else near
 

@@ -21,7 +21,10 @@ def with_room(array: NDArray[T], size: int, fill: Any = 0) -> NDArray[T]:
     """The array itself if it is longer than `size`, else a copy with room to grow."""
     if len(array) > size:
         return array
-    grown = np.full(size + size // 4 + 256, fill, array.dtype)
+    # Zeros take no memory until they are written to.
+    grown = np.zeros(size + size // 4 + 256, array.dtype)
+    if fill:
+        grown.fill(fill)
     grown[: len(array)] = array
     return grown
 

@@ -60,7 +60,10 @@ _LOOKS_BACK = re.compile(
 _REQUEST = re.compile(r"\?|\b(?:remember|recall|remind me|tell me)\b|[记記]得|覚えて")
 _NAME = re.compile(r"(?:(?<=[^\s.!?\"“*:]) |(?<=[\u3040-\u9fff]))([A-Z][^\W\d_A-Z\u3000-\u9fff]+)")
 """A capitalised word that does not open a sentence."""
-_SUBJECT = re.compile(r"(?:^|[.!?] )(\w+)(?:'s| (?:is|was|has|had|will|and|just|said|\w+ed))\b")
+_SUBJECT = re.compile(
+    r"(?:^|[.!?] )(\w+)(?:'s| (?:is|was|has|had|will|and|just|said|\w+ed|keeps|won't|can't|does"
+    r"|did|got|went|came|made|took|ate|broke|threw|fell|ran|told))\b"
+)
 _OWNERS = frozenset(("my", "our", "your"))
 _OWNED = re.compile(r"(?:[我你][们們]?[的家]|(?:私|僕|俺|うち|君|あなた)の)$")
 
@@ -233,7 +236,8 @@ def read_query(query: Query, speakers: Mapping[int, str]) -> Reading:
     names = {word_term(fold(name)) for name in _NAME.findall(text) + _SUBJECT.findall(folded)}
     _take(reading, rest, list(_words(rest, names)), 1)
     for word in _words(folded) if rest != folded else ():
-        for term in word.terms:
+        # Another day's "yesterday" has nothing to do with this one's.
+        for term in () if word.everyday else word.terms:
             reading.weigh(term, SIDE_WEIGHT)
     _take_earlier(reading, query.earlier, speakers)
     return reading

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from nagori.recall.candidates import Candidates
+from nagori.recall.candidates import REACH, Candidates
 from nagori.recall.entries import Floats, Ints, Mask
 from nagori.recall.matching import KIN, Matches
 from nagori.recall.meaning.likeness import Likeness
@@ -29,7 +29,9 @@ NAMED_VALUE = 2.0
 ALIKE = {ENGLISH: (0.86, 0.8), MULTILINGUAL: (0.45, 0.35)}
 """The cosine of a strong match, and the one that does for a question about the speakers' past."""
 OUTSTANDING = 2.5
-"""Standard deviations above the usual cosine, which the second kind must also reach."""
+"""Standard deviations above the usual cosine, which either must also reach."""
+FEWEST_TOPICS = {ENGLISH: 2, MULTILINGUAL: 10}
+"""Terms. A Chinese word makes three."""
 
 
 def _enough(total: float) -> float:
@@ -90,26 +92,45 @@ def _strong_matches(reading: Reading, matches: Matches, candidates: Candidates) 
     return passes
 
 
-def _strong_meanings(cosines: Floats, likeness: Likeness, reading: Reading, count: int) -> Mask:
+def says_enough(candidates: Candidates, likeness: Likeness) -> Mask:
+    """A model finds all small talk alike, so a message of a word or two matches by no meaning."""
+    enough: Mask = candidates.rows["topics"] >= FEWEST_TOPICS[likeness.space]
+    return enough
+
+
+def _strong_meanings(
+    candidates: Candidates, likeness: Likeness, reading: Reading, count: int
+) -> Mask:
+    assert candidates.cosines is not None
     sure, likely = ALIKE[likeness.space]
     # Among a few messages none can stand out far.
     margin = min(OUTSTANDING, 0.8 * math.sqrt(2 * math.log(max(count, 2))))
-    stands_out = cosines >= max(likely, likeness.usual + margin * likeness.spread)
-    return (cosines >= sure) | stands_out & reading.looks_back
+    least = max(likely if reading.looks_back else sure, likeness.usual + margin * likeness.spread)
+    return (candidates.cosines[candidates.turn(0)] >= least) & says_enough(candidates, likeness)
+
+
+def _with_their_exchanges(matching: Mask, reading: Reading, candidates: Candidates) -> Mask:
+    """An answer, or a second thought, may come some messages after the words that match."""
+    near, turns = matching[candidates.window], candidates.turns
+    earliest = -2 if reading.looks_back else -1
+    follows = (near & (turns >= earliest) & (turns <= 0)).any(axis=0) | near[REACH + 1]
+    is_answer = near[REACH - 1] & candidates.asks[candidates.turn(-1)]
+    passes: Mask = near[REACH] | is_answer | follows & (candidates.rows["topics"] > 0)
+    return passes
 
 
 def strong(
     reading: Reading, matches: Matches, candidates: Candidates, likeness: Likeness | None
 ) -> Mask:
-    """Whether each candidate is a strong match, or stands right beside one."""
+    """Whether each candidate is a strong match, or belongs to the exchange of one."""
     own = candidates.turn(0)
     if any(word.newest and not word.everyday for word in reading.words.values()):
         matching = _strong_matches(reading, matches, candidates)
-        passes = matching[own] | matching[candidates.turn(-1)] | matching[candidates.turn(1)]
-        if likeness and candidates.cosines is not None:
-            passes |= _strong_meanings(candidates.cosines[own], likeness, reading, matches.count)
+        passes = _with_their_exchanges(matching, reading, candidates)
+        if likeness:
+            passes |= _strong_meanings(candidates, likeness, reading, matches.count)
     else:
         # With no subject it is small talk, unless it asks what was said on some day.
-        passes = (candidates.dated[own] == 1) & reading.asks
+        passes = (candidates.dated[own] == 1) & reading.asks & (candidates.rows["topics"] > 0)
     result: Mask = passes & ~candidates.echoes[own]
     return result

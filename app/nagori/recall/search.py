@@ -15,7 +15,7 @@ from nagori.recall.matching import KIN, Matches
 from nagori.recall.meaning.likeness import Likeness
 from nagori.recall.query import Reading
 from nagori.recall.ranking import score
-from nagori.recall.relevance import ALIKE, strong
+from nagori.recall.relevance import ALIKE, says_enough, strong
 from nagori.recall.signals import Signals, by_kind, by_meaning, by_words
 from nagori.recall.words import is_unspaced
 
@@ -99,6 +99,7 @@ def _cues(
     if likeness and candidates.cosines is not None:
         cosines = candidates.cosines[candidates.turn(0)[best]]
         is_alike = (values["meaning"][best] >= NOTABLE) & (cosines >= ALIKE[likeness.space][1])
+        is_alike &= says_enough(candidates, likeness)[best]
     is_dated, is_beside = values["near_date"][best] > 0, near.max(axis=0) > 2 * near[REACH]
     cues = {
         "meaning": is_alike,

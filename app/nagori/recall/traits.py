@@ -21,7 +21,7 @@ _TIME_WORDS = (
 )
 _BY_WORD = {word: trait for trait, words in _WORDS.items() for word in words.split()}
 
-_QUESTION_END = re.compile(r"(?:\?|[吗嗎]|[でま]すか)\W*$")
+_QUESTION_END = re.compile(r"(?:\?|[吗嗎]|[でま]すか|っけ)\W*$")
 _UNMARKED_QUESTION = re.compile(
     r"(?:what|who|when|where|why|how|which|(?:do|did|are|can|have) (?:you|i|we))\b[^.!]{0,200}"
     r"|[^。!]{0,40}(?:什[么麼]|哪|[谁誰]|多少)[^。!,]{0,10}"
