@@ -142,7 +142,7 @@ class LogTranscript:
     path: Path
     offsets: Sequence[int]
     digests: Sequence[int]
-    identity: object = field(default_factory=object)
+    identity: object = field(default_factory=object, compare=False)
     """Alike for transcripts whose offsets mean the same lines."""
 
     @classmethod
