@@ -1,6 +1,7 @@
 """From the arguments to a face or a command, with the home's lock held."""
 
 import asyncio
+import gc
 import locale
 import logging
 import os
@@ -67,6 +68,8 @@ def _own(home: Home, flags: Namespace, terminal: Terminal) -> int:
     _log_to(home.root / "logs" / "nagori.log")
     if flags.run:
         return asyncio.run(_command(home, flags, terminal))
+    # The window collects garbage by its own timer, and loading it makes none.
+    gc.disable()
     from nagori.ui.app import run_window
 
     return run_window(home, hosting)

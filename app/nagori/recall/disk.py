@@ -6,12 +6,14 @@ Nothing is synced. Checksums tell whatever a crash or a power cut left unfinishe
 import logging
 import mmap
 import secrets
+import sys
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import msgspec
 import numpy as np
@@ -71,6 +73,7 @@ class Folder:
         self._manifest = path / "manifest"
         self._edition = f"{FORMAT} {unicodedata.unidata_version} {edition()}".encode()
         self._mapped: list[tuple[Segment, SavedSegment]] = []
+        self._maps: WeakSet[mmap.mmap] = WeakSet()
 
     def load(self) -> tuple[Manifest, list[Segment]]:
         """What was saved, or nothing unless all of it is sound."""
@@ -86,6 +89,12 @@ class Folder:
             log.info("The index in %s starts empty: %s", self._path, error)
             return Manifest(), []
         return manifest, [segment for segment, _saved in self._mapped]
+
+    def page_out(self) -> None:
+        """Give back the mapped pages that have been read. They return when they are needed."""
+        for memory in list(self._maps):
+            if sys.platform != "win32":
+                memory.madvise(mmap.MADV_DONTNEED)
 
     def is_whole(self) -> bool:
         names = [self._manifest.name, *(saved.name for _segment, saved in self._mapped)]
@@ -141,6 +150,7 @@ class Folder:
         """The map closes with the last of the arrays that look into it."""
         with (self._path / saved.name).open("rb") as file:
             memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._maps.add(memory)
         arrays: list[Any] = []
         for dtype, size in zip(DTYPES, saved.sizes, strict=True):
             arrays.append(np.frombuffer(memory, dtype, size, sum(each.nbytes for each in arrays)))

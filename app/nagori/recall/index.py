@@ -60,6 +60,8 @@ class RecallIndex:
         self._folder = Folder(folder)
         manifest, segments = self._folder.load()
         self._corpus = Corpus(segments)
+        # The corpus has copied the rows, which would otherwise be held twice.
+        self._folder.page_out()
         self._speakers = {key_of(name): name for name in manifest.speakers}
         self._chats: dict[str, _Chat] = {}
         for chat, saved in manifest.chats.items():

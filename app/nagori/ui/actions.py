@@ -11,7 +11,7 @@ from nagori.domain.i18n import N_, _
 from nagori.store.chat import Chat
 from nagori.ui import library_intents as library
 from nagori.ui import tending, transfer
-from nagori.ui.books.editor import edit_book
+from nagori.ui.books.opening import edit_book
 from nagori.ui.chat import intents
 from nagori.ui.dialogs.character import edit_character
 from nagori.ui.dialogs.macros import edit_macros

@@ -9,7 +9,7 @@ import msgspec
 
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.domain.people import Card, Character, Links
-from nagori.ui.books.editor import edit_book, edit_card_book
+from nagori.ui.books.opening import edit_book, edit_card_book
 from nagori.ui.dialogs.editor import ROLES, Editor, focus_on, page, role_names
 from nagori.ui.dialogs.scripts import edit_card_scripts
 from nagori.ui.navigator import Navigator

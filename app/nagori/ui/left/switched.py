@@ -9,7 +9,7 @@ from nagori.companion.documents import Documents
 from nagori.companion.events import CharactersChanged, DocumentsChanged
 from nagori.domain.i18n import _
 from nagori.ui import transfer
-from nagori.ui.books.editor import edit_book, edit_card_book
+from nagori.ui.books.opening import edit_book, edit_card_book
 from nagori.ui.dialogs.scripts import edit_card_scripts, edit_scripts, scripts_in
 from nagori.ui.library_intents import delete_document
 from nagori.ui.navigator import Navigator, Work
