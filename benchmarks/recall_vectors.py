@@ -56,7 +56,7 @@ def _brute_force(vectors: Vectors, query: Vectors):
 
 def _search(bank: Bank, query: Vectors, allowed):
     known = SimpleNamespace(encode=lambda texts, as_query: [query])
-    return Likeness("", "", known, bank, None).nearest(10, allowed)
+    return Likeness("", "", known, bank).nearest(10, allowed)
 
 
 def _compare(vectors: Vectors, queries: Vectors, path: Path) -> None:

@@ -43,7 +43,7 @@ def embed(memory, encoders):
 
 
 def likeness(memory, encoders, text):
-    return memory.index.vectors.likeness(text, encoders, memory.index._layout(SCOPE))
+    return memory.index.vectors.likeness(text, encoders)
 
 
 def nearest(memory, encoders, text, count=1):
@@ -66,7 +66,7 @@ def test_a_query_is_compared_with_its_own_language(memory, encoders):
     cosines = found.of(np.array([[0, 1, 2], [3, -1, 5]]))
     assert cosines[0].argmax() == 1
     assert np.isnan(cosines[1]).all()
-    assert (found.space, found.coverage) == ("english", 0.5)
+    assert found.space == "english"
     assert (found.usual, found.spread) == pytest.approx((cosines[0].mean(), cosines[0].std()))
 
 

@@ -140,7 +140,7 @@ class RecallIndex:
             return []
         speakers = {key: self._speakers[key] for key in layout.speakers if self._speakers[key]}
         reading = read_query(query, speakers)
-        likeness = self.vectors.likeness(reading.gist, encoders or {}, layout)
+        likeness = self.vectors.likeness(reading.gist, encoders or {})
         left_out = self._left_out(query, layout)
         return find_hits(reading, self._corpus, layout, left_out, limit, likeness)
 

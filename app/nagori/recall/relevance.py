@@ -4,14 +4,12 @@ Each word of the query has a value, about one when it is rare. A message is a st
 the words that it has are worth enough of what the newest message is worth in all.
 """
 
-import math
-
 import numpy as np
 
 from nagori.recall.candidates import REACH, Candidates
 from nagori.recall.entries import Floats, Ints, Mask
 from nagori.recall.matching import KIN, Matches
-from nagori.recall.meaning.likeness import Likeness
+from nagori.recall.meaning.likeness import Likeness, farthest_by_chance
 from nagori.recall.meaning.spaces import ENGLISH, MULTILINGUAL
 from nagori.recall.query import Reading, Word
 
@@ -104,7 +102,7 @@ def _strong_meanings(
     assert candidates.cosines is not None
     sure, likely = ALIKE[likeness.space]
     # Among a few messages none can stand out far.
-    margin = min(OUTSTANDING, 0.8 * math.sqrt(2 * math.log(max(count, 2))))
+    margin = min(OUTSTANDING, 0.8 * farthest_by_chance(count))
     least = max(likely if reading.looks_back else sure, likeness.usual + margin * likeness.spread)
     return (candidates.cosines[candidates.turn(0)] >= least) & says_enough(candidates, likeness)
 

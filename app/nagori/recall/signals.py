@@ -1,7 +1,5 @@
 """What speaks for each candidate: named signals, each about zero to one."""
 
-import math
-
 import numpy as np
 
 from nagori.recall import traits
@@ -9,7 +7,7 @@ from nagori.recall.candidates import REACH, Candidates
 from nagori.recall.entries import Floats, Ints, Mask
 from nagori.recall.layout import NONE
 from nagori.recall.matching import Matches
-from nagori.recall.meaning.likeness import Likeness
+from nagori.recall.meaning.likeness import Likeness, farthest_by_chance
 from nagori.recall.query import Reading
 
 Signals = dict[str, Floats | Mask]
@@ -93,7 +91,7 @@ def by_kind(reading: Reading, candidates: Candidates) -> Signals:
 def by_meaning(candidates: Candidates, likeness: Likeness, count: int) -> Signals:
     assert candidates.cosines is not None
     # One is about as far above the usual cosine as the best of `count` messages would be.
-    farthest = min(4, 1.15 * math.sqrt(2 * math.log(max(count, 2))))
+    farthest = min(4, 1.15 * farthest_by_chance(count))
     alike = (candidates.cosines - likeness.usual) / (farthest * likeness.spread)
     unknown = np.isnan(alike)
     # A message that is still waiting for its vector must not lose to those that have one.

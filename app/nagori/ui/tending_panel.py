@@ -61,11 +61,15 @@ class TendingPanel(QWidget):
         offers = (row(offer, STRETCH) for offer in (self.catch_up, self.rebuild))
         below = column(self.state, *offers, gap=2, margins=(8, 0, 0, 0))
         self.setLayout(column(grid, end, below, gap=6, margins=(0, 2, 0, 0)))
-        changes = (MemoryChanged, ChatChanged, ReplyChanged, SettingChanged)
-        navigator.redraw_on(self, self._redraw, *changes)
+        navigator.redraw_on(self, self._redraw, MemoryChanged, ChatChanged, ReplyChanged)
+        navigator.listen(self, SettingChanged, self._follow_switch)
 
     def _start(self, intent: tending.Intent) -> None:
         self._navigator.run(intent(self._navigator))
+
+    def _follow_switch(self, event: SettingChanged) -> None:
+        if event.key == MEMORY.key:
+            self._redraw()
 
     def _redraw(self) -> None:
         self.setEnabled(is_on := self._navigator.companion.preferences.get(MEMORY))

@@ -1,12 +1,11 @@
 """How near in meaning each entry is to one query."""
 
+import math
 from copy import copy
-from functools import cached_property
 
 import numpy as np
 
 from nagori.recall.entries import Floats, Ints, Mask
-from nagori.recall.layout import Layout
 from nagori.recall.meaning.bank import Bank
 from nagori.recall.meaning.encoder import Encoder
 
@@ -18,9 +17,9 @@ LEAST_SPREAD = 1e-3
 class Likeness:
     """Good until the index changes."""
 
-    def __init__(self, text: str, space: str, encoder: Encoder, bank: Bank, layout: Layout) -> None:
+    def __init__(self, text: str, space: str, encoder: Encoder, bank: Bank) -> None:
         self.space = space
-        self._encoder, self._bank, self._layout = encoder, bank, layout
+        self._encoder, self._bank = encoder, bank
         self._aim(encoder.encode([text], as_query=True)[0])
 
     def _aim(self, vector: Floats) -> None:
@@ -47,9 +46,7 @@ class Likeness:
         """Cosines, in the shape of `entries`: NaN for -1 and where this space has no vector."""
         return self._bank.cosines(self._vector, entries.ravel()).reshape(entries.shape)
 
-    @cached_property
-    def coverage(self) -> float:
-        """The share of the entries in scope that have a vector in this space."""
-        size = min(len(self._layout.length), len(self._bank.slots))
-        covered = (self._layout.length[:size] > 0) & (self._bank.slots[:size] >= 0)
-        return int(np.count_nonzero(covered)) / self._layout.count
+
+def farthest_by_chance(count: int) -> float:
+    """About how many standard deviations the best of `count` messages lies above their mean."""
+    return math.sqrt(2 * math.log(max(count, 2)))

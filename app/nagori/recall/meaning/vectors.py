@@ -10,7 +10,6 @@ import numpy as np
 
 from nagori.recall.corpus import Corpus
 from nagori.recall.entries import Ints, Mask
-from nagori.recall.layout import Layout
 from nagori.recall.meaning.bank import Bank
 from nagori.recall.meaning.encoder import Encoder, Encoders, Vectors
 from nagori.recall.meaning.likeness import Likeness
@@ -132,7 +131,7 @@ class IndexVectors:
             wanted = (entries >= 0) & (bank.slots[entries] < 0)
             bank.add(entries[wanted], keys[wanted], vectors[wanted])
 
-    def likeness(self, text: str, encoders: Encoders, layout: Layout) -> Likeness | None:
+    def likeness(self, text: str, encoders: Encoders) -> Likeness | None:
         """`None` unless a space that can read the text is open and holds vectors."""
         if not encoders or not (runs := runs_of(text)):
             return None
@@ -145,7 +144,7 @@ class IndexVectors:
         space = MULTILINGUAL if is_minor else space_of(runs)
         if not ((bank := banks.get(space)) and len(bank.sample())):
             return None
-        return Likeness(text, space, encoders[space], bank, layout)
+        return Likeness(text, space, encoders[space], bank)
 
     def keep(self, renumbered: Ints, *, purge: bool) -> None:
         """Erase the vectors of the entries that the corpus shed; to `purge`, in closed spaces too.
