@@ -1,21 +1,21 @@
 """Every command of the window, declared once. Menus, shortcuts and the palette read these."""
 
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
-from nagori.domain.i18n import N_, _
+from nagori.domain.i18n import N_
 from nagori.pet.options import CLICK_THROUGH, SHOWN
 from nagori.senses.screen.options import WATCH
 from nagori.senses.speech_options import SPEAK
-from nagori.store.chat import Chat
 from nagori.ui import library_intents as library
 from nagori.ui import tending, transfer
+from nagori.ui.action import Action, Run, on_chat
 from nagori.ui.books.opening import edit_book
+from nagori.ui.brain.actions import BRAIN
 from nagori.ui.chat import intents
+from nagori.ui.context.actions import CONTEXT
 from nagori.ui.dialogs.character import edit_character
 from nagori.ui.dialogs.macros import edit_macros
 from nagori.ui.dialogs.memory_presets import edit_memory_presets
@@ -27,41 +27,14 @@ from nagori.ui.dialogs.scripts import edit_scripts
 from nagori.ui.dialogs.settings import edit_settings
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.files.asking import choose_project, open_sandbox
+from nagori.ui.handoffs.actions import HANDOFFS
+from nagori.ui.musing.actions import MUSING
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import THEME
 from nagori.ui.screen.parts import is_paused, is_watching
+from nagori.ui.universes.actions import UNIVERSES
 from nagori.widgets.buttons import MenuItem
 from nagori.widgets.theme import theme
-
-Run = Callable[[Navigator], object]
-
-
-def _always(navigator: Navigator) -> bool:
-    return True
-
-
-@dataclass(frozen=True)
-class Action:
-    id: str
-    title: str
-    run: Run
-    """May return a coroutine, which is then run in the background."""
-    shortcut: str = ""
-    icon: str = ""
-    menu: str = ""
-    enabled: Callable[[Navigator], bool] = _always
-
-    def start(self, navigator: Navigator) -> None:
-        if self.enabled(navigator) and isinstance(work := self.run(navigator), Coroutine):
-            navigator.run(work)
-
-    def item(self, navigator: Navigator) -> MenuItem:
-        run = partial(self.start, navigator)
-        return MenuItem(_(self.title), run, self.icon, self.shortcut, self.enabled(navigator))
-
-
-def _on_chat(intent: Callable[[Navigator, Chat], object]) -> Run:
-    return lambda navigator: None if navigator.chat is None else intent(navigator, navigator.chat)
 
 
 def _is_replying(navigator: Navigator) -> bool:
@@ -208,7 +181,7 @@ def _settings(navigator: Navigator) -> object:
 
 
 def _swipe(step: int) -> Run:
-    return _on_chat(lambda navigator, chat: intents.swipe_last(navigator, chat, step))
+    return on_chat(lambda navigator, chat: intents.swipe_last(navigator, chat, step))
 
 
 # fmt: off
@@ -227,19 +200,21 @@ ACTIONS = {action.id: action for action in (
     Action("macros", N_("Your macros"), edit_macros, "", "edit", "app"),
     Action("new-persona", N_("New persona"), edit_persona, "", "person"),
     Action("find", N_("Find in this chat"), _find, "Ctrl+F", "search", "chat"),
-    Action("note", N_("Author's note"), _on_chat(edit_note), "", "note", "chat"),
+    Action("note", N_("Author's note"), on_chat(edit_note), "", "note", "chat"),
     Action("impersonate", N_("Write my next message for me"), _impersonate, "Ctrl+I", "spark",
            "chat"),
-    Action("rename-chat", N_("Rename chat"), _on_chat(library.rename_chat), "", "edit", "chat"),
-    Action("export-chat", N_("Export chat"), _on_chat(transfer.export_chat), "", "export", "chat"),
+    Action("rename-chat", N_("Rename chat"), on_chat(library.rename_chat), "", "edit", "chat"),
+    Action("export-chat", N_("Export chat"), on_chat(transfer.export_chat), "", "export", "chat"),
+    *UNIVERSES,
+    *CONTEXT,
     Action("edit-character", N_("Edit character"), _edit_character, "", "person", "chat"),
-    Action("delete-chat", N_("Delete chat"), _on_chat(library.delete_chat), "", "trash", "chat"),
+    Action("delete-chat", N_("Delete chat"), on_chat(library.delete_chat), "", "trash", "chat"),
     Action("attach", N_("Attach pictures or text files"), _attach, "Ctrl+Shift+A", "file"),
-    Action("regenerate", N_("Regenerate"), _on_chat(intents.regenerate), "Ctrl+R", "regenerate",
+    Action("regenerate", N_("Regenerate"), on_chat(intents.regenerate), "Ctrl+R", "regenerate",
            enabled=_has_messages),
-    Action("continue", N_("Continue"), _on_chat(intents.go_on), "Ctrl+Shift+R", "continue",
+    Action("continue", N_("Continue"), on_chat(intents.go_on), "Ctrl+Shift+R", "continue",
            enabled=_has_messages),
-    Action("stop", N_("Stop"), _on_chat(intents.stop), "Ctrl+.", "stop", enabled=_is_replying),
+    Action("stop", N_("Stop"), on_chat(intents.stop), "Ctrl+.", "stop", enabled=_is_replying),
     Action("swipe-back", N_("Previous alternative"), _swipe(-1), "Alt+Left", "left",
            enabled=_has_messages),
     Action("swipe-on", N_("Next alternative"), _swipe(1), "Alt+Right", "right",
@@ -277,6 +252,9 @@ ACTIONS = {action.id: action for action in (
     Action("end-today", N_("End today"), tending.end_today, "", "moon"),
     Action("catch-up", N_("Catch up missed days"), tending.catch_up, "", "calendar"),
     Action("memory-prompts", N_("Memory prompts"), edit_memory_presets, "", "sliders", "app"),
+    *MUSING,
+    *HANDOFFS,
+    *BRAIN,
     Action("left-panel", N_("Show or hide the left panel"),
            lambda it: it.panel_toggled.emit("left"), "Ctrl+B", "panel-left"),
     Action("right-panel", N_("Show or hide the right panel"),

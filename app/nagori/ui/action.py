@@ -1,0 +1,40 @@
+"""One command of the window."""
+
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
+from functools import partial
+
+from nagori.domain.i18n import _
+from nagori.store.chat import Chat
+from nagori.ui.navigator import Navigator
+from nagori.widgets.buttons import MenuItem
+
+Run = Callable[[Navigator], object]
+
+
+def _always(navigator: Navigator) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    title: str
+    run: Run
+    """May return a coroutine, which is then run in the background."""
+    shortcut: str = ""
+    icon: str = ""
+    menu: str = ""
+    enabled: Callable[[Navigator], bool] = _always
+
+    def start(self, navigator: Navigator) -> None:
+        if self.enabled(navigator) and isinstance(work := self.run(navigator), Coroutine):
+            navigator.run(work)
+
+    def item(self, navigator: Navigator) -> MenuItem:
+        run = partial(self.start, navigator)
+        return MenuItem(_(self.title), run, self.icon, self.shortcut, self.enabled(navigator))
+
+
+def on_chat(intent: Callable[[Navigator, Chat], object]) -> Run:
+    return lambda navigator: None if navigator.chat is None else intent(navigator, navigator.chat)

@@ -1,0 +1,1 @@
+"""The window's part in echoes, the journal and the biography."""

@@ -1,0 +1,5 @@
+"""The commands for universes."""
+
+from nagori.ui.action import Action
+
+UNIVERSES: tuple[Action, ...] = ()
