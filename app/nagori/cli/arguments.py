@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nagori.cli import chat, memory, prompt, recall, sources, transcribe, transfer
+from nagori.cli import brain, chat, memory, prompt, recall, sources, transcribe, transfer
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.domain.model import PROTOCOLS
@@ -26,6 +26,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_export(commands, folder.joinpath)
     _add_recall(commands, folder.joinpath)
     _add_memory(commands)
+    brain.add_brain(commands, folder.joinpath)
     _add_prompt(commands, folder.joinpath)
     _add_transcribe(commands, folder.joinpath)
     _add_source(commands)

@@ -39,8 +39,7 @@ def start(given: Sequence[str] | None) -> int:
     flags = parser(Path.cwd()).parse_args(arguments)
     try:
         if flags.run_alone:
-            flags.run_alone(flags, terminal)
-            return 0
+            return flags.run_alone(flags, terminal) or 0
         return _own_or_visit(Home.default(), arguments, flags, terminal)
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -1,0 +1,86 @@
+"""What may not stand in a brain: Mem-Forever's secret patterns, and the keys that they miss."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_TOKEN = r"[A-Za-z0-9_.+/=-]"
+_START = r"(?<![A-Za-z0-9])"
+_PREFIXES = r"xox[abpr]-|glpat-|github_pat_|gh[sou]_|ya29\.|[sr]k_live_|tskey-|AIza"
+_LABELS = (
+    "Secret|Token|SecretKey|AccessKey|ApiKey|API_KEY|api_key|client_secret|app_secret|access_key"
+    "|secret_key|CorpID|EncodingAESKey"
+)
+_HEX_LABELS = "secret|token|account|accesskey|private_key_id|账户|密钥"
+
+# Where a pattern has a group, the group is the secret and the rest is its label. No kind is named
+# with a label's word, or a redaction would be a hit itself.
+_PATTERNS = {
+    "pem": r"-----BEGIN.*",
+    "key": rf"(?:ghp_|lxmcp_|{_START}sk-)[\w-]*|AKIA[A-Z0-9]{{4,}}|cfat_[A-Za-z0-9]{{20,}}"
+    rf"|(?:{_PREFIXES})[\w.-]{{8,}}"
+    rf"|{_START}(?:gsk_|xai-|hf_|pplx-|nvapi-|r8_|npm_|ghr_|[sr]k_test_|csk-|tvly-|ASIA)"
+    r"(?=[\w-]{0,200}\d)[\w-]{16,}"
+    r"|AGE-SECRET-KEY-1[A-Z0-9]{20,}|(?<!\d)\d{8,10}:AA[\w-]{30,}",
+    "jwt": r"eyJ[\w-]{10,2000}\.[\w-]{10,}\.[\w-]{10,}",
+    "bearer": rf"Bearer +({_TOKEN}{{16,}})",
+    "login": r"://[^\s/:@]{1,200}:(?!\$\{|\[REDACTED)([^\s/@]{4,500})@",
+    "passcode": r"(?:[Pp]assw(?:or)?d|PASSW(?:OR)?D|root/|密码|密碼|口令|パスワード)"
+    r"""["']?[ \t]{0,8}[:=：]?[ \t]{0,8}["']?"""
+    r"(?=[!-{~]{0,200}[A-Za-z])(?=[!-{~]{0,200}\d)([!-{~]{8,})",
+    "value": rf"""(?:{_LABELS})["']?[ \t]{{0,8}}[:=：][ \t]{{0,8}}["']?({_TOKEN}{{12,}})""",
+    "hex": rf"(?i:{_HEX_LABELS}).{{0,12}}?(?<![0-9a-fA-F])"
+    r"([0-9a-fA-F]{64}|[0-9a-fA-F]{40}|[0-9a-fA-F]{32})(?![0-9a-fA-F])",
+}
+_COMPILED = {kind: re.compile(pattern, re.ASCII) for kind, pattern in _PATTERNS.items()}
+_PEM_BODY = re.compile(r"-----BEGIN.*(?:\r?\n[A-Za-z0-9+/=]{16,})*(?:\r?\n(?:.*\r?\n)?-----END.*)?")
+_KNOWN_START = re.compile(r"^(?:sk-|ghp_|lxmcp_|cfat_)")
+
+
+class Hit(NamedTuple):
+    """Where a secret is, without the secret, so that it is safe to show."""
+
+    line: int
+    kind: str
+
+
+def _spans(text: str) -> Iterator[tuple[int, int, str]]:
+    for kind, pattern in _COMPILED.items():
+        for found in pattern.finditer(text):
+            yield *found.span(found.lastindex or 0), kind
+
+
+def scan(text: str) -> list[Hit]:
+    """One hit for each line that holds a secret, in order. Lines count from 1."""
+    hits: dict[int, Hit] = {}
+    line, counted = 1, 0
+    for start, _stop, kind in sorted(_spans(text)):
+        line, counted = line + text.count("\n", counted, start), start
+        hits.setdefault(line, Hit(line, kind))
+    return list(hits.values())
+
+
+def redacted(text: str) -> str:
+    """The text with `[REDACTED kind fingerprint]` for each secret. It passes `scan`."""
+    text = _PEM_BODY.sub("[REDACTED pem ...]", text)
+    # Taking one out can bring a label next to another value.
+    while spans := sorted(_spans(text), key=lambda span: (span[0], -span[1])):
+        pieces, done = [], 0
+        for start, stop, kind in spans:
+            if start >= done:
+                mark = f"[REDACTED {kind} {_fingerprint(text[start:stop], kind)}]"
+                pieces += [text[done:start], mark]
+            done = max(done, stop)
+        if (shorter := "".join([*pieces, text[done:]])) == text:
+            break
+        text = shorter
+    return text
+
+
+def _fingerprint(secret: str, kind: str) -> str:
+    """Enough to tell two keys apart. A password is too short to spare any of its letters."""
+    rest = re.sub(r"[\W_]", "", _KNOWN_START.sub("", secret))
+    if kind in ("passcode", "login") or len(rest) < 12:
+        return "..."
+    shown = 4 if len(rest) >= 24 else 2
+    return f"{rest[:shown]}...{rest[-shown:]}"
