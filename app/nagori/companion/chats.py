@@ -90,11 +90,13 @@ class Chats:
         await self._changed(chat)
         return chat
 
-    async def branch(self, chat: Chat, message_id: str) -> Chat:
+    async def branch(self, chat: Chat, message_id: str, universe: str = "") -> Chat:
         """A new chat that shares this one's messages up to the one given."""
         await chat.refresh()
         title = _("{title} (branch)").format(title=chat.info.title or _("New chat"))
         info = replace(chat.info, created=now(), title=title, branched_from=chat.id, archived=False)
+        scope = replace(info.scope, universe=universe or info.scope.universe)
+        info = replace(info, scope=scope, copy_of="")
         shared = islice(chat.swipes(), position_of(chat, message_id) + 1)
         return await self.create(new_id(), info, shared)
 
@@ -210,8 +212,13 @@ class Chats:
         await chat.describe(scope=replace(chat.info.scope, project=project))
         await self._changed(chat)
 
+    async def set_universe(self, chat: Chat, universe: str) -> None:
+        """Only the chat itself. `Universes.move` also brings what it taught."""
+        await chat.describe(scope=replace(chat.info.scope, universe=universe), moved=now())
+        await self._changed(chat)
+
     async def set_archived(self, chat: Chat, archived: bool) -> None:
-        await chat.describe(archived=archived)
+        await chat.describe(archived=archived, copy_of="")
         await self._changed(chat)
 
     async def delete(self, chat: Chat, *, keep_memory: bool) -> Undo:

@@ -36,6 +36,7 @@ from nagori.companion.sources import Sources
 from nagori.companion.staging import Staging
 from nagori.companion.tending import Tending
 from nagori.companion.transfer import Transfer
+from nagori.companion.universes import Universes
 from nagori.companion.vectors import Vectors
 from nagori.domain.features import Feature
 from nagori.features.archiving import Archiving
@@ -55,8 +56,10 @@ from nagori.workspace.projects import Projects
 
 if TYPE_CHECKING:
     from nagori.companion.captures import Captures
+    from nagori.companion.crossings import Crossings
     from nagori.companion.hearing import Hearing
     from nagori.companion.mcp_servers import McpServers
+    from nagori.companion.rebuilding import Rebuilding
     from nagori.companion.watching import Watching
 
 MCP_FILE = "mcp.json"
@@ -98,6 +101,7 @@ class Companion:
         )
         self.asking = Asking(self.memory_presets, self.sources, staging)
         self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
+        self.universes = Universes(home, library, chats, events)
         self.facts = Facts(
             memories, library, chats, self.asking, jobs, events, lambda: bool(self.replies.live)
         )
@@ -186,6 +190,18 @@ class Companion:
         from nagori.companion.hearing import Hearing
 
         return Hearing(self)
+
+    @cached_property
+    def crossings(self) -> "Crossings":
+        from nagori.companion.crossings import Crossings
+
+        return Crossings(self)
+
+    @cached_property
+    def rebuilding(self) -> "Rebuilding":
+        from nagori.companion.rebuilding import Rebuilding
+
+        return Rebuilding(self)
 
     def speak(self, system_locale: str) -> str:
         """Translate from now on into the language of the settings, and say which that is."""

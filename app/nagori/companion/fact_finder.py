@@ -154,6 +154,15 @@ class Finder:
 
         return await asyncio.to_thread(count_unread, transcripts.values(), shut, self._said)
 
+    async def sizes(self, scope: Scope) -> tuple[int, list[int]]:
+        """How many messages `find` would search, and about how many tokens each request shows."""
+        shut, transcripts = await self._shut(scope), await self._transcripts(scope, recent=False)
+        from nagori.memory.facts.batches import in_batches, tokens_of, unread_in
+
+        unread = await asyncio.to_thread(unread_in, transcripts, shut)
+        batches = in_batches(unread, self.asking.context(PRESET))
+        return len(unread), await asyncio.to_thread(lambda: list(map(tokens_of, batches)))
+
     async def find(self, where: Chat | Scope) -> list[Change]:
         """Search every message that has not been, oldest first."""
         if not self.asking.staging.preferences.get(MEMORY):

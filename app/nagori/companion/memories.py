@@ -13,6 +13,7 @@ from nagori.domain.memory import Change, Origin, Redo, Step, Undo
 from nagori.memory.archive import Archive, Found
 from nagori.memory.history import History
 from nagori.memory.state import Memory
+from nagori.store.shelf import Shelf
 
 Undoing = Callable[[], Awaitable[object]]
 
@@ -42,6 +43,9 @@ class Memories:
     async def history(self, scope: Scope) -> History:
         return (await self._library.mind(scope.character)).history(scope)
 
+    async def shelf(self, character: str) -> Shelf:
+        return await self._library.shelf(character)
+
     async def archive(self, character: str) -> Archive:
         return await self._library.archive(character)
 
@@ -58,8 +62,11 @@ class Memories:
     async def commit(self, scope: Scope, *changes: Change) -> Undoing:
         """Record changes, and return the way to undo them."""
         await (await self._library.mind(scope.character)).commit(scope, *changes)
-        self._events.emit(MemoryChanged(scope))
+        self.announce(scope)
         return lambda: self.undo(scope, *changes)
+
+    def announce(self, scope: Scope) -> None:
+        self._events.emit(MemoryChanged(scope))
 
     async def change(self, scope: Scope, *steps: Step, by: str = "user") -> Undoing:
         """Record steps that rest on no message, so that they always count."""

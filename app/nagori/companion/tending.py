@@ -27,6 +27,7 @@ from nagori.memory.options import CATCH_UP, MOST_EVENTS
 from nagori.memory.tending.backlog import Backlog
 from nagori.memory.tending.days import trimming
 from nagori.memory.tending.periods import WARM_DAYS
+from nagori.store.shelf import ChatSummary
 
 LONGEST_INSTRUCTION = 4000
 FRESH_EVENTS = 10
@@ -127,18 +128,24 @@ class Tending:
             await memories.change(scope, *steps, by="P2")
 
     async def _lived_here(self, scope: Scope, today: date) -> list[date]:
-        """The recent missed days with a reply made here. An import starts no model work.
+        """The recent missed days with a reply made here. An import or a move starts no work.
 
         Nor does a stale summary, since the user may yet swipe back.
         """
         archive, days = await self.sittings.memories.archive(scope.character), []
         memory = (backlog := await self.backlog(scope)).memory
+        chats = (await self.sittings.memories.shelf(scope.character)).summaries
         for day in sorted({*backlog.missed} - {*backlog.stale_days}):
             is_recent = (today - day).days <= WARM_DAYS
             said = await archive.said_on(day, scope, memory) if is_recent else ()
-            days += [day] * any(message.ending for _chat, message in said)
+            days += [day] * any(_is_made_here(it, chats.get(chat)) for chat, it in said)
         return days
 
     def _complain(self, outcome: Outcome) -> None:
         if outcome.has_failed:
             raise NagoriError(outcome.said)
+
+
+def _is_made_here(message: Message, chat: ChatSummary | None) -> bool:
+    was_brought = chat is None or chat.copy_of or (chat.moved and message.at < chat.moved)
+    return bool(message.ending) and not was_brought

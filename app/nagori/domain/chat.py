@@ -161,6 +161,10 @@ class ChatInfo(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="chat"
     branched_from: str | None = None
     archived: bool = False
     """Deleted from the list of chats, while what it taught is kept."""
+    copy_of: str = ""
+    """Another universe's chat, whose words a copied memory rests on."""
+    moved: Zoned | None = None
+    """When it came to its universe from another."""
     extra: dict[str, Any] = {}
 
 

@@ -280,6 +280,7 @@ AUTHORS = {
     "day": N_("End today"),
     "file": N_("An edited file"),
     "import": N_("An import"),
+    "move": N_("A moved chat"),
     "project": N_("A new project"),
     "instruction": N_("Your instruction"),
 }

@@ -38,6 +38,9 @@ class History:
                 case Forget(origin):
                     self._forgetting.append((change.slot, origin.message))
 
+    def in_slot(self, slot: str) -> list[Change]:
+        return self._slots.get(slot, [])
+
     @property
     def forgotten(self) -> set[str]:
         """The ids of the messages that are to be treated as never said."""

@@ -36,6 +36,9 @@ class ChatSummary(Struct, frozen=True):
     last_at: datetime
     last_heard: datetime | None
     """When the user last wrote here."""
+    branched_from: str | None
+    copy_of: str
+    moved: datetime | None
 
     @classmethod
     def of(cls, chat: Chat) -> "ChatSummary":
@@ -44,9 +47,8 @@ class ChatSummary(Struct, frozen=True):
         heard = next((message.at for message in latest if message.role == "user"), None)
         first, last = (chat[0].at, chat[-1].at) if length else (info.created, info.created)
         last = max(last, info.created) if info.branched_from else last
-        return cls(
-            chat.id, chat.stamp, info.scope, info.title, info.archived, length, first, last, heard
-        )
+        about = (chat.id, chat.stamp, info.scope, info.title, info.archived, length)
+        return cls(*about, first, last, heard, info.branched_from, info.copy_of, info.moved)
 
 
 class Shelf:
@@ -82,9 +84,10 @@ class Shelf:
     def save_list(self) -> None:
         write_cached(self._cache / "list", dict(self.summaries))
 
-    def listed(self) -> list[ChatSummary]:
-        """The chats that the user has not deleted, newest first."""
-        shown = [summary for summary in self.summaries.values() if not summary.archived]
+    def listed(self, universe: str | None = None) -> list[ChatSummary]:
+        """The chats that the user has not deleted, newest first: of one universe, or of all."""
+        here = (it for it in self.summaries.values() if universe in (None, it.scope.universe))
+        shown = [summary for summary in here if not summary.archived]
         return sorted(shown, key=lambda summary: summary.last_at, reverse=True)
 
     def first_heard(self) -> datetime | None:
@@ -124,6 +127,11 @@ class Shelf:
         trashed = await asyncio.to_thread(self._home.throw_away, self._path(chat_id))
         self.summaries.pop(chat_id, None)
         return trashed
+
+    async def discard(self, chat_id: str) -> None:
+        """Remove a log that holds nothing of its own, such as an unfinished copy."""
+        self.summaries.pop(chat_id, None)
+        await asyncio.to_thread(self._path(chat_id).unlink, missing_ok=True)
 
     async def take_back(self, trashed: Path) -> Chat:
         await asyncio.to_thread(self._home.take_back, trashed)

@@ -142,6 +142,12 @@ def in_batches(unread: Iterable[Heard], context: int) -> Iterator[list[Heard]]:
         yield batch
 
 
+def tokens_of(batch: Iterable[Heard]) -> int:
+    """Roughly, without reading its grammar."""
+    said = (f"{it.message.speaker}: {it.message.text[:LONGEST_MESSAGE]}" for it in batch)
+    return estimate_tokens("\n".join(said))
+
+
 def _passage(chat: str, message: Message, text: str) -> Passage:
     return Passage(Origin.of(chat, message), message.at.date(), text, clauses_of(text))
 
