@@ -70,6 +70,10 @@ async def test_a_stale_summary_and_later_talk_are_shown_in_the_panel(app, model)
     await app.sees("Today has been ended.")
     await app.companion.replies.regenerate(app.navigator.chat).result()
     await app.click("Rebuild 1 outdated summary")
+    await app.sees("tokens in 1 request")
+    assert len(model.requests) == 3
+    await app.click("1 message to search for facts")
+    await app.click("Rebuild")
     await until(lambda: "outdated summary" not in app.seen())
     assert [summary.title for summary in (await days(app)).values()] == ["Again"]
     await app.say("I cannot sleep.")

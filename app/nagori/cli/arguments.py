@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nagori.cli import brain, chat, memory, prompt, recall, sources, transcribe, transfer
+from nagori.cli import brain, chat, memory, prompt, recall, sources, transcribe, transfer, universes
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.domain.model import PROTOCOLS
@@ -26,6 +26,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_export(commands, folder.joinpath)
     _add_recall(commands, folder.joinpath)
     _add_memory(commands)
+    _add_universe(commands)
     brain.add_brain(commands, folder.joinpath)
     _add_prompt(commands, folder.joinpath)
     _add_transcribe(commands, folder.joinpath)
@@ -143,13 +144,32 @@ def _add_memory(commands: "Commands") -> None:
     _add_json(tables)
     run = verbs.add_parser("run", help=_("run one of P2 to P6"))
     run.add_argument("preset", type=str.upper, choices=["P2", "P3", "P4", "P5", "P6"])
+    rebuild = verbs.add_parser("rebuild", help=_("write what is missing or out of date"))
+    rebuild.add_argument("--estimate", action="store_true", help=_("only say what it would cost"))
     for command, work in (
         (run, memory.run_preset),
+        (rebuild, memory.rebuild),
         (verbs.add_parser("end-today", help=_("sum up the day and file it")), memory.end_today),
         (verbs.add_parser("catch-up", help=_("end the days that were missed")), memory.catch_up),
     ):
         command.set_defaults(run=work)
         _add_scope(command)
+
+
+def _add_universe(commands: "Commands") -> None:
+    about = _("list or rename universes, or move a chat")
+    verbs = commands.add_parser("universe", help=about).add_subparsers(required=True)
+    listing = verbs.add_parser("list", help=_("print each universe with its chats"))
+    listing.set_defaults(run=universes.show)
+    listing.add_argument("--character", metavar="NAME", required=True, help=_("whose memory"))
+    rename = verbs.add_parser("rename", help=_("give a universe another name"))
+    rename.set_defaults(run=universes.rename)
+    _add_scope(rename)
+    rename.add_argument("name", metavar="NAME")
+    move = verbs.add_parser("move", help=_("move a chat, with all that it taught"))
+    move.set_defaults(run=universes.move)
+    move.add_argument("chat", metavar="ID")
+    move.add_argument("name", metavar="NAME")
 
 
 def _add_prompt(commands: "Commands", path: Callable[[str], Path]) -> None:

@@ -6,7 +6,7 @@ from argparse import Namespace
 from nagori.cli.console import Console
 from nagori.companion.companion import Companion
 from nagori.companion.sitting import Outcome
-from nagori.domain.chat import MAIN_UNIVERSE, Scope
+from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.memory.sheets import csv_line
@@ -19,12 +19,10 @@ def scope_of(companion: Companion, flags: Namespace) -> Scope:
 async def known_scope(companion: Companion, flags: Namespace) -> Scope:
     """For work on a memory, which a mistyped universe would seem to have done."""
     scope = scope_of(companion, flags)
-    chats = (await companion.library.shelf(scope.character)).summaries.values()
-    circles = (await companion.library.mind(scope.character)).circles
-    known = {MAIN_UNIVERSE, *(it.scope.universe for it in chats), *(name for name, _to in circles)}
+    known = await companion.universes.names(scope.character)
     if scope.universe not in known:
         message = _("There is no universe “{name}”. This character has: {known}.")
-        raise NagoriError(message.format(name=scope.universe, known=", ".join(sorted(known))))
+        raise NagoriError(message.format(name=scope.universe, known=", ".join(known.values())))
     return scope
 
 
@@ -57,6 +55,16 @@ async def end_today(companion: Companion, flags: Namespace, console: Console) ->
 
 async def catch_up(companion: Companion, flags: Namespace, console: Console) -> None:
     _tell(await companion.tending.catch_up(await known_scope(companion, flags)), console)
+
+
+async def rebuild(companion: Companion, flags: Namespace, console: Console) -> None:
+    from nagori.companion.rebuilding import cost_of
+
+    tasks = await companion.rebuilding.tasks(await known_scope(companion, flags))
+    for task in tasks:
+        console.out(f"{task.title} · {cost_of([task])}\n")
+    if not (flags.estimate and tasks):
+        _tell(await companion.rebuilding.run(tasks), console)
 
 
 def _tell(outcome: Outcome, console: Console) -> None:

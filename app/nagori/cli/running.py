@@ -8,6 +8,7 @@ from nagori.cli.console import Console
 from nagori.companion.companion import Companion
 from nagori.companion.events import JobsChanged, Notice
 from nagori.companion.jobs import explained
+from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 
@@ -43,9 +44,25 @@ def _require_text(flags: Namespace) -> None:
         raise NagoriError(_("The input is not UTF-8 text.")) from None
 
 
+async def _resolve_universe(companion: Companion, flags: Namespace) -> None:
+    """Commands are given a universe's id, whatever it is called now."""
+    if getattr(flags, "universe", None) in (None, MAIN_UNIVERSE):
+        return
+    characters, chat_id = companion.characters, getattr(flags, "chat", None)
+    character = characters.find(flags.character or "")
+    if chat_id and not flags.character:
+        character = characters[(await companion.library.find(chat_id)).character]
+    elif "chat" in flags and not flags.character:
+        character = await characters.default()
+    if character:
+        known = await companion.universes.find(character.id, flags.universe)
+        flags.universe = known or await companion.universes.free_id(character.id, flags.universe)
+
+
 async def run_command(companion: Companion, flags: Namespace, console: Console) -> int:
     try:
         _require_text(flags)
+        await _resolve_universe(companion, flags)
         await flags.run(companion, flags, console)
         await companion.flush()
     except Exception as error:

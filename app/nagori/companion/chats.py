@@ -98,7 +98,9 @@ class Chats:
         scope = replace(info.scope, universe=universe or info.scope.universe)
         info = replace(info, scope=scope, copy_of="")
         shared = islice(chat.swipes(), position_of(chat, message_id) + 1)
-        return await self.create(new_id(), info, shared)
+        made = await self.create(new_id(), info, shared)
+        await made.inherit(chat)
+        return made
 
     async def say(self, chat: Chat, text: str, attachments: Sequence[Attachment] = ()) -> Message:
         """Record the user's message. It is on disk when this returns."""

@@ -68,7 +68,9 @@ class Universes:
     async def names(self, character: str) -> dict[str, str]:
         """By id, the main one first."""
         stored, shelf = await self.load(character), await self.library.shelf(character)
-        lived_in = sorted({summary.scope.universe for summary in shelf.summaries.values()})
+        circles = (await self.library.mind(character)).circles
+        taught = {id for id, _audience in circles if not stored.get(id, Universe()).deleted}
+        lived_in = sorted(taught | {it.scope.universe for it in shelf.summaries.values()})
         ids = (MAIN_UNIVERSE, *(id for id, it in stored.items() if not it.deleted), *lived_in)
         return {id: self.name_of(Scope(character, id)) for id in ids}
 

@@ -36,6 +36,7 @@ class ChatSummary(Struct, frozen=True):
     last_at: datetime
     last_heard: datetime | None
     """When the user last wrote here."""
+    created: datetime
     branched_from: str | None
     copy_of: str
     moved: datetime | None
@@ -48,7 +49,8 @@ class ChatSummary(Struct, frozen=True):
         first, last = (chat[0].at, chat[-1].at) if length else (info.created, info.created)
         last = max(last, info.created) if info.branched_from else last
         about = (chat.id, chat.stamp, info.scope, info.title, info.archived, length)
-        return cls(*about, first, last, heard, info.branched_from, info.copy_of, info.moved)
+        descent = (info.created, info.branched_from, info.copy_of, info.moved)
+        return cls(*about, first, last, heard, *descent)
 
 
 class Shelf:

@@ -81,7 +81,7 @@ def _impersonate(navigator: Navigator) -> None:
 
 async def _step_chat(step: int, navigator: Navigator) -> None:
     if navigator.shelf and (chat := navigator.chat) is not None:
-        ids = [summary.id for summary in navigator.shelf.listed()]
+        ids = [summary.id for summary in navigator.shelf.listed(navigator.universe)]
         if chat.id in ids:
             await navigator.open_chat(chat.character, ids[(ids.index(chat.id) + step) % len(ids)])
 
@@ -251,6 +251,7 @@ ACTIONS = {action.id: action for action in (
     _for_files("run-command", N_("Run a command"), "Ctrl+J", "terminal"),
     Action("end-today", N_("End today"), tending.end_today, "", "moon"),
     Action("catch-up", N_("Catch up missed days"), tending.catch_up, "", "calendar"),
+    Action("rebuild", N_("Rebuild…"), tending.rebuild, "", "regenerate"),
     Action("memory-prompts", N_("Memory prompts"), edit_memory_presets, "", "sliders", "app"),
     *MUSING,
     *HANDOFFS,

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
 from nagori.companion.events import CharactersChanged, ChatChanged, SettingChanged
 from nagori.companion.options import SOURCE
+from nagori.companion.universes import UniversesChanged
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.ui.actions import ACTIONS, menu_items
@@ -78,7 +79,9 @@ class Centre(QFrame):
         navigator.page_changed.connect(self.show_page)
         navigator.opened.connect(self._arrange)
         navigator.listen(self, SettingChanged, self._leave_welcome)
-        navigator.redraw_on(self, self._show_title, ChatChanged, CharactersChanged)
+        navigator.redraw_on(
+            self, self._show_title, UniversesChanged, ChatChanged, CharactersChanged
+        )
         self.show_page()
 
     def _tab(self, page: Page, title: str) -> Button:
@@ -154,8 +157,8 @@ class Centre(QFrame):
         is_memory, parts = self._navigator.page == "memory", []
         is_start = self._navigator.page == "files" and not self._navigator.project
         if chat is not None and character and not is_start:
-            universe = chat.info.scope.universe
-            named = _("Main universe") * is_memory if universe == MAIN_UNIVERSE else universe
+            named = self._navigator.companion.universes.name_of(chat.info.scope)
+            named *= is_memory or chat.info.scope.universe != MAIN_UNIVERSE
             parts = [character.name if is_memory else title_of(chat), named]
         self._title.setText(" · ".join(filter(None, parts)))
         self._globe.setVisible(bool(parts) and all(parts))

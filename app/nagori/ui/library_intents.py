@@ -1,5 +1,7 @@
 """What the user can ask for of whole chats and characters."""
 
+from PySide6.QtWidgets import QWidget
+
 from nagori.companion.documents import Documents
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
@@ -12,16 +14,16 @@ def title_of(chat: Chat) -> str:
     return chat.info.title or _("New chat")
 
 
-async def rename_chat(navigator: Navigator, chat: Chat) -> None:
-    title = await ask_text(navigator.window, _("Rename chat"), title_of(chat))
+async def rename_chat(navigator: Navigator, chat: Chat, parent: QWidget | None = None) -> None:
+    title = await ask_text(parent or navigator.window, _("Rename chat"), title_of(chat))
     if title and title.strip():
         await navigator.companion.chats.rename(chat, title)
 
 
-async def delete_chat(navigator: Navigator, chat: Chat) -> None:
+async def delete_chat(navigator: Navigator, chat: Chat, parent: QWidget | None = None) -> None:
     name = navigator.companion.characters[chat.character].name
     choice = await ask_choice(
-        navigator.window,
+        parent or navigator.window,
         _("Delete “{title}”?").format(title=title_of(chat)),
         _("Should {name} still remember what was said in it?").format(name=name),
         [(_("Delete and forget"), "danger"), (_("Delete but remember"), "primary")],

@@ -20,7 +20,7 @@ from nagori.companion.events import (
     SettingChanged,
 )
 from nagori.companion.options import SOURCE
-from nagori.domain.chat import MAIN_UNIVERSE, Scope, now
+from nagori.domain.chat import MAIN_UNIVERSE, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.people import Character
@@ -183,6 +183,10 @@ class Navigator(QObject):
         """The folder that the open chat works in, if any."""
         return "" if self.chat is None else self.chat.info.scope.project or ""
 
+    @property
+    def universe(self) -> str:
+        return MAIN_UNIVERSE if self.chat is None else self.chat.info.scope.universe
+
     def show_page(self, page: Page) -> None:
         """A project's chat is always shown beside its files."""
         self.page = "files" if page == "chat" and self.project else page
@@ -241,8 +245,13 @@ class Navigator(QObject):
         character = last or next(iter(characters.all), None) or await characters.default()
         await self.open_character(character.id)
 
-    async def open_character(self, character_id: str, project: str | None = None) -> None:
-        """At their last chat: in this project, in none if it is empty, or else of either kind."""
+    async def open_character(
+        self, character_id: str, project: str | None = None, universe: str | None = None
+    ) -> None:
+        """At their last chat: in this project, in none if it is empty, or else of either kind.
+
+        The open character stays in the open universe, unless another is given.
+        """
         async with self._opening:
             shelf, layout = (
                 await self.companion.library.shelf(character_id),
@@ -253,23 +262,18 @@ class Navigator(QObject):
             last = layout.chats.get(character_id)
             if project is not None:
                 last = layout.project_chats.get(character_id, {}).get(project, last)
-            listed = [it.id for it in shelf.listed() if project in (None, it.scope.project or "")]
-            if listed:
+            universe = universe or (self.universe if shelf is self.shelf else None)
+            there = shelf.listed(universe)
+            if listed := [it.id for it in there if project in (None, it.scope.project or "")]:
                 chat = await shelf.open(last if last and last in listed else listed[0])
             else:
-                chat = await self._start(self.companion.characters[character_id], project or "")
+                character = self.companion.characters[character_id]
+                chat = await self._start(character, project or "", universe or MAIN_UNIVERSE)
             await self._arrive(shelf, chat)
 
-    def _scope(self, character: Character, project: str) -> Scope:
-        """A project's new chat stays in the universe of the open one, to share its memory."""
-        universe = MAIN_UNIVERSE
-        if project and self.chat is not None and self.chat.character == character.id:
-            universe = self.chat.info.scope.universe
-        return Scope(character.id, universe, project=project or None)
-
-    async def _start(self, character: Character, project: str) -> Chat:
-        scope = self._scope(character, project)
-        return await self.companion.chats.start(character, scope.universe, scope.project)
+    async def _start(self, character: Character, project: str, universe: str = "") -> Chat:
+        chats = self.companion.chats
+        return await chats.start(character, universe or self.universe, project or None)
 
     async def ordinary_chat(self) -> Chat | None:
         """The open chat, or while a project's is open, the character's last one outside any."""
@@ -277,7 +281,7 @@ class Navigator(QObject):
             if not (self.project and self.character and self.shelf):
                 return self.chat
             last = self.companion.desk.layout.project_chats.get(self.character.id, {}).get("", "")
-            if listed := [it.id for it in self.shelf.listed() if not it.scope.project]:
+            if listed := [it.id for it in self.shelf.listed(self.universe) if not it.scope.project]:
                 return await self.shelf.open(last if last in listed else listed[0])
             return await self._start(self.character, "")
 
@@ -308,7 +312,7 @@ class Navigator(QObject):
     async def _untouched(self, character: Character, shelf: Shelf) -> Chat | None:
         greetings = () if self.project else self.companion.chats.greetings(character)
         opening = [message.id for message in greetings]
-        for summary in shelf.listed():
+        for summary in shelf.listed(self.universe):
             is_here = (summary.scope.project or "") == self.project
             if is_here and not summary.title and summary.length == len(opening[:1]):
                 chat = await shelf.open(summary.id)
@@ -323,6 +327,7 @@ class Navigator(QObject):
         await self.display.open(
             chat, chat.position(message_id) or (place[0] if place else len(chat))
         )
+        await self.companion.universes.load(chat.character)
         self.character = self.companion.characters[chat.character]
         if shelf is not self.shelf:
             self.run(self._warm_up(chat))

@@ -12,7 +12,7 @@ from nagori.memory.options import MEMORY
 from nagori.store.chat import Chat
 from nagori.ui.navigator import Navigator, Work
 from nagori.widgets.buttons import Button
-from nagori.widgets.dialogs import Dialog, answer_of, ask_choice
+from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Item, column, ruled, scrolling
 
@@ -59,16 +59,19 @@ async def end_today(navigator: Navigator) -> None:
 async def catch_up(navigator: Navigator) -> None:
     companion, scope = navigator.companion, _open_chat(navigator).info.scope
     days = await companion.tending.missed(scope)
-    if await _is_agreed(navigator, len(days), catch_up_title(len(days)), _("Catch up")):
+    if len(days) > FEW_DAYS and companion.asking.has_model("P3"):
+        await rebuild(navigator)
+    else:
         await _tell(navigator, _("Catch up"), scope, await companion.tending.catch_up(scope, days))
 
 
 async def rebuild(navigator: Navigator) -> None:
-    companion, scope = navigator.companion, _open_chat(navigator).info.scope
-    backlog = await companion.tending.backlog(scope)
-    count = len(backlog.stale_days + backlog.stale_months)
-    if await _is_agreed(navigator, count, rebuild_title(count), _("Rebuild")):
-        await _tell(navigator, _("Rebuild"), scope, await companion.tending.rebuild(scope))
+    from nagori.ui.rebuild_dialog import agreed_among
+
+    rebuilding, scope = navigator.companion.rebuilding, _open_chat(navigator).info.scope
+    tasks = await rebuilding.tasks(scope)
+    if not tasks or (tasks := await agreed_among(navigator.window, tasks)):
+        await _tell(navigator, _("Rebuild"), scope, await rebuilding.run(tasks))
 
 
 def catch_up_title(count: int) -> str:
@@ -81,13 +84,6 @@ def rebuild_title(count: int) -> str:
         "Rebuild {count} outdated summary", "Rebuild {count} outdated summaries", count
     )
     return title.format(count=count)
-
-
-async def _is_agreed(navigator: Navigator, requests: int, title: str, verb: str) -> bool:
-    if requests <= FEW_DAYS or not navigator.companion.asking.has_model("P3"):
-        return True
-    about = _("The model is asked once for each. You can cancel, and go on later.")
-    return await ask_choice(navigator.window, title, about, [(verb, "primary")]) is not None
 
 
 async def _tell(

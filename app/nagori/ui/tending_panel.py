@@ -54,10 +54,11 @@ class TendingPanel(QWidget):
         self.state = label(kind="caption", wrap=True)
         self.catch_up = Button("", partial(self._start, tending.catch_up), "link")
         self.catch_up.hide()
-        self.rebuild = Button("", partial(self._start, tending.rebuild), "link")
-        about = _("What it was written from has changed, so it is kept from the model.")
+        self.rebuild = Button(_("Rebuild…"), partial(self._start, tending.rebuild), "link")
+        about = _(
+            "Writes the summaries and facts that are missing or out of date. Shows the cost first."
+        )
         self.rebuild.setToolTip(tip(about))
-        self.rebuild.hide()
         offers = (row(offer, STRETCH) for offer in (self.catch_up, self.rebuild))
         below = column(self.state, *offers, gap=2, margins=(8, 0, 0, 0))
         self.setLayout(column(grid, end, below, gap=6, margins=(0, 2, 0, 0)))
@@ -99,8 +100,7 @@ class TendingPanel(QWidget):
         missed, stale = len(backlog.missed), len(backlog.stale_days + backlog.stale_months)
         self.catch_up.setText(tending.catch_up_title(missed))
         self.catch_up.setVisible(bool(missed))
-        self.rebuild.setText(tending.rebuild_title(stale))
-        self.rebuild.setVisible(bool(stale))
+        self.rebuild.setText(tending.rebuild_title(stale) if stale else _("Rebuild…"))
 
 
 def _last_ended(days: int) -> str:

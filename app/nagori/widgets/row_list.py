@@ -79,7 +79,7 @@ class _Delegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row = self._view.rows[index.row()]
         painter.save()
-        place = option.rect.adjusted(8, 0, -8, 0)
+        place = self._view.place_of(index.row(), option.rect)
         if row.is_heading:
             self._paint_heading(painter, place.adjusted(0, 8, 0, 0), row)
         else:
@@ -170,6 +170,10 @@ class RowList(QListView):
     @property
     def rows(self) -> Sequence[Row]:
         return self._model.rows
+
+    def place_of(self, at: int, whole: QRect) -> QRect:
+        """The part of a row that its icon and its text may fill."""
+        return whole.adjusted(8, 0, -8, 0)
 
     def show_rows(self, rows: Sequence[Row], marked: str) -> None:
         focused, scrolled = self._id_at(self.currentIndex()), self.verticalScrollBar().value()

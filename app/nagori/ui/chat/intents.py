@@ -13,6 +13,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.store.chat import Chat
 from nagori.ui.navigator import Navigator
+from nagori.ui.universes import intents as universes
 
 
 async def _restart(navigator: Navigator, chat: Chat, start: Callable[[], Reply]) -> None:
@@ -120,6 +121,10 @@ async def swipe_last(navigator: Navigator, chat: Chat, step: int) -> None:
 async def branch(navigator: Navigator, chat: Chat, message_id: str) -> None:
     made = await navigator.companion.chats.branch(chat, message_id)
     await navigator.open_chat(made.character, made.id)
+
+
+async def branch_out(navigator: Navigator, chat: Chat, message_id: str) -> None:
+    await universes.branch_out(navigator, chat, message_id)
 
 
 async def detach(navigator: Navigator, chat: Chat, message_id: str) -> None:

@@ -21,6 +21,7 @@ from nagori.ui import transfer
 from nagori.ui.dates import brief
 from nagori.ui.dialogs.character import edit_character
 from nagori.ui.navigator import Navigator
+from nagori.ui.universes.intents import move_chat
 from nagori.widgets.avatar import Face
 from nagori.widgets.buttons import MenuItem, open_menu
 from nagori.widgets.row_list import Row, RowList
@@ -91,7 +92,8 @@ class ChatList(RowList):
     def _redraw(self) -> None:
         shelf, chat = self._navigator.shelf, self._navigator.chat
         self._live = set(self._replies.live)
-        keys = [(summary, self._state(summary.id)) for summary in (shelf.listed() if shelf else ())]
+        listed = shelf.listed(self._navigator.universe) if shelf else ()
+        keys = [(summary, self._state(summary.id)) for summary in listed]
         self._drawn = {key: self._drawn.get(key) or _chat_row(*key) for key in keys}
         self.show_rows(list(self._drawn.values()), "" if chat is None else chat.id)
 
@@ -114,6 +116,9 @@ class ChatList(RowList):
             ),
             MenuItem(_("Export chat"), partial(self._do, transfer.export_chat, chat_id), "export"),
             MenuItem(
+                _("Move to another universe…"), partial(self._do, move_chat, chat_id), "globe"
+            ),
+            MenuItem(
                 _("Delete chat"), partial(self._do, intents.delete_chat, chat_id), "trash", "Del"
             ),
         ]
@@ -129,4 +134,5 @@ def _chat_row(summary: ChatSummary, state: str) -> Row:
     if project := summary.scope.project:
         folder = excerpt(Path(project).name or project, (), 12)
         return Row(summary.id, title, state or folder, "folder", lit=bool(state))
-    return Row(summary.id, title, state or brief(summary.last_at), lit=bool(state))
+    icon = "branch" * bool(summary.branched_from)
+    return Row(summary.id, title, state or brief(summary.last_at), icon, lit=bool(state))

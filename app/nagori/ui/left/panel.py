@@ -9,11 +9,12 @@ from nagori.ui.actions import ACTIONS, menu_items
 from nagori.ui.left.chats import CharacterList, ChatList
 from nagori.ui.left.choices import PersonaChoice, PresetChoice
 from nagori.ui.left.switched import BookList, ScriptList
+from nagori.ui.left.universe import UniverseChoice
 from nagori.ui.navigator import Navigator
 from nagori.ui.sections import section
 from nagori.widgets.buttons import Button, IconButton, key_name, open_menu
 from nagori.widgets.labels import ShortLabel, icon_label, label
-from nagori.widgets.layouts import STRETCH, column, row, scrolling
+from nagori.widgets.layouts import STRETCH, column, frame, row, scrolling
 
 
 class LeftPanel(QWidget):
@@ -24,9 +25,12 @@ class LeftPanel(QWidget):
         self.presets, self.personas = PresetChoice(navigator), PersonaChoice(navigator)
         self.books, self.scripts = BookList(navigator), ScriptList(navigator)
         add = self._menu_button("plus", _("Add a character"), "add")
+        self.universes = UniverseChoice(navigator)
+        chats = frame(column(self.universes, self.chats, gap=0))
+        chats.setSizePolicy(self.chats.sizePolicy())
         sections = (
             section(navigator, "characters", _("Characters"), self.characters, add),
-            section(navigator, "chats", _("Chats"), self.chats, self._plus("new-chat")),
+            section(navigator, "chats", _("Chats"), chats, self._plus("new-chat")),
             section(navigator, "presets", _("Preset"), self.presets, self._plus("new-preset")),
             section(navigator, "books", _("World books"), self.books, self._plus("new-book")),
             section(

@@ -89,7 +89,8 @@ class Trash(ItemSection):
 def deleted_chats(navigator: Navigator, scope: Scope) -> dict[str, ChatSummary]:
     chats = navigator.shelf.summaries.values() if navigator.shelf else ()
     newest_first = sorted(chats, key=lambda it: it.last_at, reverse=True)
-    return {it.id: it for it in newest_first if it.archived and it.scope.circle == scope.circle}
+    deleted = (it for it in newest_first if it.archived and not it.copy_of)
+    return {it.id: it for it in deleted if it.scope.circle == scope.circle}
 
 
 class DeletedChats(Section):
