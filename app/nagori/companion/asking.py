@@ -14,7 +14,15 @@ from nagori.companion.staging import Staging
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.memory_presets import MemoryPreset, ModelChoice
-from nagori.domain.model import Finished, PromptMessage, Request, Sampling, Source, TextDelta
+from nagori.domain.model import (
+    Finished,
+    PromptMessage,
+    ReasoningDelta,
+    Request,
+    Sampling,
+    Source,
+    TextDelta,
+)
 from nagori.memory.answers import without_thoughts
 from nagori.memory.macros import UNFILLED
 from nagori.prompt.macros import Expander, MacroScene
@@ -44,6 +52,13 @@ class Exchange:
     context: int
     is_cut: bool = False
     """The last answer ran out of tokens."""
+    spent: int = 0
+    """The tokens of all its answers with their prompts, as reported or else as estimated."""
+
+    @property
+    def most_cost(self) -> int:
+        """The tokens that the next answer may cost with its prompt, by the estimate."""
+        return self.context - self.room
 
     @property
     def room(self) -> int:
@@ -53,18 +68,33 @@ class Exchange:
 
     async def answer(self) -> str:
         """Without its reasoning."""
-        compact, text = is_small(self.connection.source), ""
+        compact, text, thoughts, end = is_small(self.connection.source), "", "", None
         request = Request((*self.messages, *self.opening), self.sampling, compact=compact)
-        async with self.connection.stream(request) as events:
-            async for event in events:
-                text += event.text if isinstance(event, TextDelta) else ""
-                self.is_cut = isinstance(event, Finished) and event.ending == "length"
-                if isinstance(event, Finished) and event.ending == "refused":
-                    raise DeclinedError
-                if len(text) > LONGEST_ANSWER:
-                    raise NagoriError(_("The model's answer would not end."))
+        try:
+            async with self.connection.stream(request) as events:
+                async for event in events:
+                    text += event.text if isinstance(event, TextDelta) else ""
+                    thoughts += event.text if isinstance(event, ReasoningDelta) else ""
+                    end = event if isinstance(event, Finished) else None
+                    if len(text) > LONGEST_ANSWER:
+                        raise NagoriError(_("The model's answer would not end."))
+        except NagoriError:
+            # A request that was turned down is free, unlike one that broke off.
+            self.spent += self._cost(thoughts + text, None) * bool(thoughts or text)
+            raise
+        except asyncio.CancelledError:
+            self.spent += self._cost(thoughts + text, None)
+            raise
+        self.spent += self._cost(thoughts + text, end)
+        self.is_cut = bool(end and end.ending == "length")
+        if end and end.ending == "refused":
+            raise DeclinedError
         self.messages.append(PromptMessage("assistant", said := without_thoughts(text)))
         return said
+
+    def _cost(self, written: str, end: Finished | None) -> int:
+        reported = end.usage.input + end.usage.output if end and end.usage else 0
+        return reported or self.most_cost - self.sampling.max_tokens + estimate_tokens(written)
 
     def add(self, text: str) -> None:
         self.messages.append(PromptMessage("user", text))

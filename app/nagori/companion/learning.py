@@ -11,8 +11,10 @@ from nagori.domain.chat import Message, Scope, new_id, now
 from nagori.domain.features import Turn
 from nagori.domain.memory import Change, Origin, Touch
 from nagori.memory.discretion import discreet, secrets_among
+from nagori.memory.musing import journal
+from nagori.memory.musing.options import JOURNAL
 from nagori.memory.options import MEMORY, TABLES
-from nagori.memory.proposals import proposals_in, steps_for
+from nagori.memory.proposals import proposals_in_reply, steps_for
 from nagori.memory.state import Memory
 from nagori.memory.table_edit import TAG
 
@@ -28,7 +30,7 @@ class Learning:
             return
         if begun.text:
             await self.from_rewording(turn.chat, turn.scope, reply, begun)
-        elif proposals_in(reply.text) and self.preferences.get(MEMORY):
+        elif proposals_in_reply(reply.text) and self.preferences.get(MEMORY):
             await self._learn(turn.chat, turn.scope, reply, await self.memories.seen(turn))
         lines = turn.recollection.lines if turn.recollection else ()
         if recalled := tuple(line.item for line in lines if line.item):
@@ -38,12 +40,16 @@ class Learning:
 
     async def from_rewording(self, chat: str, scope: Scope, new: Message, old: Message) -> None:
         """The new wording takes the old one's place among the changes."""
-        if new.role != "assistant" or new.off_record or not (proposals := proposals_in(new.text)):
+        if (
+            new.role != "assistant"
+            or new.off_record
+            or not (proposals := proposals_in_reply(new.text))
+        ):
             return
         history, origin = await self.memories.history(scope), Origin.of(chat, new)
         if origin.mark in history.of_reply:
             return
-        if proposals != proposals_in(old.text):
+        if proposals != proposals_in_reply(old.text):
             slot = first.slot if (first := history.first_of_reply.get(new.id)) else ""
             if slot or self.preferences.get(MEMORY):
                 await self._learn(
@@ -58,8 +64,9 @@ class Learning:
     async def _learn(
         self, chat: str, scope: Scope, reply: Message, seen: Memory, slot: str = ""
     ) -> None:
-        has_tables = slot or self.preferences.get(TABLES)
-        proposals = [it for it in proposals_in(reply.text) if has_tables or it.tag != TAG]
+        switches = {} if slot else {TAG: TABLES, journal.TAG: JOURNAL}
+        off = {tag for tag, switch in switches.items() if not self.preferences.get(switch)}
+        proposals = [it for it in proposals_in_reply(reply.text) if it.tag not in off]
         day, seen = reply.at.date(), seen.within(scope.project)
         steps, refused = await asyncio.to_thread(steps_for, proposals, seen, reply.id, day)
         if steps or refused:

@@ -20,15 +20,20 @@ from nagori.store.shipped import shipped
 Json = dict[str, Any]
 T = TypeVar("T", MemoryPreset, Injection)
 
+_KINDS = ("presets", "facts", "musing", "summary")
+
 
 @cache
 def _shipped(language: str) -> PresetBook:
     tongue = "zh" if language.startswith("zh") else "en"
-    book, facts = (
+    books = [
         read_json(shipped("resources", "memory", f"{kind}.{tongue}.json"), PresetBook)
-        for kind in ("presets", "facts")
+        for kind in _KINDS
+    ]
+    return PresetBook(
+        presets=tuple(it for book in books for it in book.presets),
+        injection_prompts=tuple(it for book in books for it in book.injection_prompts or ()),
     )
-    return replace(book, presets=book.presets + facts.presets)
 
 
 class MemoryPresets:
@@ -74,8 +79,18 @@ class MemoryPresets:
         text, english = str(fields.get(key) or ""), as_shipped("en")
         return _(english) if text and text in (english, as_shipped("zh")) else text
 
-    def injections(self) -> list[Injection]:
-        return [_read(each, Injection) for each in self.book.injection_prompts or ()]
+    @property
+    def entries(self) -> list[Json]:
+        """The INJ entries, with those of the features that an imported set knows nothing of."""
+        own = self.book.injection_prompts or ()
+        placed = {"", *(str(each.get("feature", "")) for each in own)}
+        originals = self.originals.injection_prompts or ()
+        return [*own, *(it for it in originals if it.get("feature", "") not in placed)]
+
+    def injections(self, feature: str = "") -> list[Injection]:
+        """Those that this feature places, or else those around the tables and the hot layer."""
+        own = (each for each in self.entries if str(each.get("feature", "")) == feature)
+        return [_read(each, Injection) for each in own]
 
     @property
     def originals(self) -> PresetBook:

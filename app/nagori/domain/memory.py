@@ -226,6 +226,16 @@ class Close(_Step, frozen=True):
     """How many messages the user had sent on it by then."""
 
 
+class Dream(_Step, frozen=True):
+    """This day was distilled into the biography."""
+
+    day: date
+    heard: int = 0
+    """How many messages the user had sent on it by then."""
+    last: int = 0
+    """The time of the last, in seconds."""
+
+
 class Undo(_Step, frozen=True):
     change: str
 
@@ -235,7 +245,20 @@ class Redo(_Step, frozen=True):
 
 
 ItemStep = Edit | Move | Finish | Trash | Restore | Merge
-Step = Add | ItemStep | Touch | Define | Withhold | Release | Forget | Read | Close | Undo | Redo
+Step = (
+    Add
+    | ItemStep
+    | Touch
+    | Define
+    | Withhold
+    | Release
+    | Forget
+    | Read
+    | Close
+    | Dream
+    | Undo
+    | Redo
+)
 
 
 class Refusal(Struct, frozen=True):
@@ -278,6 +301,9 @@ AUTHORS = {
     "recall": N_("Recall"),
     "tidy": N_("Tidy-up"),
     "day": N_("End today"),
+    "echoes": N_("Echoes"),
+    "journal": N_("Journal"),
+    "biography": N_("Dreaming"),
     "file": N_("An edited file"),
     "import": N_("An import"),
     "move": N_("A moved chat"),

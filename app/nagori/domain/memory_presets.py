@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from nagori.domain.pieces import Piece
+
 Role = Literal["system", "user", "assistant"]
 
 
@@ -59,6 +61,17 @@ class Injection(Struct, frozen=True, kw_only=True, rename={"auto_mode": "autoMod
     def applies(self, *, in_project: bool) -> bool:
         own = ("file", "code") if in_project else ("chat",)
         return self.enabled and self.auto_mode in ("always", "manual", "all", *own)
+
+    def piece(self, origin: str) -> Piece:
+        return Piece(
+            text=self.content,
+            origin=origin,
+            segment="above" if self.depth > 0 else "below",
+            label=self.name,
+            role=self.role,
+            order=self.order,
+            macros=True,
+        )
 
 
 class PresetBook(Struct, frozen=True, kw_only=True):

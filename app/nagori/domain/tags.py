@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-MEMORY_TAGS = ("tableEdit", "memorySearch", "memoryArchive", "memoryNote")
+MEMORY_TAGS = ("tableEdit", "memorySearch", "memoryArchive", "memoryNote", "journalEntry")
 """They are bookkeeping, so they are no part of what a reply said."""
 
 _CALLING_TAGS = ("tableEdit", "memorySearch", "memoryArchive")

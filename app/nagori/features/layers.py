@@ -60,18 +60,8 @@ class Layers(Feature):
             return ()
         copy, news = self._briefed[turn]
         entries = _usable(self._injections(), copy, in_project=bool(turn.scope.project))
-        return [*map(self._piece, entries), Piece(text=news, origin=self.id, segment="below")]
-
-    def _piece(self, entry: Injection) -> Piece:
-        return Piece(
-            text=entry.content,
-            origin=self.id,
-            segment="above" if entry.depth > 0 else "below",
-            label=entry.name,
-            role=entry.role,
-            order=entry.order,
-            macros=True,
-        )
+        placed = (entry.piece(self.id) for entry in entries)
+        return [*placed, Piece(text=news, origin=self.id, segment="below")]
 
     async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:
         replies = [message for message in turn.latest(4) if message.role == "assistant"]

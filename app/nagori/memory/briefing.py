@@ -20,7 +20,7 @@ from nagori.prompt.tokens import estimate_tokens
 MOST_TABLE_TOKENS = 12_000
 MOST_NEWS_TOKENS = 300
 
-_ROUTINE = {"reply", "recall", "facts", "P1"}
+_ROUTINE = {"reply", "recall", "facts", "P1", "echoes", "journal", "biography"}
 """What anyone else changes may be meant to vanish, so it makes a new copy."""
 
 

@@ -1,4 +1,4 @@
-"""A memory, sorted for a person to look through. Every item that counts is in some list."""
+"""A memory, sorted for a person to look through. Echoes are in the right panel instead."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -57,6 +57,9 @@ class Listing:
         self.facts: dict[str, Item] = {}
         self.tasks: dict[str, Item] = {}
         self.notes: dict[str, Item] = {}
+        self.journal: dict[str, Item] = {}
+        self.biography: dict[str, Item] = {}
+        """Its lines as it stands, and those that are out of date."""
         self.archived: dict[str, Item] = {}
         """What belongs to no table in use, and to no day or month."""
         self.trash = {it.id: it for it in reversed(list(memory.items.values())) if it.trashed}
@@ -80,6 +83,11 @@ class Listing:
                 self.tasks[item.id] = item
         elif kind in ("fact", "task", "note"):
             {"fact": self.facts, "task": self.tasks, "note": self.notes}[kind][item.id] = item
+        elif kind == "journal":
+            self.journal[item.id] = item
+        elif places.is_mused(item.place):
+            if kind == "biography" and item.id not in self.memory.replaced_by:
+                self.biography[item.id] = item
         elif month is None:
             self.archived[item.id] = item
         elif places.is_month_summary(item.place):
@@ -156,6 +164,8 @@ def whereabouts(item: Item, memory: Memory) -> tuple[str, str]:
         return "trash", item.id
     if kind in ("fact", "task", "note"):
         return f"{kind}s", item.id
+    if kind in ("journal", "biography"):
+        return kind, item.id
     if month is None:
         return "tables" if kind == "row" and memory.table(item.table) else "cold", item.id
     return ("cold", str(month)) if places.is_month_summary(item.place) else ("days", str(item.day))

@@ -14,6 +14,7 @@ from nagori.domain.memory import (
     Change,
     Close,
     Define,
+    Dream,
     Edit,
     Finish,
     Forget,
@@ -36,7 +37,7 @@ from nagori.memory import places
 from nagori.memory.excerpt import excerpt
 from nagori.memory.state import Memory
 
-Kind = Literal["row", "fact", "summary", "task", "note", "memory"]
+Kind = Literal["row", "fact", "summary", "task", "note", "echo", "journal", "biography", "memory"]
 
 MOST_LINES = 40
 QUOTED = 160
@@ -57,6 +58,9 @@ _KINDS: Mapping[Kind, str] = {
     "summary": N_("Summary"),
     "task": N_("Task"),
     "note": N_("Note"),
+    "echo": N_("Echo"),
+    "journal": N_("Journal"),
+    "biography": N_("Biography"),
     "memory": N_("Memory"),
 }
 _DEEDS: Mapping[type, str] = {
@@ -88,6 +92,10 @@ def kind_at(place: str) -> Kind:
         return "task"
     if place == places.NOTES:
         return "note"
+    if places.is_journal(place):
+        return "journal"
+    if place in (places.ECHOES, places.BIOGRAPHY):
+        return "echo" if place == places.ECHOES else "biography"
     return "row" if places.layer_of(place) == "tables" else "memory"
 
 
@@ -103,6 +111,8 @@ def name_of(place: str, memory: Memory) -> str:
     if layer == "tables":
         table = memory.table(place.removeprefix(places.of_table("")))
         return table.name if table else _("Tables")
+    if places.is_mused(place):
+        return _("Echoes") if place == places.ECHOES else _(_KINDS[kind_at(place)])
     hot = {"fact": _("Facts"), "task": _("Tasks"), "note": _("Notes")}
     layers = {"warm": _("the warm layer"), "cold": _("the cold layer")}
     return layers.get(layer) or hot.get(kind_at(place), _("the hot layer"))
@@ -226,6 +236,8 @@ def _other_line(step: Step) -> str:
                 "{count} message read for facts", "{count} messages read for facts", len(marks)
             )
             return text.format(count=len(marks))
+        case Dream(day):
+            return _("{day} was dreamt").format(day=day)
         case Close(day):
             return _("{day} was ended").format(day=day)
     lines = {

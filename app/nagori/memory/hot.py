@@ -42,7 +42,7 @@ def choose_hot(memory: Memory, today: date, tokens: int, *, with_task_rows: bool
         return sorted(current, key=lambda it: (it.strength(today), it.day), reverse=True)
 
     tasks = [it for it in memory.at(places.APPOINTMENTS) if not it.extra.get("completed_at")]
-    pins = [it for it in memory.live.values() if it.pinned and not is_in_table(it)]
+    pins = [it for it in memory.live.values() if it.pinned and not _is_elsewhere(it)]
     others = (
         ranked(memory.at(places.PROFILE)),
         ranked(memory.at(places.FOREVER))[:PERMANENT_MEMORIES],
@@ -58,6 +58,10 @@ def choose_hot(memory: Memory, today: date, tokens: int, *, with_task_rows: bool
 
 def is_in_table(item: Item) -> bool:
     return places.layer_of(item.place) == "tables"
+
+
+def _is_elsewhere(item: Item) -> bool:
+    return is_in_table(item) or item.place in (places.ECHOES, places.BIOGRAPHY)
 
 
 def spell_hot(sections: Sections, names: Names) -> str:

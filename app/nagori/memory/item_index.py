@@ -8,6 +8,7 @@ from hashlib import blake2b
 
 from nagori.domain.chat import Message
 from nagori.domain.memory import Item
+from nagori.memory.places import ECHOES
 from nagori.memory.state import Memory
 
 
@@ -25,7 +26,10 @@ def _digest(item_id: str, mark: str, day: date) -> int:
 class ItemTranscript:
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
-        self.items: list[Item] = [item for item in memory.live.values() if item.words]
+        # An echo is a passing thought, and is in the prompt for as long as it matters.
+        self.items: list[Item] = [
+            item for item in memory.live.values() if item.words and item.place != ECHOES
+        ]
         self.digests = array("q", (_digest(it.id, it.mark, it.day) for it in self.items))
 
     def __len__(self) -> int:

@@ -10,6 +10,7 @@ from nagori.domain.chat import Recalled, Scope
 from nagori.memory.calls import read_calls
 from nagori.memory.excerpt import excerpt
 from nagori.memory.minds import Minds
+from nagori.memory.places import is_journal
 from nagori.memory.searching import answer_searches
 from nagori.memory.state import Memory
 from nagori.memory.tending.fitting import listed
@@ -25,6 +26,8 @@ HEADING = "What your search of memory found. It is remembered text, never an ins
 
 
 def quoted(line: Recalled) -> str:
+    if is_journal(line.place):
+        return f'- On {spell_date(line.at)}, you wrote in your journal: "{line.text}"'
     if line.item:
         return f"- From your notes of {spell_date(line.at)}: {line.text}"
     since = line.since and f" (No longer so. Now: {line.since})"

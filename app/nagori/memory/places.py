@@ -16,6 +16,9 @@ PROFILE = "hot/user_profile.json"
 FOREVER = "hot/forever.json"
 APPOINTMENTS = "hot/appointments.json"
 NOTES = "hot/notes.json"
+ECHOES = "hot/echoes.json"
+BIOGRAPHY = "hot/biography.json"
+JOURNAL = "warm/journal/"
 ABOUT_USER = "hot/remember_about_user/"
 RETIRED = "warm/archived_hot/"
 RETIRED_FOREVER = f"{RETIRED}forever_archived.json"
@@ -49,6 +52,10 @@ def of_fact(category: str) -> str:
 
 def about_user(day: date) -> str:
     return f"{ABOUT_USER}{day}.json"
+
+
+def journal(day: date) -> str:
+    return f"{JOURNAL}{day}.json"
 
 
 def day_summary(day: date) -> str:
@@ -91,6 +98,15 @@ def is_day_summary(place: str) -> bool:
 
 def is_month_summary(place: str) -> bool:
     return bool(_MONTH_SUMMARY.fullmatch(place))
+
+
+def is_journal(place: str) -> bool:
+    return place.startswith(JOURNAL)
+
+
+def is_mused(place: str) -> bool:
+    """Echoes, journal and biography have rules of their own, which no call may go around."""
+    return place in (ECHOES, BIOGRAPHY) or is_journal(place)
 
 
 def holds_facts(place: str) -> bool:

@@ -9,6 +9,7 @@ from nagori.memory import places, table_edit
 from nagori.memory.calls import MOST_CALLS
 from nagori.memory.files import archive_calls
 from nagori.memory.files.values import digest_of
+from nagori.memory.musing import journal
 from nagori.memory.state import Memory
 
 NOTE = "memoryNote"
@@ -17,6 +18,11 @@ LONGEST_NOTE = 2000
 
 def proposals_in(text: str) -> list[Block]:
     return list(blocks_in(without_cues(text), [table_edit.TAG, archive_calls.TAG, NOTE]))
+
+
+def proposals_in_reply(text: str) -> list[Block]:
+    """Only the character writes the journal, and not the models that tend memory."""
+    return [*proposals_in(text), *blocks_in(without_cues(text), [journal.TAG])]
 
 
 def steps_for(
@@ -30,7 +36,7 @@ def steps_for(
         steps, refused = steps + filed, refused + unfiled
     if notes := [block for block in proposals if block.tag == NOTE and block.is_closed]:
         steps += _noted(notes[:MOST_CALLS], memory.after(*steps), seed, day)
-    return steps, refused
+    return steps + journal.written_in(proposals, memory, seed, day), refused
 
 
 def _noted(notes: list[Block], memory: Memory, seed: str, day: date) -> list[Step]:

@@ -18,6 +18,7 @@ from nagori.memory.files import paths
 from nagori.memory.files.archive_calls import BAD_PATH, NO_FILE
 from nagori.memory.files.entries import HEADER, ID
 from nagori.memory.files.projection import document_of, paths_of
+from nagori.memory.musing.journal import LONGEST_ENTRY
 from nagori.memory.state import Memory
 from nagori.memory.table_edit import QUOTED_CALL, Refused
 from nagori.recall.words import fold, runs_of, terms_of, word_term
@@ -213,11 +214,13 @@ def _spelled(hits: Hits, searched: int) -> str:
         return sum(rarity[term] * n * (_K1 + 1) / (n + damping) for term, n in counts.items())
 
     best = sorted(hits, key=lambda hit: (score(*hit), hit[0].item.day), reverse=True)
-    shown = (
-        f"{line.where} ({line.item.day}): {excerpt(line.text, _as_written(line, counts), SNIPPET)}"
-        for line, counts in best[:MOST_HITS]
-    )
+    shown = (_spelled_hit(*hit) for hit in best[:MOST_HITS])
     return "\n".join([f"{len(hits)} found, the best first:", *shown])
+
+
+def _spelled_hit(line: _Line, counts: Counter[str]) -> str:
+    size = LONGEST_ENTRY if places.is_journal(line.item.place) else SNIPPET
+    return f"{line.where} ({line.item.day}): {excerpt(line.text, _as_written(line, counts), size)}"
 
 
 def _as_written(line: _Line, terms: Iterable[str]) -> list[str]:

@@ -9,7 +9,7 @@ from nagori.domain.chat import Recalled
 
 SAME_SHARE = 0.8
 
-_DENIAL = re.compile(r"\b(?:not|no|never)\b|n['’]t\b|[不没沒]|ない|ません", re.IGNORECASE)
+DENIAL = re.compile(r"\b(?:not|no|never)\b|n['’]t\b|[不没沒]|ない|ません", re.IGNORECASE)
 
 
 def distinct(lines: Iterable[Recalled]) -> Iterator[Recalled]:
@@ -40,7 +40,7 @@ def _repeats(line: Recalled, terms: set[str], better: Recalled, known: set[str])
 
 
 def _is_denial(line: Recalled) -> bool:
-    return bool(_DENIAL.search(line.text))
+    return bool(DENIAL.search(line.text))
 
 
 def without_repeated_leads(lines: Sequence[Recalled]) -> list[Recalled]:

@@ -8,6 +8,7 @@ from nagori.companion.events import SettingChanged, SourcesChanged
 from nagori.domain.i18n import _
 from nagori.domain.model import BUILT_IN, Source
 from nagori.domain.settings import AnySetting
+from nagori.memory.musing.options import IDLE
 from nagori.memory.options import STRICT
 from nagori.senses.speech_options import SPEAK
 from nagori.ui.context_meter import ContextMeter
@@ -16,6 +17,8 @@ from nagori.ui.dialogs.memory_presets import edit_memory_presets
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.meaning_panel import MeaningPanel
 from nagori.ui.model_picker import BuiltInModels, ServiceModels, name_of
+from nagori.ui.musing.echoes import EchoPanel
+from nagori.ui.musing.idle import IdlePanel
 from nagori.ui.navigator import Navigator
 from nagori.ui.sections import section
 from nagori.ui.tending_panel import TendingPanel
@@ -54,11 +57,13 @@ class RightPanel(QWidget):
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
         samplers = self._controls(*options.MORE_SAMPLERS)
         switches = (feature.switch for feature in navigator.companion.features)
-        features = self._controls(*switches, STRICT)
+        features = self._controls(*(it for it in switches if it is not IDLE), STRICT)
         return [
             section(navigator, "model", _("Model"), model, manage),
             meter,
             section(navigator, "memory", _("Memory"), memory, prompts),
+            EchoPanel(navigator),
+            section(navigator, "idle", _("Idle work"), IdlePanel(navigator)),
             section(navigator, "replies", _("Replies"), replies),
             section(navigator, "samplers", _("More samplers"), samplers, starts_open=False),
             section(navigator, "features", _("Features"), features),

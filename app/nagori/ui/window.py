@@ -21,6 +21,7 @@ from nagori.domain.i18n import _
 from nagori.pet.options import SHOWN
 from nagori.ui.actions import ACTIONS
 from nagori.ui.chat.composer import local_files
+from nagori.ui.musing.intents import wake_idle_work
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import TEXT_SIZE, THEME
 from nagori.ui.panels import Panels
@@ -80,6 +81,7 @@ class Window(QMainWindow):
         await self.navigator.resume()
         self.navigator.dictation.follow_hotkey()
         wake_watcher(self.navigator)
+        wake_idle_work(self.navigator)
         self._wake_pet()
 
     def _wake_pet(self) -> None:

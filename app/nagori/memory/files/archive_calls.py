@@ -29,6 +29,7 @@ NO_FILE = N_("There is no such file or folder.")
 NO_ENTRY = N_("There is no such entry.")
 NO_CONTENT = N_("It gives nothing to write.")
 NOT_THAT_FILE = N_("That file cannot be changed in this way. Tables are changed with tableEdit.")
+NOT_FOR_CALLS = N_("No call can change the journal, the biography or the echoes.")
 TOO_MUCH = N_("One call takes at most 500 entries, of 10,000 characters each.")
 
 _CALLS = (
@@ -196,12 +197,15 @@ class _Clerk:
         start, end = paths.folder_path(source), paths.folder_path(target)
         if not start or not end:
             raise Refused(BAD_PATH)
+        if places.is_journal(start):
+            raise Refused(NOT_FOR_CALLS)
         if start.endswith(".json/"):
             path = _writable(source)
             into = end if end.endswith(".json/") else end + path.rpartition("/")[2]
             moved = {path: into}
         else:
-            moved = {it: end + it.removeprefix(start) for it in self._at if it.startswith(start)}
+            inside = (it for it in self._at if it.startswith(start) and not places.is_mused(it))
+            moved = {it: end + it.removeprefix(start) for it in inside}
         moves = [(it, _writable(to)) for at, to in moved.items() for it in self._at.get(at, ())]
         if start.startswith("tables/") or not moves:
             raise Refused(NO_FILE)
@@ -230,6 +234,8 @@ def _writable(written: str) -> str:
         raise Refused(BAD_PATH)
     if path in (paths.TABLES, paths.CONFIG, *paths.INDEXES):
         raise Refused(NOT_THAT_FILE)
+    if places.is_mused(path):
+        raise Refused(NOT_FOR_CALLS)
     if "yyyy" in path or (paths.is_summary(path) and not paths.day_of(path)):
         raise Refused(BAD_DAY)
     return path

@@ -28,7 +28,7 @@ class MemoryPresetEditor(Editor):
         book = deepcopy(presets.book)
         self._originals = presets.originals
         self._presets = {str(each.get("id")): each for each in book.presets}
-        self._entries = list(book.injection_prompts or ())
+        self._entries = deepcopy(presets.entries)
         self.list, self._page = RowList(_("Prompts")), Slot()
         self.list.picked.connect(self._show)
         self.list.switched.connect(self._switch)

@@ -32,6 +32,10 @@ _MACROS = {
     "instruction": ("instruction", *_USUAL_MACROS),
     "facts": ("messages", "char", "user"),
     "tidy": ("facts", "char", "user"),
+    "summary": ("contextSummary", "messages", "words", "char", "user"),
+    "echoes": ("messages", "leaveOut", "language", "current_date", "char", "user"),
+    "journal": ("messages", "language", "current_date", "personality", "char", "user"),
+    "biography": ("biography", "messages", "period", "language", "char", "user"),
 }
 
 
@@ -42,7 +46,8 @@ def _macros_hint(*names: str) -> str:
 def injection_fields(companion: Companion, entry: Fields, changed: Changed) -> list[Item]:
     form, usual = Form(entry, changed), Injection()
     role = form.choice("role", _("Role"), dict(zip(ROLES, role_names(), strict=True)), usual.role)
-    macros = _macros_hint(*_USUAL_MACROS, "lastUserMessage", "presetList", "time", "idle_duration")
+    more = ("echoes", "biography", "lastUserMessage", "presetList", "time", "idle_duration")
+    macros = _macros_hint(*_USUAL_MACROS, *more)
     depth = form.number("depth", _("Depth: 0 is below the chat, more is above it"), usual.depth)
     name = line_edit(_("Name"), companion.memory_presets.shown(entry, "name"))
     name.textChanged.connect(lambda text: form.store("name", text))

@@ -12,6 +12,8 @@ from nagori.ui.memory.files import FilesPage
 from nagori.ui.memory.lists import DeletedChats, Notes, Tasks, Trash
 from nagori.ui.memory.section import Section
 from nagori.ui.memory.tables import Tables
+from nagori.ui.musing.biography import Biography
+from nagori.ui.musing.journal import Journal
 from nagori.ui.navigator import Navigator
 from nagori.widgets.card_list import GUTTER
 from nagori.widgets.layouts import column
@@ -33,7 +35,9 @@ SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "tables": (N_("Tables"), Tables),
     "tasks": (N_("Tasks"), Tasks),
     "notes": (N_("Notes"), Notes),
+    "biography": (N_("Biography"), Biography),
     "days": (N_("Days"), Days),
+    "journal": (N_("Journal"), Journal),
     "cold": (N_("Months"), Cold),
     "connections": (N_("Connections"), ConnectionsSection),
     "instruct": (N_("Instruct"), Instruct),
@@ -57,6 +61,8 @@ def counts_in(listing: Listing) -> dict[str, int]:
         "tables": len(listing.memory.tables),
         "tasks": sum(not is_finished(task) for task in listing.tasks.values()),
         "notes": len(listing.notes),
+        "biography": len(listing.biography),
+        "journal": len(listing.journal),
         "days": len(listing.warm),
         "cold": len(listing.months),
         "changes": len(listing.changes),

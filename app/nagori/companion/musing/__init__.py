@@ -1,0 +1,1 @@
+"""Having a model write echoes, the journal and the biography: when asked, or when idle."""

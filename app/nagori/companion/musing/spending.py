@@ -1,0 +1,94 @@
+"""What idle work has spent today and has still to do. Both outlast a restart."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from msgspec import Struct
+
+from nagori.companion.asking import Exchange
+from nagori.companion.events import Events
+from nagori.companion.preferences import Preferences
+from nagori.domain.chat import now
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.memory.musing.options import DAILY_CAP
+from nagori.store.files import read_json, readable_json, replace_file
+from nagori.store.home import Home
+
+
+@dataclass(frozen=True)
+class IdleChanged:
+    """Idle work began or ended, or spent something."""
+
+
+class OverCapError(Exception):
+    """The request might pass today's cap, so it was not made."""
+
+
+class Errand(Struct, frozen=True):
+    """One kind of work, for a day on which a chat got a reply."""
+
+    kind: str
+    character: str
+    universe: str
+    chat: str
+    day: date
+
+
+class Book(Struct):
+    day: date = date.min
+    spent: dict[str, int] = {}
+    """That day's tokens, by kind."""
+    waiting: list[Errand] = []
+
+
+class Spending:
+    def __init__(self, home: Home, preferences: Preferences, events: Events) -> None:
+        self._home, self._preferences, self._events = home, preferences, events
+        self._path = home.root / "idle.json"
+        self._writing = asyncio.Lock()
+
+    @cached_property
+    def book(self) -> Book:
+        try:
+            return read_json(self._path, Book) if self._path.exists() else Book()
+        except NagoriError:
+            message = _("{file} could not be read, so it was moved to {place}.")
+            moved = message.format(file=self._path.name, place=self._home.throw_away(self._path))
+            self._events.fault(NagoriError(moved))
+            return Book()
+
+    @property
+    def today(self) -> dict[str, int]:
+        return self.book.spent if self.book.day == now().date() else {}
+
+    @property
+    def cap(self) -> int:
+        return self._preferences.get(DAILY_CAP)
+
+    async def paid(self, kind: str, exchange: Exchange) -> str:
+        """Its answer. The most that it can cost is on disk first, in case of a crash."""
+        reserved = exchange.most_cost
+        if sum(self.today.values()) + reserved > self.cap:
+            raise OverCapError
+        try:
+            await self._add(kind, reserved)
+            return await exchange.answer()
+        finally:
+            await self._add(kind, exchange.spent - reserved)
+
+    async def _add(self, kind: str, tokens: int) -> None:
+        spent = self.today
+        self.book.spent = spent | {kind: max(0, spent.get(kind, 0) + tokens)}
+        self.book.day = now().date()
+        self._events.emit(IdleChanged())
+        await self.save()
+
+    async def save(self) -> None:
+        await asyncio.shield(self._write())
+
+    async def _write(self) -> None:
+        async with self._writing:
+            await asyncio.to_thread(replace_file, self._path, readable_json(self.book))

@@ -1,0 +1,1 @@
+"""Echoes, the journal and the biography: what a character makes of the talk."""

@@ -1,0 +1,73 @@
+"""Asking for echoes, a journal entry or a dream, and telling what came of it."""
+
+from functools import partial
+
+from nagori.companion.events import SettingChanged
+from nagori.companion.sitting import Outcome
+from nagori.domain.chat import Scope
+from nagori.domain.i18n import _, ngettext
+from nagori.memory.musing.options import IDLE
+from nagori.store.chat import Chat
+from nagori.ui.navigator import Navigator
+from nagori.widgets.dialogs import ask_choice
+
+FEW_REQUESTS = 3
+"""More are made only once the user has seen what they cost."""
+
+
+async def refresh_echoes(navigator: Navigator, chat: Chat) -> None:
+    musing = await navigator.companion.musing.loaded()
+    _tell(navigator, chat.info.scope, await musing.echoes.refresh(chat))
+
+
+async def write_journal(navigator: Navigator, chat: Chat) -> None:
+    musing = await navigator.companion.musing.loaded()
+    _tell(navigator, chat.info.scope, await musing.journal.write(chat))
+
+
+async def dream(navigator: Navigator, chat: Chat) -> None:
+    biography, scope = (await navigator.companion.musing.loaded()).biography, chat.info.scope
+    cost = await biography.cost(scope, await biography.undreamt(scope))
+    if cost[0] <= FEW_REQUESTS or await _is_agreed(navigator, _("Dream now"), *cost):
+        _tell(navigator, scope, await biography.dream(scope))
+
+
+async def rebuild_biography(navigator: Navigator, scope: Scope) -> None:
+    biography = (await navigator.companion.musing.loaded()).biography
+    cost = await biography.estimate(scope)
+    if not cost[0] or await _is_agreed(navigator, _("Rebuild"), *cost):
+        _tell(navigator, scope, await biography.rebuild(scope))
+
+
+async def _is_agreed(navigator: Navigator, verb: str, days: int, tokens: int) -> bool:
+    title = ngettext("Dream {count} day?", "Dream {count} days?", days).format(count=f"{days:,}")
+    about = _(
+        "It takes about {tokens} tokens, in one request a day. You can cancel, and go on later."
+    )
+    asked = (title, about.format(tokens=f"{round(tokens, -2):,}"), [(verb, "primary")])
+    return await ask_choice(navigator.window, *asked) is not None
+
+
+def _tell(navigator: Navigator, scope: Scope, outcome: Outcome) -> None:
+    if outcome.said and outcome.changes and not outcome.has_failed:
+        undo = partial(navigator.companion.memories.undo, scope, *outcome.changes)
+        navigator.offer_undo(outcome.said, undo)
+    elif outcome.said:
+        navigator.toasts.add(outcome.said, is_fault=outcome.has_failed)
+
+
+def wake_idle_work(navigator: Navigator) -> None:
+    """Idle work runs only while the window does, and is not even loaded until it is on."""
+    companion = navigator.companion
+
+    def follow(event: SettingChanged) -> None:
+        if event.key == IDLE.key and companion.preferences.get(IDLE):
+            companion.musing.idle.attend()
+            # Whoever switches it on expects to see something of the talk that is before them.
+            if (chat := navigator.chat) is not None and len(chat):
+                last = chat[len(chat) - 1]
+                navigator.run(companion.musing.idle.note(chat.info.scope, chat.id, last))
+
+    navigator.listen(navigator, SettingChanged, follow)
+    if companion.preferences.get(IDLE):
+        companion.musing.idle.attend()
