@@ -55,6 +55,13 @@ class ChatChanged:
 
 
 @dataclass(frozen=True)
+class ContextChanged:
+    """Part of a chat's context was hidden or restored, or its summary changed."""
+
+    chat: str
+
+
+@dataclass(frozen=True)
 class MemoryChanged:
     """The ledger grew. A `ChatChanged` can also change what counts."""
 

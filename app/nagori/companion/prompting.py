@@ -2,7 +2,7 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -16,18 +16,24 @@ from nagori.companion.library import Library
 from nagori.companion.presets import COMPACT
 from nagori.companion.staging import Staging
 from nagori.domain.chat import Attachment, Message, now
+from nagori.domain.cleaning import TAG as CLEAN_TAG
+from nagori.domain.cleaning import USER, key_of
 from nagori.domain.cues import without_cues
 from nagori.domain.errors import NagoriError, PromptTooLongError
 from nagori.domain.features import Feature, Room, Tool, Turn
 from nagori.domain.i18n import _
 from nagori.domain.model import Image, Source
 from nagori.domain.pieces import Piece
-from nagori.domain.tags import MEMORY_TAGS, blocks_in, without_tags
+from nagori.domain.tags import MEMORY_TAGS, THOUGHT_TAGS, blocks_in, without_tags
+from nagori.features.context import summary_pieces
 from nagori.features.screen import invitation
+from nagori.memory.minds import Minds
 from nagori.prompt.layout import Plan, Prompt, finish_prompt, plan_prompt
 from nagori.prompt.stage import Stage
 from nagori.prompt.tokens import estimate_tokens
+from nagori.prompt.views import BOOKKEEPING
 from nagori.store.chat import Chat
+from nagori.store.cleaned import cleaned_in
 
 T = TypeVar("T")
 
@@ -40,8 +46,11 @@ class Prompter:
     staging: Staging
     library: Library
     attachments: Attachments
+    minds: Minds
     is_cued: Callable[[Turn], bool]
     """Otherwise old cues are left out, since the model would copy them."""
+    always: Sequence[Feature] = ()
+    """Their pieces are in every prompt, with no switch."""
 
     @property
     def enabled(self) -> list[Feature]:
@@ -53,9 +62,15 @@ class Prompter:
         """Of every feature: switching one off must not uncover its tags in old replies."""
         return [tag for feature in self.features for tag in feature.tags]
 
-    async def turn(self, chat: Chat, length: int, source: Source) -> Turn:
+    @property
+    def block_tags(self) -> list[str]:
+        """Of all that a reply writes for the program rather than for the user."""
+        return [*self.tags, *BOOKKEEPING]
+
+    async def turn(self, chat: Chat, length: int, source: Source, *, making: str = USER) -> Turn:
+        """`making` is the id of the reply, if it is for one."""
         staging = self.staging
-        return Turn(
+        turn = Turn(
             chat=chat.id,
             scope=chat.info.scope,
             character=staging.characters[chat.character],
@@ -68,6 +83,10 @@ class Prompter:
             context=source.context,
             last_seen=await self._last_seen(chat, length),
         )
+        withheld = (await self.minds.seen(turn)).withheld if chat.upkeep.summaries else ()
+        forgotten = {origin.message for origin in withheld}
+        turn.cleaned = cleaned_in(chat, length, forgotten=forgotten, making=making)
+        return turn
 
     async def _last_seen(self, chat: Chat, length: int) -> datetime | None:
         earlier = [chat[position] for position in range(max(0, length - 6), length - 1)]
@@ -99,6 +118,8 @@ class Prompter:
         for feature in self.enabled:
             macros = await self._collect(feature, partial(feature.macros, turn), dict[str, str])
             added |= {name.lower(): text for name, text in macros.items()}
+        if turn.cleaned.hides_origin("memory"):
+            turn.in_mind = frozenset()
         stage = await self.staging.stage(
             chat,
             turn.length + (trigger == "continue"),
@@ -110,7 +131,7 @@ class Prompter:
             added=added,
             trigger=trigger,
         )
-        stage = dataclasses.replace(stage, sheets=turn.sheets)
+        stage = dataclasses.replace(stage.without(turn.cleaned), sheets=turn.sheets)
         if source.protocol == "anthropic" and stage.preset.assistant_prefill:
             return dataclasses.replace(stage, preset=stage.preset.opening_replies())
         return stage
@@ -119,13 +140,19 @@ class Prompter:
         """Other blocks stay: they are the model's examples, and keep the prompt cacheable."""
         enabled = self.enabled
         unused = [tag for it in self.features if it not in enabled for tag in it.tags]
-        is_cued = self.is_cued(turn)
+        # A cleaning's numbers mean other messages by now.
+        unused.append(CLEAN_TAG)
+        is_cued, block_tags = self.is_cued(turn), self.block_tags
 
         def wording(message: Message) -> str:
             text = message.text
             if message.role != "assistant" or "<" not in text:
                 return text
             tags = [*unused, *MEMORY_TAGS] if turn.is_retracted(message) else unused
+            if key_of("tags", message.id) in turn.cleaned:
+                tags = block_tags
+            if key_of("thinking", message.id) in turn.cleaned:
+                tags = [*tags, *THOUGHT_TAGS]
             # The model has to see a block that it is to finish.
             if message.id == continued and not all(it.is_closed for it in blocks_in(text, tags)):
                 return text
@@ -151,9 +178,9 @@ class Prompter:
         raise refusal
 
     async def _plan(self, turn: Turn, stage: Stage, share: float) -> Plan:
-        pieces: list[Piece] = []
-        for feature in self.enabled:
-            pieces += await self._collect(feature, partial(feature.pieces, turn), list[Piece])
+        pieces = [*summary_pieces(turn)]
+        for feature in (*self.enabled, *self.always):
+            pieces += await self._pieces(feature, turn, partial(feature.pieces, turn))
         if turn.tool_guide:
             pieces.append(Piece(text=turn.tool_guide, origin="tools", segment="above", order=60))
         invited = [invitation(turn)] if turn.glance else []
@@ -163,21 +190,22 @@ class Prompter:
             plan_prompt,
             dataclasses.replace(stage, scene=scene),
             pieces=pieces,
-            attached=partial(self._attached, turn),
+            attached=partial(self.attached, turn),
         )
         return msgspec.structs.replace(plan, chat=[*plan.chat, *invited]) if invited else plan
 
-    def _attached(self, turn: Turn, attachment: Attachment) -> str | Image | None:
+    def attached(self, turn: Turn, attachment: Attachment) -> str | Image | None:
         if attachment.is_screen:
             return turn.screens.get(attachment.file)
         return self.attachments.content(turn.character.id, attachment)
 
-    async def finish(self, turn: Turn, plan: Plan) -> Prompt:
-        notes: list[Piece] = []
+    async def finish(self, turn: Turn, plan: Plan, first: Sequence[Piece] = ()) -> Prompt:
+        """The `first` notes have their room before any feature's."""
+        notes, unseen = [*first], plan.unseen
         for feature in self.enabled:
             used = sum(estimate_tokens(note.text) + 8 for note in notes)
-            room = Room(plan.note_tokens - used - 8, plan.first_visible)
-            notes += await self._collect(feature, partial(feature.notes, turn, room), list[Piece])
+            room = Room(plan.note_tokens - used - 8, plan.first_visible, unseen)
+            notes += await self._pieces(feature, turn, partial(feature.notes, turn, room))
         return await asyncio.to_thread(finish_prompt, plan, notes, compact=turn.compact)
 
     async def preview(self, chat: Chat, source: Source) -> Prompt:
@@ -185,6 +213,12 @@ class Prompter:
         turn = await self.turn(chat, len(chat), source)
         plan = await self.plan(chat, turn, source)
         return await asyncio.to_thread(finish_prompt, plan, (), compact=turn.compact)
+
+    async def _pieces(
+        self, feature: Feature, turn: Turn, hook: Callable[[], Awaitable[object]]
+    ) -> list[Piece]:
+        pieces = await self._collect(feature, hook, list[Piece])
+        return [piece for piece in pieces if not turn.cleaned.hides_origin(piece.origin)]
 
     async def _collect(
         self, feature: Feature, hook: Callable[[], Awaitable[object]], shape: type[T]

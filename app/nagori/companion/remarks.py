@@ -31,13 +31,13 @@ async def remark_on(glance: Attachment, chat: Chat, replies: Replies) -> Message
         await remark.stream(connection, request)
         # Silence leaves no message for a record to belong to, so recording waits for the answer.
         if not is_silent():
-            async with recording(replies.home, remark, connection, prompt, request):
+            async with recording(replies.maker.home, remark, connection, prompt, request):
                 pass
 
-    await replies.make(remark, replies.sources.for_replies, glance, deliver)
+    await replies.maker.make(remark, replies.sources.for_replies, glance, deliver)
     if is_silent():
         return None
-    tags = [*replies.prompter.tags, *BOOKKEEPING]
+    tags = replies.prompter.block_tags
     remark.update(text=without_tags(remark.message.text, tags).strip())
-    await replies.settle(remark, outline)
+    await replies.keeper.settle(remark, outline)
     return remark.message

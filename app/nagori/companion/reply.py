@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from nagori.companion.events import Events, ReplyChanged
+from nagori.companion.self_cleaning import Sweep
 from nagori.companion.sources import Connection
 from nagori.domain.chat import Message
 from nagori.domain.errors import NagoriError
@@ -46,6 +47,7 @@ class Reply:
     turn: Turn | None = None
     plan: Plan | None = None
     """Of the request that was last sent."""
+    sweep: Sweep | None = None
     task: "asyncio.Task[None] | None" = None
     error: NagoriError | None = None
     _partial: PartialReply | None = None
@@ -139,6 +141,4 @@ class Remark(Reply):
 
 
 def _total(first: Usage | None, second: Usage | None) -> Usage | None:
-    if first and second:
-        return Usage(*map(sum, zip(astuple(first), astuple(second), strict=True)))
-    return first or second
+    return first + second if first and second else first or second

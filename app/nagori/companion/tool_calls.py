@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count, zip_longest
 from typing import Any
 
 import msgspec
@@ -13,7 +14,9 @@ from nagori.companion.approvals import Approvals
 from nagori.companion.jobs import explained
 from nagori.companion.options import NATIVE_TOOLS, TOOL_ROUNDS
 from nagori.companion.reply import Reply
+from nagori.companion.self_cleaning import is_only_cleaning
 from nagori.companion.sources import Connection
+from nagori.domain.cleaning import key_of
 from nagori.domain.errors import NagoriError, PromptTooLongError
 from nagori.domain.features import Call, Tool, Turn
 from nagori.domain.i18n import _
@@ -21,7 +24,7 @@ from nagori.domain.model import Finished, PromptMessage, Request, ToolCall
 from nagori.domain.tools import Answer, Ask, DeniedError, Outcome, ToolUse
 from nagori.prompt.layout import Prompt
 from nagori.prompt.tool_arguments import arguments_for
-from nagori.prompt.tool_rounds import Rounds, clipped, instructions, spec_tokens, tagged_result
+from nagori.prompt.tool_rounds import Result, Round, Rounds, clipped, instructions, spec_tokens
 from nagori.prompt.tool_tags import Grammar, Written
 
 MOST_CALLS = 32
@@ -32,7 +35,9 @@ CODE_REPLY_TOKENS = 8192
 KEPT_TOKENS = 3000
 """Of each argument and result, in the chat's log."""
 
-_LAST_ROUND = "\n[That was the last round of tools. Tell the user what is done and what is left.]"
+_TOO_MANY = f"Error: not run, since a round takes at most {MOST_CALLS} calls."
+_GO_ON = "[Go on.]"
+_LAST_ROUND = "[That was the last round of tools. Tell the user what is done and what is left.]"
 
 
 class _Speech:
@@ -74,7 +79,7 @@ class Toolbox:
         fit = spec_tokens(specs) < self.context // 4
         self._native = specs if fit and self.turn.settings.get(NATIVE_TOOLS) else ()
         self._named = {name: it for it in self.tools for name in (*it.aliases, it.spec.name)}
-        self._grammar = Grammar(self._named)
+        self._grammar, self._numbers = Grammar(self._named), count()
         self.turn.tool_guide = instructions(specs, self.context // 8, described=not self._native)
 
     @property
@@ -89,18 +94,37 @@ class Toolbox:
         return replace(request, tools=self._native, sampling=sampling)
 
     async def work(self, connection: Connection, request: Request, prompt: Prompt) -> None:
-        used = prompt.tokens + spec_tokens(request.tools) + request.sampling.max_tokens
-        rounds, most = Rounds(self.context - used), self.turn.settings.get(TOOL_ROUNDS)
+        sweep, most = self.reply.sweep, self.turn.settings.get(TOOL_ROUNDS)
+        assert sweep
+        free = self.context - spec_tokens(request.tools) - request.sampling.max_tokens
+        rounds = sweep.rounds
+        rounds.room = free - prompt.tokens
         for left in range(most, -1, -1):
+            said_before = len(self.reply.message.text)
             speech, finished, written = await self._stream(connection, request, rounds)
-            if not (calls := self._merged(list(map(_parsed, finished.tool_calls)), written)):
+            calls = self._merged(list(map(_parsed, finished.tool_calls)), written)
+            # A model that only cleans in the middle of its work means to go on with it.
+            is_pause = rounds.rounds and is_only_cleaning(self.reply.message.text[said_before:])
+            if not (calls or is_pause):
                 return
             if not left:
                 break
-            results = await self._run_all(calls, rounds.share(min(len(calls), MOST_CALLS)))
-            results[-1] += _LAST_ROUND * (left == 1)
-            rounds.rounds.append(_round(request.prefill + speech.text, finished, calls, results))
-            request = replace(request, prefill="")
+            cleaning = await sweep.obey(self.reply.message.text)
+            asked = PromptMessage(
+                "assistant",
+                request.prefill + speech.text,
+                tool_calls=finished.tool_calls,
+                sealed=finished.sealed,
+            )
+            rounds.rounds.append(latest := await self._round(asked, calls, rounds))
+            if lighter := sweep.catch_up(prompt):
+                rounds.room += prompt.tokens - lighter.tokens
+                prompt = lighter
+            asides = (cleaning, sweep.notice(), _LAST_ROUND * (left == 1))
+            latest.aside = "".join(f"\n{aside}" for aside in asides if aside) or _GO_ON * (
+                not calls
+            )
+            request = replace(request, messages=prompt.messages, prefill="")
             self.reply.new_paragraph()
         message = _(
             "The model was still using tools after {count} rounds, so it was stopped. "
@@ -147,10 +171,19 @@ class Toolbox:
             ask = replace(ask, caution=f"{ask.caution} {caution}".strip(), always="")
         return await self.approvals.ask(self.turn.chat, ask)
 
-    async def _run_all(self, calls: Sequence[Written], room: int) -> list[str]:
-        results = [await self._run(call, room) for call in calls[:MOST_CALLS]]
-        refusal = f"Error: not run, since a round takes at most {MOST_CALLS} calls."
-        return results + [refusal] * (len(calls) - len(results))
+    async def _round(self, asked: PromptMessage, calls: Sequence[Written], rounds: Rounds) -> Round:
+        room = rounds.share(max(1, min(len(calls), MOST_CALLS)))
+        place = (self.reply.message.id, self.reply.message.revision, next(self._numbers))
+        results = []
+        for at, (call, native) in enumerate(zip_longest(calls, asked.tool_calls)):
+            result = Result(key_of("result", *place, at), call.name, "", "", _TOO_MANY, native)
+            if at < MOST_CALLS:
+                result.text = await self._run(call, room)
+                use = self.reply.message.tool_uses[-1]
+                result.tool, result.title = use.tool, use.title or use.tool
+                result.path = use.arguments.get("path", "") if use.outcome == "done" else ""
+            results.append(result)
+        return Round(key_of("call", *place), asked, results)
 
     async def _run(self, written: Written, room: int) -> str:
         """The result for the model. It is told of a failure, so that it can try something else."""
@@ -198,14 +231,3 @@ def _kept(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def _plain(value: object) -> str:
     return str(value).encode(errors="replace").decode()
-
-
-def _round(
-    said: str, finished: Finished, calls: Sequence[Written], results: Sequence[str]
-) -> list[PromptMessage]:
-    native = finished.tool_calls
-    messages = [PromptMessage("assistant", said, tool_calls=native, sealed=finished.sealed)]
-    for call, result in zip(native, results, strict=False):
-        messages.append(PromptMessage("tool", result, answers=call))
-    tagged = [*map(tagged_result, (call.name for call in calls), results)][len(native) :]
-    return messages + [PromptMessage("user", "\n".join(tagged))] * bool(tagged)

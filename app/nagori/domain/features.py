@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from nagori.domain.chat import Attachment, Message, Recollection, Scope, Transcript
+from nagori.domain.cleaning import Cleaned
 from nagori.domain.memory import Sheet
 from nagori.domain.model import Image, ToolSpec
 from nagori.domain.people import Character, Persona
@@ -52,6 +53,8 @@ class Turn:
     """The screen captures that the prompt may hold, by file. With any, every tool must ask."""
     glance: Attachment | None = None
     """The capture that the character may remark on, in a turn that nobody asked for."""
+    cleaned: Cleaned = field(default_factory=Cleaned)
+    """What has been cleaned out of the context."""
 
     def latest(self, count: int) -> list[Message]:
         """The last messages that the model will see, oldest first."""
@@ -66,6 +69,8 @@ class Room:
     tokens: int
     first_visible: int
     """The position of the oldest message that the model sees."""
+    unseen: tuple[int, ...] = ()
+    """The later positions that it does not see, as they were cleaned or are too long."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 Role = Literal["system", "user", "assistant", "tool"]
 Effort = Literal["auto", "off", "low", "medium", "high"]
@@ -113,6 +114,9 @@ class Usage(Struct, frozen=True, omit_defaults=True):
     cache_read: int = 0
     cache_write: int = 0
     reasoning: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
 
 class TextDelta(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """Recall: puts the earlier messages and the memories that bear on this turn before the model."""
 
+import dataclasses
 import time
 from collections.abc import Sequence
 from itertools import islice
@@ -14,7 +15,7 @@ from nagori.domain.settings import Setting
 from nagori.memory.lookups import look_up, quoted, shortened
 from nagori.memory.minds import Minds
 from nagori.memory.options import MEANING, MEMORY, PATIENCE, RECALL, STRICT, TABLES
-from nagori.memory.places import layer_of, project_mark, project_of
+from nagori.memory.places import is_journal, layer_of, project_mark, project_of
 from nagori.memory.searching import searches_in
 from nagori.memory.selection import distinct, without_repeated_leads
 from nagori.memory.tending.fitting import listed
@@ -31,6 +32,7 @@ COMPACT_LINES = 3
 SPARE_LINES = 12
 """For the hits that turn out to be weak, to be in the prompt already, or to repeat another."""
 EXCERPT_CHARACTERS = 420
+WHOLE_SHARE = 0.85
 DIALOGUE_MESSAGES = 5
 
 HEADING = (
@@ -50,8 +52,10 @@ class Recall(Feature):
         self._minds = minds
 
     async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:
+        if turn.cleaned.hides_origin(self.id):
+            return ()
         asked_for = await self._searched(turn, room.tokens // 2)
-        room = Room(room.tokens - estimate_tokens(asked_for), room.first_visible)
+        room = dataclasses.replace(room, tokens=room.tokens - estimate_tokens(asked_for))
         recalled = _sifted(turn, room) if turn.sifted else await self._recalled(turn, room)
         texts = filter(None, (asked_for, recalled))
         return [Piece(text=text, origin=self.id, segment="below") for text in texts]
@@ -80,9 +84,10 @@ class Recall(Feature):
             limit=most + SPARE_LINES,
             items_only=turn.settings.get(STRICT),
             visible=(turn.chat, room.first_visible),
+            unseen=room.unseen,
         )
         heading = COMPACT_HEADING if turn.compact else HEADING
-        strong = [shortened(each.line, EXCERPT_CHARACTERS) for each in found if each.strong]
+        strong = [_quotable(each.line, room) for each in found if each.strong]
         # A hot memory is in the prompt already. It still counts as recalled, and so stays hot.
         known = [line for line in strong[:most] if line.item in turn.in_mind and not turn.compact]
         usable = distinct(line for line in strong if line not in known and _is_news(line, turn))
@@ -103,12 +108,19 @@ def _sifted(turn: Turn, room: Room) -> str:
     return f"{SIFTED_HEADING}\n{note}"
 
 
+def _quotable(line: Recalled, room: Room) -> Recalled:
+    """A journal entry is quoted word for word, unless it would take nearly all the room."""
+    is_whole = is_journal(line.place) and estimate_tokens(line.text) <= room.tokens * WHOLE_SHARE
+    return line if is_whole else shortened(line, EXCERPT_CHARACTERS)
+
+
 def _is_news(line: Recalled, turn: Turn) -> bool:
     """A large model has the tables' rows before it. A small one needs the reminder."""
     if (project := project_of(line.place)) and project != project_mark(turn.scope.project):
         # A plain chat may ask about any project, but one project's ways must not steer another.
         return not turn.scope.project
-    return layer_of(line.place) != "tables" or turn.compact or not turn.settings.get(TABLES)
+    has_tables = turn.settings.get(TABLES) and not turn.cleaned.hides_origin("memory")
+    return layer_of(line.place) != "tables" or turn.compact or not has_tables
 
 
 def _fitting(lines: Sequence[Recalled], tokens: int) -> list[Recalled]:

@@ -157,6 +157,7 @@ class Archive:
         *,
         limit: int,
         visible: tuple[str, int] | None = None,
+        unseen: tuple[int, ...] = (),
         items_only: bool = False,
         encoders: Encoders | None = None,
         report: Report = unreported,
@@ -171,7 +172,9 @@ class Archive:
             from nagori.recall.index import Query
 
             earlier, withheld = tuple(dialogue[:-1]), _withheld(memory)
-            query = Query(dialogue[-1], scope, asked_at, earlier, visible, withheld, items_only)
+            query = Query(
+                dialogue[-1], scope, asked_at, earlier, visible, withheld, items_only, unseen
+            )
             held = self._follow_items(scope, memory)
             hits = self._index.search(query, limit, at_hand)
             # Another trip to this thread would cost more than the quotes do.

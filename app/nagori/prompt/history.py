@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nagori.domain.chat import Attachment, Message
+from nagori.domain.cleaning import Cleaned, key_of
 from nagori.domain.model import Image
 from nagori.prompt.lines import Line, Span, Speaking
 from nagori.prompt.screens import GONE, screen_words
-from nagori.prompt.story import backwards
 from nagori.prompt.tokens import message_tokens
 from nagori.prompt.workings import Workings
 
@@ -39,6 +39,7 @@ class Said(Struct, frozen=True):
     """A message of the chat, ready to send. An empty one only counts towards depths."""
 
     position: int
+    message: Message
     line: Line
     tokens: int
 
@@ -49,9 +50,9 @@ class Hearing:
     def __init__(self, workings: Workings) -> None:
         self._workings = workings
         self._stage = stage = workings.stage
-        positions = range(stage.length - 1, -1, -1)
-        numbered = zip(positions, backwards(stage.history, stage.length), strict=True)
-        self._unread = (each for each in numbered if not each[1].hidden)
+        positions = range(stage.length - 1, stage.cleaned.floor - 1, -1)
+        numbered = zip(positions, stage.history.read(positions), strict=True)
+        self._unread = (each for each in numbered if self._is_sent(*each))
         self._heard: list[Heard] = []
         self._scripted = any(it.prompt_only and not it.disabled for it in stage.scripts)
         self._greeting = self._read_greeting()
@@ -63,6 +64,15 @@ class Hearing:
             if at == len(self._heard) and not self._read_more():
                 return
             yield self._heard[at]
+
+    def _is_sent(self, position: int, message: Message) -> bool:
+        stage = self._stage
+        if message.hidden or not stage.cleaned.holders:
+            return not message.hidden
+        # No reply can be made without the words that it answers or goes on from.
+        is_needed = message.role == "user" or stage.scene.trigger == "continue"
+        is_cleaned = key_of("message", message.id) in stage.cleaned
+        return not is_cleaned or (is_needed and position == stage.length - 1)
 
     def latest(self, most: int) -> list[tuple[str, str]]:
         return [(heard.message.speaker, heard.text) for heard in islice(self, most)]
@@ -96,7 +106,7 @@ def newest_first(hearing: Hearing, workings: Workings, attached: Attached) -> It
     silence = 0
     for heard in hearing:
         line = _line(heard, workings, attached)
-        yield Said(heard.position, line, line.tokens)
+        yield Said(heard.position, heard.message, line, line.tokens)
         silence = 0 if heard.text or line.images else silence + 1
         if silence == MAX_SILENCE:
             return
@@ -139,7 +149,7 @@ def _line(heard: Heard, workings: Workings, attached: Attached) -> Line:
     is_prefixed = message.role != "system" and (naming == 2 or (naming == 0 and sent_as))
     prefix = f"{message.speaker}: " if is_prefixed else ""
     words = prefix + workings.in_chat(heard.text.replace("\r", ""))
-    text, images = _with_attachments(words, message, attached)
+    text, images = _with_attachments(words, message, attached, stage.cleaned)
     position = heard.position if text == message.text else None
     spoken = _spoken if len(text) < REUSED_CHARACTERS else _spoken.__wrapped__
     line = spoken(message.role, message.speaker, text, position, naming == 1)
@@ -160,10 +170,13 @@ def _field_name(speaker: str) -> str:
 
 
 def _with_attachments(
-    words: str, message: Message, attached: Attached
+    words: str, message: Message, attached: Attached, cleaned: Cleaned
 ) -> tuple[str, tuple[Image, ...]]:
     texts, images = [], []
     for attachment in message.attachments:
+        if key_of("file", message.id, attachment.file) in cleaned:
+            texts.append(f"[Attached file, hidden to save room: {_one_line(attachment.name)}]")
+            continue
         content = attached(attachment)
         if isinstance(content, Image):
             images.append(content)
@@ -178,7 +191,11 @@ def _with_attachments(
     return "\n\n".join(filter(None, (*texts, words))), tuple(images)
 
 
+def _one_line(name: str) -> str:
+    return " ".join(name.split())
+
+
 def _fenced(name: str, content: str) -> str:
     # A fence longer than any inside, so that the file cannot close it.
     fence = "`" + max(_BACKTICKS.findall(content), key=len, default="``")
-    return f"Attached file: {' '.join(name.split())}\n{fence}\n{content}\n{fence}"
+    return f"Attached file: {_one_line(name)}\n{fence}\n{content}\n{fence}"

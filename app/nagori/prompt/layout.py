@@ -64,6 +64,9 @@ class Plan(Struct, frozen=True, kw_only=True):
     """What asks the model to continue or to impersonate."""
     prefill: Sequence[Line]
     history: range
+    said: Sequence[Said]
+    """The messages of `chat`, oldest first."""
+    history_room: int
     note_tokens: int
     """Room for the text of the notes, as `estimate_tokens` counts it."""
     reply_tokens: int
@@ -76,6 +79,23 @@ class Plan(Struct, frozen=True, kw_only=True):
     @property
     def first_visible(self) -> int:
         return self.history.start
+
+    @property
+    def unseen(self) -> tuple[int, ...]:
+        """The positions in `history` that are not sent."""
+        if len(self.said) == len(self.history):
+            return ()
+        return tuple(sorted(set(self.history) - {said.position for said in self.said}))
+
+    @property
+    def tokens(self) -> int:
+        ending = (*self.after, *self.closing, *self.prefill)
+        return tokens_of(chain(self.leading, self.chat, self.below, ending))
+
+    def without(self, gone: Sequence[Said]) -> "Plan":
+        """The same layout, less some of its messages."""
+        spans = {id(said.line.spans) for said in gone}
+        return replace(self, chat=[line for line in self.chat if id(line.spans) not in spans])
 
 
 class Prompt(Struct, frozen=True, kw_only=True):
@@ -90,6 +110,7 @@ class Prompt(Struct, frozen=True, kw_only=True):
     """The longest reply that the request may ask for."""
     fired: Sequence[Fired]
     compact: bool = False
+    notes: Sequence[Piece] = ()
 
 
 def plan_prompt(
@@ -161,7 +182,7 @@ class _Planner:
 
     def _named_said(self, said: Said) -> Said:
         [line] = self._named([said.line])
-        return Said(said.position, line, tokens_of([line]))
+        return replace(said, line=line, tokens=tokens_of([line]))
 
     def plan(self, backwards: Iterator[Said], fired: Sequence[Fired], exact: bool) -> Plan:
         stage = self._stage
@@ -183,6 +204,7 @@ class _Planner:
             newest=sum(said.tokens for said in newest),
         )
         kept, whole = fit_history(chain(newest, backwards), budget.history, blocks=not exact)
+        whole = whole and not stage.cleaned.floor
         # The room that a departing block frees is the next turns' to fill, not the examples'.
         room = budget.history - sum(said.tokens for said in kept) if whole or exact else 0
         chat = woven(self._with_breakpoint([said.line for said in kept]), self._injected)
@@ -198,6 +220,8 @@ class _Planner:
             closing=closing,
             prefill=prefill,
             history=range(kept[0].position if kept else stage.length, stage.length),
+            said=kept,
+            history_room=budget.history,
             note_tokens=budget.notes,
             reply_tokens=budget.reply,
             fired=fired,
@@ -220,7 +244,7 @@ class _Planner:
             return [], filled([line.placed("after")])
         if moved:
             # It still counts towards the depths of injections.
-            newest.insert(0, Said(position, Line("assistant", ()), 0))
+            newest.insert(0, Said(position, begun, Line("assistant", ()), 0))
         more = {"lastchatmessage": begun.text.strip()}
         nudge = self._workings.line(preset.continue_nudge_prompt, more=more)
         return filled(it.placed("after") for it in (moved.line if moved else line, nudge)), []
@@ -263,6 +287,7 @@ def finish_prompt(plan: Plan, notes: Sequence[Piece], *, compact: bool) -> Promp
         reply_tokens=plan.reply_tokens,
         fired=plan.fired,
         compact=compact,
+        notes=notes,
     )
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace as revise
 
 from nagori.domain.chat import Message, Transcript
+from nagori.domain.cleaning import Cleaned
 from nagori.domain.lore import Book, Reach, WorldSettings
 from nagori.domain.memory import Sheet
 from nagori.domain.people import NotePlace
@@ -50,6 +51,7 @@ class Stage:
     sheets: Sequence[Sheet] = ()
     wording: Callable[[Message], str] = lambda message: message.text
     """A message's text without the blocks that the model is not to see again."""
+    cleaned: Cleaned = field(default_factory=Cleaned)
     has_state: bool = False
     """The chat has had state, so every new message must carry it, even when it is empty."""
     keeps_variables: bool = True
@@ -84,6 +86,14 @@ class Stage:
             state=state or State(),
         )
         return replace(self, scene=scene, note=note, has_state=state is not None)
+
+    def without(self, cleaned: Cleaned) -> "Stage":
+        stage = replace(self, cleaned=cleaned)
+        if cleaned.hides_origin("world"):
+            stage = replace(stage, books=())
+        if cleaned.hides_origin("note"):
+            stage = replace(stage, note=revise(self.note, prompt=""), note_place="nowhere")
+        return stage
 
     def card_fields(self, macros: Expander) -> dict[str, str]:
         """The card's and the persona's text, expanded in SillyTavern's order."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from nagori.domain.model import PromptMessage, ToolSpec
+from nagori.domain.cleaning import Cleaned
+from nagori.domain.model import PromptMessage, ToolCall, ToolSpec
 from nagori.prompt.tokens import estimate_tokens, message_tokens
 
 MOST_RESULT_TOKENS = 12_000
@@ -56,11 +57,70 @@ def tagged_result(name: str, result: str) -> str:
 
 
 @dataclass
+class Result:
+    key: str
+    tool: str
+    title: str
+    path: str
+    """The file that the call named, if it succeeded."""
+    text: str
+    answers: ToolCall | None
+    """`None` for a call that was written as a tag."""
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self.text)
+
+    @property
+    def is_read(self) -> bool:
+        return self.tool == "read_file"
+
+    def mentions(self, path: str) -> bool:
+        wanted = path.replace("\\", "/").removeprefix("./")
+        return bool(wanted) and any(
+            wanted in it.replace("\\", "/") for it in (self.path, self.text)
+        )
+
+
+@dataclass
+class Round:
+    key: str
+    asked: PromptMessage
+    results: list[Result]
+    aside: str = ""
+    """Nagori's own words to the model, after the results."""
+
+    @property
+    def tokens(self) -> int:
+        """What hiding its calls' bodies saves."""
+        return _tokens(self.asked) - _tokens(_emptied(self.asked))
+
+    def messages(self, cleaned: Cleaned) -> list[PromptMessage]:
+        messages = [_emptied(self.asked) if self.key in cleaned else self.asked]
+        tagged = []
+        for result in self.results:
+            text = _DROPPED if result.key in cleaned else result.text
+            if result.answers:
+                messages.append(PromptMessage("tool", text, answers=result.answers))
+            else:
+                tagged.append(tagged_result(result.tool, text))
+        if tagged or not self.results:
+            messages.append(PromptMessage("user", "\n".join(tagged)))
+        return [*messages[:-1], replace(messages[-1], text=messages[-1].text + self.aside)]
+
+    def empty(self) -> None:
+        self.asked = _emptied(self.asked)
+        for result in self.results:
+            result.text = _DROPPED if len(result.text) > SHORT_CHARACTERS else result.text
+
+
+@dataclass
 class Rounds:
     """The calls and results that follow a prompt. They stay as they are until room runs out."""
 
     room: int
-    rounds: list[list[PromptMessage]] = field(default_factory=list)
+    rounds: list[Round] = field(default_factory=list)
+    cleaned: Cleaned = field(default_factory=Cleaned)
 
     def share(self, calls: int) -> int:
         """The tokens for one result, so that a round leaves room for those before it."""
@@ -68,27 +128,50 @@ class Rounds:
 
     @property
     def tokens(self) -> int:
-        return sum(_tokens(message) for each in self.rounds for message in each)
+        return sum(map(_tokens, self._messages()))
+
+    def results(self, *, hidden_too: bool = False) -> list[Result]:
+        """Those that are longer than the words that would replace them."""
+        results = (it for each in self.rounds for it in each.results)
+        worthwhile = (it for it in results if len(it.text) > len(_DROPPED))
+        return [it for it in worthwhile if hidden_too or it.key not in self.cleaned]
+
+    def long_calls(self, *, hidden_too: bool = False) -> list[Round]:
+        return [
+            it for it in self.rounds if it.tokens and (hidden_too or it.key not in self.cleaned)
+        ]
 
     def messages(self) -> list[PromptMessage]:
         if self.tokens > self.room:
             # Well below the limit, so that the next few rounds find their prefix cached.
             self._shrink(self.room * 2 // 3)
-        messages = [message for each in self.rounds for message in each]
+        messages = self._messages()
         return [*messages[:-1], *(replace(it, ends_stable=True) for it in messages[-1:])]
 
+    def _messages(self) -> list[PromptMessage]:
+        return [message for each in self.rounds for message in each.messages(self.cleaned)]
+
     def _shrink(self, wanted: int) -> None:
-        for at, each in enumerate(self.rounds[:-1]):
+        self._drop_outdated_reads()
+        for each in self.rounds[:-1]:
             if self.tokens > wanted:
-                self.rounds[at] = list(map(_emptied, each))
+                each.empty()
         while len(self.rounds) > 1 and self.tokens > self.room:
             del self.rounds[0]
         if self.tokens > self.room:
-            asked, *results = self.rounds[0]
-            shorter = (
-                replace(it, text=clipped(it.text, self.share(len(results)))) for it in results
-            )
-            self.rounds[0] = [_emptied(asked), *shorter]
+            [only] = self.rounds
+            only.asked = _emptied(only.asked)
+            for result in only.results:
+                result.text = clipped(result.text, self.share(len(only.results)))
+
+    def _drop_outdated_reads(self) -> None:
+        """Those of a file that was written anew since."""
+        written = set()
+        for result in reversed([it for each in self.rounds for it in each.results]):
+            if result.tool == "write_file" and result.path:
+                written.add(result.path)
+            elif result.is_read and result.path in written:
+                result.text = _DROPPED
 
 
 def _tokens(message: PromptMessage) -> int:
@@ -96,8 +179,6 @@ def _tokens(message: PromptMessage) -> int:
 
 
 def _emptied(message: PromptMessage) -> PromptMessage:
-    if message.role != "assistant":
-        return replace(message, text=_DROPPED) if len(message.text) > SHORT_CHARACTERS else message
     calls = (
         it if len(it.arguments) <= SHORT_CHARACTERS else replace(it, arguments="{}")
         for it in message.tool_calls

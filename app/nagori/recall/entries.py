@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nagori.domain.chat import Message
+from nagori.domain.cleaning import TAG as CLEAN_TAG
 from nagori.domain.cues import without_cues
 from nagori.domain.tags import MEMORY_TAGS, split_thoughts, without_tags
 from nagori.recall.lexicon import everyday_stems
@@ -45,7 +46,9 @@ def said_in(message: Message, longest: int | None = None) -> str:
     """What can be recalled of a message: no bookkeeping, and no secrets."""
     text = "" if message.off_record else message.text[:longest]
     if message.role == "assistant" and "<" in text:
-        text = without_tags(without_cues(split_thoughts(text)[1]), MEMORY_TAGS).strip()
+        text = without_tags(
+            without_cues(split_thoughts(text)[1]), (*MEMORY_TAGS, CLEAN_TAG)
+        ).strip()
     return mask_secrets(text, message.echoed)
 
 

@@ -149,7 +149,9 @@ class RecallIndex:
             return layout.messages()
         visible = _NOTHING
         if query.visible and (chat := self._chats.get(query.visible[0])):
-            visible = chat.path[max(query.visible[1], 0) :]
+            visible = chat.path[(start := max(query.visible[1], 0)) :]
+            if gaps := [at - start for at in query.unseen if start <= at < len(chat.path)]:
+                visible = np.delete(visible, gaps)
         if not query.withheld:
             return visible
         withheld = self._corpus.find(np.array(query.withheld, np.int64))

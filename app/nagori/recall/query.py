@@ -81,6 +81,8 @@ class Query(Struct, frozen=True):
     """The digests of messages that must not be found."""
     items_only: bool = False
     """Search memory's items, and no message."""
+    unseen: tuple[int, ...] = ()
+    """The positions in the `visible` end that the prompt lacks after all."""
 
 
 class Word(Struct, frozen=True):

@@ -2,13 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from nagori.domain.chat import ChatInfo, Message, Swipes
+from nagori.domain.cleaning import Upkeep, UpkeepRecord
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.model import Usage
 from nagori.store.chat_log import (
     Delete,
     LogTranscript,
@@ -69,6 +72,14 @@ class Chat:
         return self._replay.damaged
 
     @property
+    def upkeep(self) -> Upkeep:
+        return self._replay.upkeep
+
+    @property
+    def spent(self) -> Usage:
+        return self._replay.spending.total
+
+    @property
     def tip(self) -> str | None:
         """The parent for a new message."""
         return self._tree.ids[self._tree.tip] or None
@@ -77,6 +88,9 @@ class Chat:
         if self._transcript is None:
             self._transcript = LogTranscript.of(self.path, self._tree)
         return self._transcript
+
+    def digest_bytes(self, span: range) -> bytes:
+        return self._tree.kept_digests[span.start : span.stop].tobytes()
 
     def id_at(self, position: int) -> str:
         return self._tree.ids[self._tree.kept[position]]
@@ -123,6 +137,15 @@ class Chat:
     async def restore(self, message_id: str) -> None:
         await self._commit(lambda: Restore(message_id))
 
+    async def keep_up(self, *records: UpkeepRecord) -> None:
+        """Record a change to what the context holds."""
+        if records:
+            await self._commit(*(partial(replace, record) for record in records))
+
+    async def inherit(self, parent: "Chat") -> None:
+        """Take over the cleanings and summaries of the chat that this one branched from."""
+        await self.keep_up(*parent.upkeep.records)
+
     async def describe(self, **changes: object) -> None:
         """Change fields of `info`."""
         await self._commit(lambda: replace(self.info, **changes))
@@ -138,14 +161,14 @@ class Chat:
             self._adopt(*await asyncio.to_thread(self._load))
         return changed
 
-    async def _commit(self, record: Callable[[], Record]) -> None:
+    async def _commit(self, *records: Callable[[], Record]) -> None:
         # A thread cannot be cancelled, so the tree must follow the write whatever the caller does.
-        await asyncio.shield(self._append(record))
+        await asyncio.shield(self._append(*records))
 
-    async def _append(self, record: Callable[[], Record]) -> None:
+    async def _append(self, *records: Callable[[], Record]) -> None:
         async with self._writing:
             await self._refresh()
-            data = self._replay.line_end + json_line(record())
+            data = self._replay.line_end + b"".join(json_line(record()) for record in records)
             await asyncio.to_thread(append_synced, self.path, data)
             self._replay.take(data)
             self._adopt(self._replay, stamp_of(self.path))
@@ -155,14 +178,14 @@ class Chat:
 
     def recover_reply(self) -> None:
         """Keep the reply that a crash interrupted. Blocks, so it is part of opening."""
-        partial = self.path.with_suffix(".partial")
-        if not partial.exists():
+        begun = self.path.with_suffix(".partial")
+        if not begun.exists():
             return
-        if (reply := read_partial(partial)) and self._lacks(reply):
+        if (reply := read_partial(begun)) and self._lacks(reply):
             append_synced(self.path, self._replay.line_end + json_line(reply))
             self._adopt(*self._load())
-        with writing(partial):
-            partial.unlink()
+        with writing(begun):
+            begun.unlink()
 
     def _lacks(self, reply: Message) -> bool:
         if saved := self.find(reply.id):

@@ -12,8 +12,10 @@ import msgspec
 from msgspec import Struct
 
 from nagori.domain.chat import ChatInfo, Message, Swipes, digests_of, mark_of
+from nagori.domain.cleaning import Upkeep, UpkeepRecord
 from nagori.store.cache import read_cached, write_cached
 from nagori.store.files import Version, json_line, reading, refuse_newer, replace_file
+from nagori.store.spending import Spending
 from nagori.store.tree import PackedTree, Tree
 
 TORN = b" <torn>\n"
@@ -38,7 +40,7 @@ class Restore(Struct, tag="restore", tag_field="op"):
     id: str
 
 
-Record = ChatInfo | Message | Select | Delete | Restore
+Record = ChatInfo | Message | Select | Delete | Restore | UpkeepRecord
 
 _records = msgspec.json.Decoder(Record)
 _messages = msgspec.json.Decoder(Message)
@@ -55,6 +57,8 @@ class Replay:
     crc: int = 0
     damaged: int = 0
     records: int = 0
+    upkeep: Upkeep = field(default_factory=Upkeep)
+    spending: Spending = field(default_factory=Spending)
     line_end: bytes = b""
     """What must be written to finish the last line before another is added."""
 
@@ -78,10 +82,15 @@ class Replay:
     def _apply(self, record: Record) -> None:
         self.records += 1
         if isinstance(record, Message):
+            # What a branch shares, or an import brought, was paid for elsewhere.
+            if record.usage and self.info and record.at >= self.info.created:
+                self.spending.count(record, is_revision=record.id in self.tree.nodes)
             digest = digests_of(mark_of(record))[record.hidden]
             self.tree.put(record.id, record.parent, self.size, digest)
         elif isinstance(record, ChatInfo):
             self.info = record
+        elif isinstance(record, UpkeepRecord):
+            self.upkeep = self.upkeep.after(record)
         elif node := self.tree.nodes.get(record.id):
             if isinstance(record, Select):
                 self.tree.choose(node)
@@ -96,6 +105,8 @@ class _Checkpoint(Struct):
     crc: int
     damaged: int
     records: int
+    upkeep: Upkeep
+    spending: Spending
 
 
 def replay_log(path: Path, checkpoint: Path) -> Replay:
@@ -113,7 +124,8 @@ def replay_log(path: Path, checkpoint: Path) -> Replay:
         refuse_newer(path, replay.info.format)
         if len(rest) > CHECKPOINT_BYTES and not replay.line_end:
             state = (replay.info, replay.size, replay.crc, replay.damaged, replay.records)
-            write_cached(checkpoint, _Checkpoint(replay.tree.pack(), *state))
+            sums = (replay.upkeep, replay.spending)
+            write_cached(checkpoint, _Checkpoint(replay.tree.pack(), *state, *sums))
     return replay
 
 

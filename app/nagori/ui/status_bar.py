@@ -1,14 +1,15 @@
-"""The quiet line at the bottom: what is going on, and how well the prompt cache works."""
+"""The quiet line at the bottom: what is going on, and the tokens that the chat uses."""
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from nagori.companion.events import ApprovalsChanged, ChatChanged, JobsChanged, ReplyChanged
 from nagori.domain.i18n import _
+from nagori.ui.context.spending import spending_of
 from nagori.ui.navigator import Navigator
 from nagori.ui.screen.parts import WatchSign
 from nagori.ui.speech.sign import SpeechSign
 from nagori.widgets.buttons import Button
-from nagori.widgets.labels import ShortLabel, label
+from nagori.widgets.labels import ShortLabel, tip
 from nagori.widgets.layouts import STRETCH, row
 
 _STEPS = 1000
@@ -19,7 +20,7 @@ class StatusBar(QWidget):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
         self._navigator, self._jobs = navigator, navigator.companion.jobs
-        self.state, self.cache = ShortLabel(kind="caption"), label(kind="caption")
+        self.state, self.cache = ShortLabel(kind="caption"), ShortLabel(kind="caption")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self._bar.setAccessibleName(_("Progress"))
@@ -63,9 +64,9 @@ class StatusBar(QWidget):
 
     def _show_cache(self) -> None:
         chat = self._navigator.chat
-        usage = chat[len(chat) - 1].usage if chat and chat.path.exists() else None
-        share = f"{usage.cache_read / usage.input:.0%}" if usage and usage.input else "0%"
-        self.cache.setText(_("Prompt cache {share}").format(share=share) * (share != "0%"))
+        line, figures = spending_of(chat) if chat and chat.path.exists() else ("", "")
+        self.cache.setText(line)
+        self.cache.setToolTip(tip(figures))
 
     def _cancel(self) -> None:
         """Cancel the work that is shown, for everyone who waits on it."""

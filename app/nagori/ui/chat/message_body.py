@@ -10,6 +10,7 @@ from nagori.domain.i18n import N_, _, ngettext
 from nagori.store.chat import Chat
 from nagori.ui.chat.attachments import gallery
 from nagori.ui.chat.remembering import Learned, LearnedFold, MemoryWatch, RecalledFold
+from nagori.ui.context.marks import Mark
 from nagori.ui.dates import time_of
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import TEXT_SIZE
@@ -49,6 +50,7 @@ class Shown:
     panels: Panels | None = None
     learned: Learned | None = None
     is_forgotten: bool = False
+    marks: tuple[Mark, ...] = ()
 
 
 def _footnote(shown: Shown) -> str:

@@ -1,12 +1,13 @@
 """The scrolling messages of one chat."""
 
 import time
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from nagori.companion.events import ChatChanged, JobsChanged, ReplyChanged
+from nagori.companion.events import ChatChanged, ContextChanged, JobsChanged, ReplyChanged
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
 from nagori.ui.chat.message_body import ReplyBody
@@ -47,8 +48,8 @@ class MessageList(VirtualList):
         self._places = navigator.places
         if place := self._places.get(chat.id):
             self.to_row(*place)
-        navigator.listen(self, ChatChanged, lambda it: it.chat == chat.id and self._redraw_soon())
-        navigator.listen(self, ReplyChanged, lambda it: it.chat == chat.id and self._redraw_soon())
+        for kind in (ChatChanged, ContextChanged, ReplyChanged):
+            navigator.listen(self, kind, self._redraw_for)
         navigator.listen(self, JobsChanged, lambda it: self.rows.live and self._redraw_soon())
 
     def _adopt(self, row: MessageRow) -> None:
@@ -61,6 +62,10 @@ class MessageList(VirtualList):
     def _keep_place(self) -> None:
         if not self.rows.live:
             self.hold()
+
+    def _redraw_for(self, event: Any) -> None:
+        if event.chat == self.rows.chat.id:
+            self._redraw_soon()
 
     def _redraw_soon(self) -> bool:
         if not self.rows.live and self._next_frame.interval() > FRAME_MILLISECONDS:

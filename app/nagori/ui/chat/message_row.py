@@ -10,18 +10,20 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 from shiboken6 import isValid
 
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
 from nagori.ui.chat import intents
 from nagori.ui.chat.composer import MessageBox
-from nagori.ui.chat.message_body import ReplyBody, Shown, UserBody
+from nagori.ui.chat.message_body import INDENT, ReplyBody, Shown, UserBody
 from nagori.ui.chat.message_tools import MessageTools
 from nagori.ui.chat.remembering import MemoryWatch
+from nagori.ui.context.marks import Mark
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, open_menu
+from nagori.widgets.labels import ShortLabel, icon_label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
 from nagori.widgets.theme import theme
 
@@ -43,11 +45,12 @@ class MessageRow(QWidget):
             if shown.message.role == "user"
             else ReplyBody(navigator, chat, shown, watch)
         )
-        self._editor, self._tools = Slot(), Slot()
+        self._editor, self._marks, self._tools = Slot(), Slot(), Slot()
         # The tools' room is always kept, so that rows do not jump as the pointer passes.
         room = frame(column(self._tools))
         room.setFixedHeight(TOOLS_HEIGHT)
-        self.setLayout(column(self.body, self._editor, room, gap=4, margins=(8, 4, 8, 0)))
+        parts = (self.body, self._editor, self._marks, room)
+        self.setLayout(column(*parts, gap=4, margins=(8, 4, 8, 0)))
         self._edit_key = (chat.id, shown.message.id)
         self._draw()
         if self._edit_key in navigator.edits and not shown.is_live:
@@ -71,8 +74,21 @@ class MessageRow(QWidget):
         self.setAccessibleName(
             f"{self.shown.message.speaker}: {self.shown.text[:SPOKEN_CHARACTERS]}"
         )
+        lines = [self._mark_line(mark) for mark in self.shown.marks]
+        self._marks.hold(frame(column(*lines, gap=2)) if lines else None)
         self._tools.hold(None)
         self._show_tools()
+
+    def _mark_line(self, mark: Mark) -> QBoxLayout:
+        navigator, chat = self._navigator, self._chat
+
+        def restore() -> None:
+            navigator.run(navigator.companion.cleanup.restore(chat, mark.keys))
+
+        words = (icon_label("hide" if mark.keys else "note"), ShortLabel(mark.text, "caption"))
+        parts = (*words, Button(_("Restore"), restore, "link")) if mark.keys else words
+        is_own = isinstance(self.body, UserBody)
+        return row(STRETCH, *parts, gap=6) if is_own else row(INDENT, *parts, STRETCH, gap=6)
 
     def _show_tools(self) -> None:
         has_focus = self.hasFocus() or self.isAncestorOf(

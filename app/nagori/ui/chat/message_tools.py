@@ -48,6 +48,13 @@ class MessageTools:
             (True, _("Edit"), "edit", "F2", self.edit),
             (is_reply and has_words, _("Read aloud"), "speaker", "", self._read_aloud),
             (True, _("Branch from here"), "branch", "", lambda: run(intents.branch(*about))),
+            (
+                True,
+                _("Branch into a new universe…"),
+                "globe",
+                "",
+                lambda: run(intents.branch_out(*about)),
+            ),
             (has_words, _("Remember this"), "pin", "", lambda: run(intents.remember(*place))),
             (
                 not self.shown.is_forgotten,

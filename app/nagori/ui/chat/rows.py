@@ -13,6 +13,7 @@ from nagori.ui.chat import intents
 from nagori.ui.chat.message_body import INDENT, Shown
 from nagori.ui.chat.message_row import MessageRow
 from nagori.ui.chat.remembering import MemoryWatch
+from nagori.ui.context.marks import marks_of
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton
@@ -83,6 +84,7 @@ class ChatRows:
             panels=panels,
             learned=None if is_forgotten else self._watch.learned(message),
             is_forgotten=is_forgotten,
+            marks=marks_of(self.chat, message, self._watch.forgotten),
         )
 
     def _panels(self, message: Message, text: str, index: int) -> Panels | None:

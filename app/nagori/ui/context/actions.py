@@ -1,5 +1,19 @@
 """The commands for the context and its cleanup."""
 
-from nagori.ui.action import Action
+from nagori.domain.i18n import N_
+from nagori.store.chat import Chat
+from nagori.ui.action import Action, on_chat
+from nagori.ui.navigator import Navigator
 
-CONTEXT: tuple[Action, ...] = ()
+
+async def _clean_up(navigator: Navigator, chat: Chat) -> None:
+    from nagori.ui.context.dialog import clean_up
+
+    await clean_up(navigator, chat)
+
+
+CLEAN_UP = Action(
+    "context.clean", N_("Clean up the context…"), on_chat(_clean_up), icon="sliders", menu="chat"
+)
+
+CONTEXT: tuple[Action, ...] = (CLEAN_UP,)

@@ -1,0 +1,197 @@
+"""Getting a reply out of the model: the prompt is fitted, sent and recorded, and its tools run."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from nagori.companion.approvals import Approvals
+from nagori.companion.options import sampling_from
+from nagori.companion.prompting import Prompter
+from nagori.companion.reply import Reply
+from nagori.companion.retrieval import Retrieval
+from nagori.companion.self_cleaning import Sweep
+from nagori.companion.sent import recording
+from nagori.companion.sources import Connection, Sources
+from nagori.domain.chat import Attachment
+from nagori.domain.cues import without_cues
+from nagori.domain.errors import BlindError, PromptTooLongError
+from nagori.domain.features import Turn
+from nagori.domain.model import Request, Source, TextDelta
+from nagori.domain.tags import without_tags
+from nagori.prompt.layout import Plan, Prompt
+from nagori.store.chat import Chat
+from nagori.store.home import Home
+
+if TYPE_CHECKING:
+    from nagori.companion.captures import Captures
+    from nagori.companion.tool_calls import Toolbox
+
+CONTEXT_SHARES = (1.0, 0.6, 0.35)
+"""Token counts are estimates, so a prompt that a service finds too long is tried shorter."""
+
+Delivery = Callable[[Connection, Prompt, Request], Awaitable[None]]
+"""Sends a request, and takes its answer into the reply."""
+
+
+@dataclass
+class Maker:
+    home: Home
+    prompter: Prompter
+    retrieval: Retrieval
+    sources: Sources
+    approvals: Approvals
+    captures: Callable[[], "Captures"]
+
+    async def make(
+        self,
+        reply: Reply,
+        source: Source,
+        glance: Attachment | None = None,
+        deliver: Delivery | None = None,
+    ) -> Turn:
+        """Fill a reply from the model. With a `glance`, it answers that instead of the user."""
+        connection, source = await self._connect(source)
+        chat = reply.chat
+        await chat.refresh()
+        reply.records = chat.records
+        turn = await self.prompter.turn(chat, reply.position, source, making=reply.message.id)
+        reply.turn, turn.is_continuing, turn.glance = turn, reply.trigger == "continue", glance
+        with ExitStack() as guards:
+            if self.home.screen.exists():
+                guards.enter_context(self.captures().guarding(turn))
+                await self.captures().show(turn, source)
+            await self._ask(reply, turn, connection, source, deliver)
+        return turn
+
+    async def impersonate(self, chat: Chat, on_text: Callable[[str], None]) -> str:
+        connection, source = await self._connect(self.sources.for_replies)
+        await chat.refresh()
+        turn = await self.prompter.turn(chat, len(chat), source)
+        planning = partial(self.prompter.plan, chat, turn, source, "impersonate")
+        text = ""
+
+        def said() -> str:
+            hidden = self.prompter.block_tags
+            shown = without_tags(without_cues(text, streaming=True), hidden, streaming=True)
+            return shown.lstrip().removeprefix(f"{turn.persona.name}:").strip()
+
+        async def attempt(plan: Plan) -> None:
+            nonlocal text
+            request = self._request(await self.prompter.finish(turn, plan))
+            async with connection.stream(request) as events:
+                async for event in events:
+                    if isinstance(event, TextDelta):
+                        text += event.text
+                        on_text(said())
+
+        await _fitted(turn, planning, attempt, may_retry=lambda: not text)
+        return said()
+
+    async def _connect(self, source: Source) -> tuple[Connection, Source]:
+        connection = await self.sources.connect(source)
+        served = connection.source
+        return connection, replace(source, model=served.model, context=served.context)
+
+    async def _ask(
+        self,
+        reply: Reply,
+        turn: Turn,
+        connection: Connection,
+        source: Source,
+        deliver: Delivery | None,
+    ) -> None:
+        toolbox = await self._toolbox(reply, turn, source)
+        deliver = deliver or partial(self._stream, reply, toolbox)
+        if not (turn.glance or turn.cleaned.hides_origin("recall")):
+            await self.retrieval.before_reply(turn, is_new=reply.trigger == "normal")
+        plan_within = partial(self.prompter.plan, reply.chat, turn, source, reply.trigger)
+
+        async def planning(share: float) -> Plan:
+            if toolbox:
+                # A long message comes before the room for tools' results.
+                with suppress(PromptTooLongError):
+                    return await plan_within(share * toolbox.prompt_share)
+            return await plan_within(share)
+
+        async def attempt(plan: Plan) -> None:
+            prompt = await self._prepare(reply, turn, source, plan)
+            request = toolbox.equip(self._request(prompt)) if toolbox else self._request(prompt)
+            await deliver(connection, prompt, request)
+
+        def may_retry() -> bool:
+            # A round that ended has run its tools, which must not be run twice.
+            return not (reply.grown or reply.message.ending)
+
+        try:
+            await _fitted(turn, planning, attempt, may_retry)
+        except BlindError:
+            if not (turn.screens and may_retry() and self.captures().note_blindness(source)):
+                raise
+            await self.captures().show(turn, source)
+            await _fitted(turn, planning, attempt, may_retry)
+
+    async def _prepare(self, reply: Reply, turn: Turn, source: Source, plan: Plan) -> Prompt:
+        tags, preset = self.prompter.block_tags, plan.stage.preset
+        sweep = Sweep(reply.chat, turn, reply.message, plan, source.context, tags)
+        prompt = await self.prompter.finish(turn, plan, sweep.notes())
+        reply.plan, reply.sweep = plan, sweep
+        if reply.trigger == "continue" and not preset.prefills:
+            reply.joint = "" if reply.message.text[-1:].isspace() else preset.continue_postfix
+        model = Path(source.model).stem if source.model.endswith(".gguf") else source.model
+        reply.update(model=model, recollection=turn.recollection, state=plan.state)
+        return prompt
+
+    async def _stream(
+        self,
+        reply: Reply,
+        toolbox: "Toolbox | None",
+        connection: Connection,
+        prompt: Prompt,
+        request: Request,
+    ) -> None:
+        async with recording(self.home, reply, connection, prompt, request):
+            if toolbox:
+                await toolbox.work(connection, request, prompt)
+            else:
+                await reply.stream(connection, request)
+
+    async def _toolbox(self, reply: Reply, turn: Turn, source: Source) -> "Toolbox | None":
+        if not (tools := await self.prompter.tools(turn)):
+            return None
+        from nagori.companion.tool_calls import Toolbox
+
+        return Toolbox(tools, turn, reply, self.approvals, source.context)
+
+    def _request(self, prompt: Prompt) -> Request:
+        sampling = sampling_from(self.prompter.staging.preferences)
+        sampling = replace(sampling, max_tokens=prompt.reply_tokens)
+        return Request(prompt.messages, sampling, prefill=prompt.prefill, compact=prompt.compact)
+
+
+async def _fitted(
+    turn: Turn,
+    planning: Callable[[float], Awaitable[Plan]],
+    attempt: Callable[[Plan], Awaitable[None]],
+    may_retry: Callable[[], bool],
+) -> None:
+    """Make attempts with ever shorter prompts, until the service takes one."""
+    refusal: PromptTooLongError | None = None
+    for share in CONTEXT_SHARES:
+        turn.recollection = None
+        try:
+            plan = await planning(share)
+        except PromptTooLongError as error:
+            raise refusal or error from None
+        try:
+            return await attempt(plan)
+        except PromptTooLongError as error:
+            if not may_retry():
+                raise
+            refusal = error
+    assert refusal
+    raise refusal

@@ -1,0 +1,62 @@
+"""Keeps a widget supplied with what the open chat's context holds."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from nagori.companion import events
+from nagori.companion.cleanup import Inventory
+from nagori.domain.errors import NagoriError
+from nagori.store.chat import Chat
+from nagori.ui.navigator import Navigator
+
+_CHANGES = (
+    events.ChatChanged,
+    events.ContextChanged,
+    events.DocumentsChanged,
+    events.SettingChanged,
+    events.SourcesChanged,
+    events.CharactersChanged,
+    events.PersonasChanged,
+)
+
+
+class ContextWatch:
+    """`show` gets the inventory, or the reason why no prompt can be made."""
+
+    def __init__(
+        self,
+        navigator: Navigator,
+        owner: QWidget,
+        show: Callable[[Inventory | NagoriError], None],
+        pause: float = 0,
+    ) -> None:
+        self._navigator, self._owner, self._show, self._pause = navigator, owner, show, pause
+        self._measuring: asyncio.Task[Any] | None = None
+        self._rounds = 0
+        navigator.redraw_on(owner, self._again, *_CHANGES)
+        navigator.listen(owner, events.ReplyChanged, self._follow_tools)
+
+    def _follow_tools(self, event: events.ReplyChanged) -> None:
+        live = self._navigator.companion.replies.live.get(event.chat)
+        if live and live.sweep and live.chat is self._navigator.chat:
+            before, self._rounds = self._rounds, live.sweep.rounds.tokens
+            if before != self._rounds:
+                self._again()
+
+    def _again(self) -> None:
+        if self._measuring:
+            self._measuring.cancel()
+        if (chat := self._navigator.chat) is not None:
+            self._measuring = self._navigator.run(self._measure(chat), self._owner)
+
+    async def _measure(self, chat: Chat) -> None:
+        await asyncio.sleep(self._pause)
+        companion = self._navigator.companion
+        if chat is self._navigator.chat and companion.characters.get(chat.character):
+            try:
+                self._show(await companion.cleanup.inventory(chat))
+            except NagoriError as error:
+                self._show(error)
