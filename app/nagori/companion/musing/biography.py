@@ -32,9 +32,11 @@ USUAL_TURN = 130
 class Biography:
     muse: Muse
 
-    async def undreamt(self, scope: Scope) -> list[date]:
+    async def undreamt(self, scope: Scope, *, afresh: bool = False) -> list[date]:
+        """`afresh` treats every day as new, as for a better model."""
         memories = self.muse.memories
-        memory, changes = await memories.of(scope), list((await memories.history(scope)).changes)
+        memory = await memories.of(scope)
+        changes = () if afresh else memory.changes
         heard = await (await memories.archive(scope.character)).heard(scope, memory)
         return await asyncio.to_thread(lambda: undreamt(memory, heard, dreams_in(changes)))
 
@@ -67,10 +69,11 @@ class Biography:
             return Outcome("")
         return await self._dream_all(scope, list(stale), _("Rebuilding the biography"), stale)
 
-    async def dream(self, scope: Scope) -> Outcome:
-        if not (days := await self.undreamt(scope)):
+    async def dream(self, scope: Scope, *, afresh: bool = False) -> Outcome:
+        if not (days := await self.undreamt(scope, afresh=afresh)):
             return Outcome(_("Every day has been dreamt."))
-        return await self._dream_all(scope, days, _("Dreaming"), {})
+        redone = dict.fromkeys(days if afresh else (), ())
+        return await self._dream_all(scope, days, _("Dreaming"), redone)
 
     async def dream_idly(self, scope: Scope, day: date, spending: Spending) -> bool:
         """Whether it is done with the day. One that is still going on has to wait."""
@@ -81,15 +84,16 @@ class Biography:
         return True
 
     async def _dream_all(
-        self, scope: Scope, days: Sequence[date], label: str, stale: Mapping[date, list[Item]]
+        self, scope: Scope, days: Sequence[date], label: str, redone: Mapping[date, Sequence[Item]]
     ) -> Outcome:
+        """`redone` has the days to dream whole, each with the stale lines that it then retires."""
         changes: list[Change] = []
         faults: list[str] = []
         async with self.muse.working(BRIEF, scope, label) as report:
             for done, day in enumerate(days):
                 report(Progress(label, done, len(days) * (len(days) > 1)))
                 try:
-                    changes += await self._dream(scope, day, stale.get(day, ()))
+                    changes += await self._dream(scope, day, redone.get(day))
                 except DeclinedError as error:
                     faults = [str(error)]
                 except NagoriError as error:
@@ -99,14 +103,17 @@ class Biography:
         return Outcome("\n".join([*said, *faults]), tuple(changes), bool(faults))
 
     async def _dream(
-        self, scope: Scope, day: date, stale: Sequence[Item] = (), spending: Spending | None = None
+        self,
+        scope: Scope,
+        day: date,
+        stale: Sequence[Item] | None = None,
+        spending: Spending | None = None,
     ) -> Sequence[Change]:
         muse, memories = self.muse, self.muse.memories
         memory, archive = await memories.of(scope), await memories.archive(scope.character)
-        stale = [line for line in stale if not memory.items.get(line.id, line).trashed]
         heard = await archive.heard(scope, memory)
-        dreams = await asyncio.to_thread(dreams_in, list((await memories.history(scope)).changes))
-        dream, earlier = Dream(day, *heard.get(day, ())), None if stale else dreams.get(day)
+        dreams = await asyncio.to_thread(dreams_in, memory.changes if stale is None else ())
+        dream, earlier = Dream(day, *heard.get(day, ())), dreams.get(day)
         said, summary = await archive.said_on(day, scope, memory), memory.days.get(day)
         if earlier:
             # What was dreamt is not paid for twice, nor is a stale line rebuilt on the quiet.
@@ -117,7 +124,9 @@ class Biography:
                 return ()
         material = Material(said if dream.heard else (), muse.sittings.names(scope), summary)
         added = await self._lines(scope, day, material, spending)
-        retired = (Trash(line.id, "outdated") for line in stale)
+        # Their chat may have come back, or the user vouched for them, while the model wrote.
+        still = {line.id for line in stale_lines(await memories.of(scope))} if stale else set()
+        retired = (Trash(line.id, "outdated") for line in stale or () if line.id in still)
         return (await muse.keep(scope, Change(by=AUTHOR, steps=(*retired, *added, dream)))).changes
 
     async def _lines(

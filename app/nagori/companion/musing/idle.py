@@ -7,7 +7,7 @@ line never starts any.
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from nagori.companion.asking import Asking, DeclinedError
@@ -41,9 +41,9 @@ class Idle:
     is_busy: Callable[[], bool]
     run: Callable[[Errand, Chat], Awaitable[bool]]
     """Says whether the errand is done with."""
-    is_capped: bool = False
     fault: str = ""
     """Why the last round stopped. Nothing more is tried until the next reply."""
+    _capped_on: date | None = None
     _timer: asyncio.TimerHandle | None = None
     _round: asyncio.Task[Any] | None = None
     _unlisten: list[Callable[[], None]] = field(default_factory=list)
@@ -51,6 +51,10 @@ class Idle:
     @property
     def is_on(self) -> bool:
         return all(map(self.asking.staging.preferences.get, (IDLE, MEMORY)))
+
+    @property
+    def is_capped(self) -> bool:
+        return self._capped_on == now().date()
 
     @property
     def is_working(self) -> bool:
@@ -75,7 +79,7 @@ class Idle:
         """A reply was made, so there is something to muse on."""
         if reply.off_record or not reply.ending:
             return
-        self.fault, book = "", self.spending.book
+        self.fault, self._capped_on, book = "", None, self.spending.book
         errands = [
             Errand(kind, scope.character, scope.universe, chat, reply.at.date()) for kind in KINDS
         ]
@@ -89,7 +93,7 @@ class Idle:
 
     def _follow_setting(self, event: SettingChanged) -> None:
         if event.key in _WATCHED:
-            self.fault, self.is_capped = "", False
+            self.fault, self._capped_on = "", None
             self._give_way()
 
     def _give_way(self) -> None:
@@ -107,7 +111,7 @@ class Idle:
 
     def _begin(self) -> None:
         self._timer = None
-        if self.is_busy() or self.is_working:
+        if self.is_busy() or self.is_working or self.is_capped:
             self._wait()
         elif self.spending.book.waiting:
             self._round = self.jobs.spawn(self._work())
@@ -129,7 +133,7 @@ class Idle:
             if is_done:
                 book.waiting = [it for it in book.waiting if it != errand]
                 await self.spending.save()
-        self.is_capped = is_capped
+        self._capped_on = now().date() if is_capped else None
         self._wait()
 
     async def _do(self, errand: Errand) -> bool:

@@ -22,6 +22,8 @@ BRIEF = Brief("journal", 4000, 500)
 FEWEST_MESSAGES = 3
 """Of the user's, for an entry that nobody asked for."""
 SHORTEST_ENTRY = 10
+HEARD_SHARE = 0.25
+"""An entry has thoughts of its own, so less of it need come from the talk."""
 
 
 @dataclass
@@ -58,6 +60,6 @@ def _entry_in(answer: Answer, material: Material) -> str:
     if answer.is_cut:
         text = text[: max(map(text.rfind, ".!?。！？")) + 1]
     is_dialogue = any(map(material.is_quoted, text.splitlines()))
-    is_unfounded = answer.is_doubted and not material.about(material.topics(text))
+    is_unfounded = answer.is_doubted and not material.bears_out(text, HEARD_SHARE)
     is_void = says_nothing(text) or is_dialogue or is_unfounded or is_copied(text, answer.prompt)
     return "" if is_void else text

@@ -45,7 +45,7 @@ _NUMBER = re.compile(r"\bB(\d{1,4})\b", re.I)
 
 
 def dreams_in(changes: Iterable[Change]) -> dict[date, Dream]:
-    """The last of each day. One that was undone counts too, or it would be dreamt right back."""
+    """The last of each day."""
     steps = (step for change in changes if change.by == AUTHOR for step in change.steps)
     return {step.day: step for step in steps if isinstance(step, Dream)}
 
@@ -174,7 +174,7 @@ class Dreamer:
         if self.material.is_quoted(proposal.text) or not topics:
             return False
         is_trusted = not is_doubted and bool(proposal.part or proposal.rewrites)
-        return is_trusted or 2 * len(topics & self.material.heard) >= len(topics)
+        return is_trusted or self.material.bears_out(proposal.text)
 
     def _says(self, line: Item, topics: Set[str]) -> bool:
         return len(topics & self._about(line)) >= SAME_SHARE * len(topics)

@@ -34,7 +34,6 @@ def dismissed(memory: Memory, history: History, today: date) -> list[Item]:
 
 
 def phrases_in(lines: Sequence[str], material: Material, *, is_doubted: bool) -> list[str]:
-    """What a doubted model writes must share a word with the talk."""
     parts = (
         part for line in lines if not material.is_quoted(line) for part in _BETWEEN.split(line)
     )
@@ -43,7 +42,7 @@ def phrases_in(lines: Sequence[str], material: Material, *, is_doubted: bool) ->
         phrase
         for phrase in phrases
         if any(map(str.isalnum, phrase)) and len(phrase) <= LONGEST and phrase[-1] not in ":："
-        if not is_doubted or material.about(material.topics(phrase))
+        if not is_doubted or material.bears_out(phrase)
     ]
 
 

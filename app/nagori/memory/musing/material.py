@@ -18,8 +18,11 @@ from nagori.recall.lexicon import everyday_stems
 
 MOST_MESSAGES = 60
 SAME_SHARE = 0.75
+PARROTED = 30
+"""So many characters in a row are a copy."""
 
 _WRITE_IN = {"zh": "请用中文写。", "ja": "日本語で書いてください。"}
+_SPEAKER = re.compile(r"(?:#\d+ )?\w{1,20}[:：]")
 _CITATION = re.compile(
     r"[(\[（【]?\s*(?:[#＃]\d{1,4}[\s,，、;–-]*(?:and )?)+[)\]）】]?(?=[\s.。]*$)"
 )
@@ -95,6 +98,19 @@ class Material:
         return line.lstrip("#0123456789 ").startswith(
             tuple(f"{name}{colon}" for name in speakers for colon in ":：")
         )
+
+    def bears_out(self, text: str, share: float = 0.5) -> bool:
+        """The test for a small model: this share of its topics was heard, yet it is no copy."""
+        topics = self.topics(text)
+        return len(topics & self.heard) >= max(1, share * len(topics)) and not self._is_parroted(
+            text
+        )
+
+    def _is_parroted(self, text: str) -> bool:
+        opening = text.casefold()[: PARROTED if text.isascii() else PARROTED // 3]
+        told = (it.text.casefold() for it in self.messages if it.role == "user")
+        is_copy = len(opening) < len(text) and any(opening in each for each in told)
+        return is_copy or bool(_SPEAKER.match(text))
 
     def is_alike(self, one: str, other: str) -> bool:
         """Whether the other says about all that the one does."""

@@ -19,7 +19,7 @@ from nagori.ui.musing import intents
 from nagori.ui.musing.sources import links_of, menu_of
 from nagori.ui.musing.versions import show_versions
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button, MenuItem, open_menu, tool_button
+from nagori.widgets.buttons import Button, MenuItem, menu_button, open_menu, tool_button
 from nagori.widgets.cards import Card
 from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import STRETCH, column
@@ -44,13 +44,15 @@ class Biography(Section):
         versions = tool_button(
             "history", _("Versions"), lambda: navigator.run(show_versions(self.browser))
         )
-        tools = (add, versions, tool_button("moon", _("Dream now"), self._dream))
+        again = MenuItem(_("Dream every day again"), partial(self._dream, afresh=True), "moon")
+        more = menu_button(_("More"), lambda: [again])
+        tools = (add, versions, tool_button("moon", _("Dream now"), self._dream), more)
         lines = (top_line(title, *tools, grow=title), top_line(self._state, self._rebuild, STRETCH))
         self.setLayout(column(*lines, self.listed, gap=2, grow=self.listed))
 
-    def _dream(self) -> None:
+    def _dream(self, *, afresh: bool = False) -> None:
         if (chat := self.navigator.chat) is not None:
-            self.navigator.run(intents.dream(self.navigator, chat))
+            self.navigator.run(intents.dream(self.navigator, chat, afresh=afresh))
 
     def _start_rebuild(self) -> None:
         self.navigator.run(intents.rebuild_biography(self.navigator, self.browser.scope))

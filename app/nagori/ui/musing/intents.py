@@ -25,11 +25,11 @@ async def write_journal(navigator: Navigator, chat: Chat) -> None:
     _tell(navigator, chat.info.scope, await musing.journal.write(chat))
 
 
-async def dream(navigator: Navigator, chat: Chat) -> None:
+async def dream(navigator: Navigator, chat: Chat, *, afresh: bool = False) -> None:
     biography, scope = (await navigator.companion.musing.loaded()).biography, chat.info.scope
-    cost = await biography.cost(scope, await biography.undreamt(scope))
+    cost = await biography.cost(scope, await biography.undreamt(scope, afresh=afresh))
     if cost[0] <= FEW_REQUESTS or await _is_agreed(navigator, _("Dream now"), *cost):
-        _tell(navigator, scope, await biography.dream(scope))
+        _tell(navigator, scope, await biography.dream(scope, afresh=afresh))
 
 
 async def rebuild_biography(navigator: Navigator, scope: Scope) -> None:

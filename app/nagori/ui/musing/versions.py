@@ -42,12 +42,14 @@ class VersionsDialog(Dialog):
         self._about, self.view = ShortLabel(kind="caption"), Combo(_("Show"))
         views = {"last": _("What it changed"), "now": _("What has changed since")}
         self.view.offer(views | {"whole": _("The whole text")}, "last")
+        self.view.setMinimumWidth(SIDE_WIDTH + 20)
         self.view.chosen.connect(lambda _view: self._show(self._number))
         self._back = Button(_("Go back to this version"), self._go_back)
         heading = top_line(self._about, self.view, grow=self._about)
         page = column(heading, self.listed, grow=self.listed)
         close = Button(_("Close"), self.accept, "primary")
-        self.lay_out(row(self.list, page, gap=0, grow=page), self._back, STRETCH, close)
+        body = row(column(self.list, STRETCH), page, gap=0, grow=page)
+        self.lay_out(body, self._back, STRETCH, close)
         self.resize(880, 600)
         self._show(self._number)
 
