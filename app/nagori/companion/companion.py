@@ -10,15 +10,18 @@ from nagori.companion.asking import Asking
 from nagori.companion.attachments import Attachments
 from nagori.companion.characters import Characters
 from nagori.companion.chats import Chats, Undo
+from nagori.companion.cleanup import Cleanup
 from nagori.companion.desk import Desk
 from nagori.companion.documents import Documents
 from nagori.companion.encoders import EncoderModels
 from nagori.companion.events import Events, TurnUndone
 from nagori.companion.facts import Facts
 from nagori.companion.jobs import Jobs
+from nagori.companion.keeping import Keeper
 from nagori.companion.learning import Learning
 from nagori.companion.library import Library
 from nagori.companion.macros import Globals, Macros
+from nagori.companion.making import Maker
 from nagori.companion.memories import Memories
 from nagori.companion.memory_files import MemoryFiles
 from nagori.companion.memory_presets import MemoryPresets
@@ -34,16 +37,20 @@ from nagori.companion.retrieval import Retrieval
 from nagori.companion.sitting import Sittings
 from nagori.companion.sources import Sources
 from nagori.companion.staging import Staging
+from nagori.companion.summaries import Summaries
 from nagori.companion.tending import Tending
 from nagori.companion.transfer import Transfer
 from nagori.companion.universes import Universes
 from nagori.companion.vectors import Vectors
 from nagori.domain.features import Feature
 from nagori.features.archiving import Archiving
+from nagori.features.context import SelfCleaning, Summarising
 from nagori.features.cues import Cues
 from nagori.features.files.feature import Files
+from nagori.features.handoffs import Bounding, HandingOff
 from nagori.features.layers import Layers, Tables
 from nagori.features.mcp import Mcp
+from nagori.features.musing import IdleWork, musing_features
 from nagori.features.recall import Recall
 from nagori.features.screen import Screen
 from nagori.features.story import RegexScripts, Variables, WorldBooks
@@ -55,10 +62,13 @@ from nagori.store.scribe import Scribe
 from nagori.workspace.projects import Projects
 
 if TYPE_CHECKING:
+    from nagori.companion.brain.brains import Brains
     from nagori.companion.captures import Captures
     from nagori.companion.crossings import Crossings
+    from nagori.companion.handoffs.keeper import Handoffs
     from nagori.companion.hearing import Hearing
     from nagori.companion.mcp_servers import McpServers
+    from nagori.companion.musing.musing import Musing
     from nagori.companion.rebuilding import Rebuilding
     from nagori.companion.watching import Watching
 
@@ -131,6 +141,7 @@ class Companion:
             self.globals,
             memories,
             self.memory_presets,
+            lambda: self.handoffs,
         )
         self.outfits, self.cues = Outfits(home, self._scribe, events), Cues()
         self.features: list[Feature] = [
@@ -138,29 +149,34 @@ class Companion:
             Files(self.projects, memories, lambda: [it.key_env for it in self.sources.all]),
             *(Tables(), Recall(memories), Archiving(self.tending.after_reply)),
             *self.facts.features(),
+            *musing_features(memories, self.memory_presets.injections),
+            IdleWork(lambda *reply: self.musing.idle.note(*reply)),
             *(SystemInfo(), WorldBooks(), RegexScripts(), Variables()),
-            Mcp(home.root / MCP_FILE, lambda: self.mcp),
+            Mcp(home.root / MCP_FILE, lambda: self.mcp, self.projects),
+            HandingOff(home, lambda: self.handoffs.recorder),
+            *(Summarising(), SelfCleaning()),
             self.cues,
             Screen(),
             *more_features,
         ]
         self.prompter = Prompter(
-            self.features, staging, library, self.attachments, self.cues.is_offered
+            self.features,
+            staging,
+            library,
+            self.attachments,
+            memories,
+            self.cues.is_offered,
+            always=[Bounding(self.projects)],
         )
         self.approvals = Approvals(events)
         self.occupied: set[str] = set()
         """What the user is busy with, such as dictation. The character does not speak first."""
-        self.replies = Replies(
-            home,
-            chats,
-            self.prompter,
-            self.retrieval,
-            self.sources,
-            self.approvals,
-            jobs,
-            events,
-            lambda: self.captures,
-        )
+        self.summaries = Summaries(self.asking, memories, jobs, events)
+        prompter, sources, approvals = self.prompter, self.sources, self.approvals
+        maker = Maker(home, prompter, self.retrieval, sources, approvals, lambda: self.captures)
+        keeper = Keeper(chats, prompter, self.summaries, sources, jobs, events)
+        self.replies = Replies(maker, keeper, chats, prompter, sources, approvals, jobs, events)
+        self.cleanup = Cleanup(prompter, self.replies, self.summaries, events)
 
     @cached_property
     def desk(self) -> Desk:
@@ -178,6 +194,19 @@ class Companion:
 
         parts = (self.preferences, self.captures, self.chats, self.replies, self.occupied)
         return Watching(*parts, self.jobs, self.events)
+
+    @cached_property
+    def musing(self) -> "Musing":
+        from nagori.companion.musing.musing import Musing
+
+        parts = (self.home, self.tending.sittings, self.library, self.jobs, self.events)
+        return Musing(*parts, lambda: bool(self.replies.live or self.occupied))
+
+    @cached_property
+    def brains(self) -> "Brains":
+        from nagori.companion.brain.brains import Brains
+
+        return Brains(self)
 
     @cached_property
     def captures(self) -> "Captures":
@@ -202,6 +231,12 @@ class Companion:
         from nagori.companion.rebuilding import Rebuilding
 
         return Rebuilding(self)
+
+    @cached_property
+    def handoffs(self) -> "Handoffs":
+        from nagori.companion.handoffs.keeper import Handoffs
+
+        return Handoffs(self)
 
     def speak(self, system_locale: str) -> str:
         """Translate from now on into the language of the settings, and say which that is."""
@@ -236,7 +271,9 @@ class Companion:
         try:
             folder = await self.projects.folder(str(chat.info.scope.project))
             async with self.projects.changing:
-                return await asyncio.to_thread(self.projects.checkpoint(reply_id).flip, folder)
+                left = await asyncio.to_thread(self.projects.checkpoint(reply_id).flip, folder)
+            await self.handoffs.follow_undo(chat.character, reply_id)
+            return left
         finally:
             self.events.emit(TurnUndone(reply_id))
 
@@ -260,6 +297,8 @@ class Companion:
             await self.replies.stop(chat_id)
         self.facts.finder.leave(in_a_hurry=not patience)
         self.vectors.close()
+        if "musing" in vars(self):
+            self.musing.idle.leave()
         await self.jobs.finish(patience)
         if "hearing" in vars(self):
             await self.hearing.close()

@@ -5,7 +5,8 @@ from nagori.memory.project_tables import moving
 
 
 async def relocate(companion: Companion, old: str, new: str) -> None:
-    """Every character's chats and tables go along. Rules for commands do not: they are trust."""
+    """Chats, tables, hand-offs and boundaries go along. Rules for commands stay: they are trust."""
+    await companion.handoffs.relocate(old, new)
     for character in companion.characters.all:
         shelf = await companion.library.shelf(character.id)
         summaries = [it for it in shelf.summaries.values() if it.scope.project == old]

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -71,7 +71,13 @@ async def _inside(folder: Folder, name: str) -> str:
     return folder.name_of(await asyncio.to_thread(folder.locate, name or ".", follow=False))
 
 
-async def diff(folder: Folder, name: str = "", *, with_sensitive: bool = False) -> str:
+async def diff(
+    folder: Folder,
+    name: str = "",
+    *,
+    with_sensitive: bool = False,
+    is_withheld: Callable[[str], bool] = lambda _name: False,
+) -> str:
     """Tracked files against the last commit."""
     paths = [f":(literal){await _inside(folder, name)}"]
     repository = await Repository.of(folder)
@@ -79,8 +85,8 @@ async def diff(folder: Folder, name: str = "", *, with_sensitive: bool = False) 
     # Unlike `git diff`, this never refreshes the index.
     how = ("diff-index", "--relative", "--no-ext-diff", "--no-textconv", _NO_SUBMODULES)
     listed = await repository.read(*how, "--name-only", "-z", base.strip(), "--", *paths)
-    names = map(os.fsdecode, listed.split(b"\0"))
-    withheld = [] if with_sensitive else list(filter(is_sensitive, names))
+    names = filter(None, map(os.fsdecode, listed.split(b"\0")))
+    withheld = [it for it in names if is_withheld(it) or (is_sensitive(it) and not with_sensitive)]
     paths += (f":(exclude,literal){it}" for it in withheld)
     patch = await repository.text(*how, "-p", "-M", "--submodule=short", base.strip(), "--", *paths)
     remark = _("[{name} is sensitive, so its changes are left out.]")

@@ -3,17 +3,21 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from nagori.domain.chat import Scope
 from nagori.store.files import FORMAT, read_json, readable_json, replace_file, writing
 from nagori.store.home import Home
 from nagori.workspace.folder import Folder, is_sensitive
 
 if TYPE_CHECKING:
+    from nagori.domain.handoffs import Boundary
+    from nagori.workspace.boundaries.store import Boundaries
     from nagori.workspace.checkpoints import Checkpoint
 
 
@@ -28,6 +32,7 @@ class Projects:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._sandbox, self._rules = home.root / "sandbox", home.root / "command_rules.json"
+        self._boundaries = home.root / "boundaries.json"
         self._watchers: list[set[Path]] = []
         self.is_unsaved: Callable[[Path], bool] = lambda _path: False
         """Whether an editor holds changes to a file. The agent leaves such a file alone."""
@@ -74,6 +79,16 @@ class Projects:
     @property
     def checkpoints(self) -> Path:
         return self._home.root / "checkpoints"
+
+    @cached_property
+    def boundaries(self) -> "Boundaries":
+        from nagori.workspace.boundaries.store import Boundaries
+
+        return Boundaries(self._boundaries)
+
+    async def boundaries_in(self, scope: Scope) -> "list[Boundary]":
+        """Nothing is loaded for an owner who never set one."""
+        return await self.boundaries.holding(scope) if self._boundaries.exists() else []
 
     async def rules(self) -> CommandRules:
         def read() -> CommandRules:

@@ -2,11 +2,10 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call
@@ -15,6 +14,8 @@ from nagori.domain.progress import to_the_end
 from nagori.domain.tools import Answer, Ask
 from nagori.features.files.knowledge import Knowledge
 from nagori.features.files.options import ACCEPT_EDITS
+from nagori.workspace.boundaries.checks import by_command, by_files, caution_for, cautioned
+from nagori.workspace.boundaries.families import Act
 from nagori.workspace.checkpoints import drop_old
 from nagori.workspace.contents import FileChange, content_at
 from nagori.workspace.folder import Folder, is_sensitive
@@ -51,26 +52,49 @@ class Bench:
     def is_open(self, name: str) -> bool:
         return not self.projects.is_guarded(self.folder, self.folder.root / name)
 
+    async def check(self, call: Call, deed: str | Mapping[str, Act]) -> str:
+        """Refuse a command, or what is done to files, that crosses a boundary.
+
+        Returns a caution if it only may. The owner can set a boundary while a reply is under way.
+        """
+        if not (boundaries := await self.projects.boundaries_in(call.turn.scope)):
+            return ""
+        if isinstance(deed, str):
+            return caution_for(await asyncio.to_thread(by_command, boundaries, deed))
+        return caution_for(await asyncio.to_thread(by_files, boundaries, deed))
+
+    async def quotable(self, call: Call) -> Callable[[str], bool]:
+        """Tells the files whose text a search or a diff may show."""
+        boundaries = await self.projects.boundaries_in(call.turn.scope)
+        return cache(lambda name: self.is_open(name) and not by_files(boundaries, {name: "read"}))
+
     async def may_read(self, call: Call, target: Target) -> None:
-        if not target.is_guarded:
-            return
-        call.show(private=True, arguments={})
-        if target.path not in self.shown:
-            title = _("Let the model read {name}?").format(name=target.name)
-            caution = _(
-                "It may hold passwords or keys, which would be sent to the model's service."
+        caution = await self.check(call, {target.name: "read"})
+        title = _("Let the model read {name}?").format(name=target.name)
+        ask = cautioned(Ask(kind="secret", title=title, path=target.name), caution)
+        if target.is_guarded:
+            call.show(private=True, arguments={})
+            ask = cautioned(
+                ask, _("It may hold passwords or keys, which would be sent to the model's service.")
             )
-            await call.ask(Ask(kind="secret", title=title, path=target.name, caution=caution))
+        if ask.caution and target.path not in self.shown:
+            await call.ask(ask)
             self.shown.add(target.path)
 
-    async def approval(self, call: Call, ask: Ask, *, is_guarded: bool) -> Answer:
+    async def approval(
+        self, call: Call, ask: Ask, touched: Mapping[str, Act], *, is_guarded: bool
+    ) -> Answer:
         if is_guarded:
             call.show(private=True, arguments={})
             caution = _("This touches keys, an environment file, git's internals or Nagori's data.")
-            return await call.ask(replace(ask, caution=caution, always=""))
-        if ask.kind != "delete" and call.turn.settings.get(ACCEPT_EDITS) and not call.turn.screens:
+            ask = cautioned(ask, caution)
+        ask = cautioned(ask, await self.check(call, touched))
+        is_trusted = call.turn.settings.get(ACCEPT_EDITS) and not call.turn.screens
+        if is_trusted and ask.kind != "delete" and not ask.caution:
             return Answer(approved=True)
-        return await call.ask(ask)
+        answer = await call.ask(ask)
+        await self.check(call, touched)
+        return answer
 
     def require_saved(self, names: Sequence[str]) -> None:
         for name in names:

@@ -14,6 +14,7 @@ from nagori.features.files.declaring import tool
 from nagori.features.files.options import DELETE, WRITE
 from nagori.store.files import writing
 from nagori.workspace.arranging import require_free
+from nagori.workspace.boundaries.families import Act
 from nagori.workspace.contents import (
     Content,
     FileChange,
@@ -44,7 +45,10 @@ async def move_file(bench: Bench, call: Call, path: str, dest: str) -> str:
     is_guarded = source.is_guarded or goal.is_guarded or not all(map(bench.is_open, held | moved))
     title = _("Move {name} to {place}?").format(name=source.name, place=goal.name)
     ask = Ask(kind="move", title=title, path=source.name, detail=_listing(source, held))
-    await bench.approval(call, ask, is_guarded=is_guarded)
+    # Or a file could be moved out from under a boundary's name, and then read.
+    await bench.check(call, dict.fromkeys(held, "read"))
+    touched: dict[str, Act] = dict.fromkeys((source.name, *held, *moved), "write")
+    await bench.approval(call, ask, touched, is_guarded=is_guarded)
 
     def move() -> None:
         _require_same(bench, source, held)
@@ -68,7 +72,8 @@ async def delete_file(bench: Bench, call: Call, path: str) -> str:
     detail = _listing(target, held)
     ask = Ask(kind="delete", title=title, path=target.name, detail=detail, hunks=hunks)
     is_guarded = target.is_guarded or not all(map(bench.is_open, held))
-    await bench.approval(call, ask, is_guarded=is_guarded)
+    touched: dict[str, Act] = dict.fromkeys((target.name, *held), "delete")
+    await bench.approval(call, ask, touched, is_guarded=is_guarded)
 
     def delete() -> None:
         _require_same(bench, target, held)

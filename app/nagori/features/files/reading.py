@@ -110,7 +110,7 @@ async def search_files(
 ) -> str:
     """Find the lines that hold some text or match a regex, in any letter case."""
     call.show(title=_("Search for {query}").format(query=pattern))
-    under = _under(await _place(bench, call, path))
+    under, is_quotable = _under(await _place(bench, call, path)), await bench.quotable(call)
 
     def search(report: Report) -> str:
         found = search_text(
@@ -119,7 +119,7 @@ async def search_files(
         lines = (
             f"{it.name}:{it.line}: {it.text[max(0, it.start - 80) :][:MATCH_CHARACTERS]}"
             for it in found
-            if bench.is_open(it.name)
+            if is_quotable(it.name)
         )
         return _listed(lines, MOST_MATCHES)
 
@@ -130,13 +130,13 @@ async def search_files(
 async def smart_search(bench: Bench, call: Call, query: str, path: str = ".") -> str:
     """Find the passages most relevant to a few words, when you do not know the exact text."""
     call.show(title=_("Search for {query}").format(query=query))
-    under = _under(await _place(bench, call, path))
+    under, is_quotable = _under(await _place(bench, call, path)), await bench.quotable(call)
     found = await in_thread(
         lambda report: search_meaning(
             bench.folder, query, limit=MOST_PASSAGES, under=under, report=report
         )
     )
-    passages = (f"{it.name}:{it.line}:\n{it.text}\n" for it in found if bench.is_open(it.name))
+    passages = (f"{it.name}:{it.line}:\n{it.text}\n" for it in found if is_quotable(it.name))
     return _listed(passages, MOST_PASSAGES)
 
 
@@ -154,7 +154,14 @@ async def git_diff(bench: Bench, call: Call, path: str = ".") -> str:
     """The changes since the last commit."""
     call.show(title=f"git diff {path}")
     await bench.may_read(call, target := await bench.target(path, follow=False))
-    diff = await git.diff(bench.folder, _under(target), with_sensitive=target.is_guarded)
+    is_quotable = await bench.quotable(call)
+
+    def is_withheld(name: str) -> bool:
+        return name != target.name and bench.is_open(name) and not is_quotable(name)
+
+    diff = await git.diff(
+        bench.folder, _under(target), with_sensitive=target.is_guarded, is_withheld=is_withheld
+    )
     return diff or "Nothing has changed."
 
 

@@ -11,6 +11,7 @@ from nagori.features.files.bench import Bench, Target
 from nagori.features.files.declaring import tool
 from nagori.features.files.options import RUN
 from nagori.workspace import commands
+from nagori.workspace.boundaries.checks import cautioned
 from nagori.workspace.mirror import Mirror
 from nagori.workspace.rules import judge, rule_for
 
@@ -45,19 +46,22 @@ async def run_command(
 
 
 async def _permit(bench: Bench, call: Call, command: str, place: Target) -> None:
+    caution = await bench.check(call, command)
     rules, project = await bench.projects.rules(), str(bench.folder.root)
     # A rule's arguments are checked from the root, so it says nothing of another folder.
     allowed = rules.allow.get(project, []) if place.name == "." else []
     verdict = await asyncio.to_thread(judge, command, allowed, rules.deny, folder=bench.folder)
     if verdict == "deny":
         raise DeniedError(_("A rule of the user's forbids this command."))
-    if verdict == "allow" and not call.turn.screens:
+    if verdict == "allow" and not call.turn.screens and not caution:
         return
     rule, name = (rule_for(command), bench.folder.name) if place.name == "." else (None, place.name)
     title = _("Run this command in {name}?").format(name=name)
     always = _("Always allow “{rule}” in this project").format(rule=rule) if rule else ""
-    answer = await call.ask(Ask(kind="command", title=title, detail=command, always=always))
-    if answer.always and rule:
+    ask = Ask(kind="command", title=title, detail=command, always=always)
+    answer = await call.ask(cautioned(ask, caution))
+    await bench.check(call, command)
+    if answer.always and rule and not caution:
         rules = await bench.projects.rules()
         rules.allow.setdefault(project, []).append(rule)
         await bench.projects.keep_rules(rules)

@@ -139,7 +139,7 @@ async def _settle(
     name, title = target.name, _("Change {name}?") if before else _("Create {name}?")
     always = _("Accept the rest of this reply's edits")
     ask = Ask(kind="write", title=title.format(name=name), path=name, hunks=hunks, always=always)
-    answer = await bench.approval(call, ask, is_guarded=target.is_guarded)
+    answer = await bench.approval(call, ask, {name: "write"}, is_guarded=target.is_guarded)
     chosen = [at for at in range(len(hunks)) if answer.hunks is None or at in answer.hunks]
     if hunks and not chosen:
         raise DeniedError(_("The user declined."))

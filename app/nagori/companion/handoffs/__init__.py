@@ -1,0 +1,1 @@
+"""Hand-offs: keeping them, sending them to another AI, and carrying them in a brain."""

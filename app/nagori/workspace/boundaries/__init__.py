@@ -1,0 +1,1 @@
+"""Boundaries: where they are kept, and what their words catch."""
