@@ -27,7 +27,7 @@ from nagori.prompt.tool_rounds import clipped
 from nagori.store.chat import Chat
 from nagori.store.cleaned import cleaned_in, sealed, span_of
 
-KEPT_SHARE = 0.4
+KEPT_SHARE = 1 / 3
 """Of the history's room, for the newest messages that stay word for word."""
 KEPT_MESSAGES = 2
 LEAST_MESSAGES = 4

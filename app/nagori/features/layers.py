@@ -98,7 +98,8 @@ def _retraction(memory: Memory, history: History) -> Callable[[Message], bool]:
 def _terms(turn: Turn) -> Terms:
     names = Names(turn.character.card.spoken_name, turn.persona.name)
     to_edit = not turn.compact or turn.settings.get(SMALL_MODELS_EDIT)
-    return Terms(turn.now.date(), names, turn.context, turn.settings.get(TABLES), to_edit)
+    has_tables, floor = turn.settings.get(TABLES), turn.cleaned.floor
+    return Terms(turn.now.date(), names, turn.context, has_tables, to_edit, floor)
 
 
 def _brief(copy: Briefing | None, memory: Memory, terms: Terms) -> tuple[Briefing, str]:

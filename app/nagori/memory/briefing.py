@@ -32,6 +32,8 @@ class Terms(Struct, frozen=True):
     context: int
     has_tables: bool = True
     to_edit: bool = True
+    floor: int = 0
+    """Where a summary lets the history start. When that moves, the cache is lost anyway."""
 
 
 @dataclass(frozen=True)
