@@ -17,7 +17,7 @@ async def test_echoes_are_refreshed_pinned_followed_and_dismissed(app, model):
     await app.menu("Source message")
     assert app.navigator.chat.find(*await until(lambda: jumps)).role == "user"
     await app.click("Stressed about Monday")
-    await app.menu("Dismiss")
+    await app.menu("Dismiss this echo")
     await until(lambda: not app.named("Stressed about Monday"))
     await app.restart()
     await app.sees("Ana's visit")

@@ -48,7 +48,7 @@ class Journal:
             answer = await muse.ask(BRIEF, scope, material, fillers, day, spending)
             item = entry(await asyncio.to_thread(_entry_in, answer, material), day)
             if len(item.text) < SHORTEST_ENTRY or not is_new(item, await muse.memories.of(scope)):
-                return Outcome(_("The model found nothing to write."))
+                return Outcome(_("The model wrote nothing that could be kept."))
             steps = (Add(replace(item, quotes=material.quotes(material.shown))),)
             change = Change(by=BRIEF.preset, sources=(Origin.of(*said[-1]),), steps=steps)
             return await muse.keep(scope, change, _("A journal entry was written."))

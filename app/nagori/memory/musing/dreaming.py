@@ -20,6 +20,8 @@ from nagori.memory.tending.periods import basis_of
 from nagori.prompt.tokens import estimate_tokens
 
 MOST_NEW_LINES = 6
+MOST_DOUBTED_LINES = 2
+"""A small model puts what matters first, and then retells every message."""
 MOST_REWRITTEN = 3
 LINES_PER_REWRITE = 4
 """A day may rewrite one line in so many, though always one and never over `MOST_REWRITTEN`."""
@@ -155,7 +157,7 @@ class Dreamer:
             made.append(self._line(proposal, topics, olds))
             for old in olds:
                 del held[old.id]
-        return list(map(Add, made))
+        return list(map(Add, made[:MOST_DOUBTED_LINES] if is_doubted else made))
 
     def _allowance(self, memory: Memory) -> tuple[int, int]:
         """The new lines and the rewrites that are left to this day, however often it is dreamt."""

@@ -80,7 +80,7 @@ def _chip(browser: Browser, echo: Item) -> Chip:
     sources = (echo.quotes or echo.origins)[:1]
     menu = (
         do(_("Unpin") if echo.pinned else _("Pin"), pinning, "pin"),
-        do(_("Dismiss"), partial(_dismiss, browser, echo), "close"),
+        do(_("Dismiss this echo"), partial(_dismiss, browser, echo), "close"),
         None,
         do(_("Edit…"), partial(edit_item, browser, echo.id), "edit"),
         *(do(_("Source message"), partial(browser.open_source, it), "chat") for it in sources),

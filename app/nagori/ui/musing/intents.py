@@ -41,9 +41,7 @@ async def rebuild_biography(navigator: Navigator, scope: Scope) -> None:
 
 async def _is_agreed(navigator: Navigator, verb: str, days: int, tokens: int) -> bool:
     title = ngettext("Dream {count} day?", "Dream {count} days?", days).format(count=f"{days:,}")
-    about = _(
-        "It takes about {tokens} tokens, in one request a day. You can cancel, and go on later."
-    )
+    about = _("Each is one request: about {tokens} tokens in all. You can cancel, and go on later.")
     asked = (title, about.format(tokens=f"{round(tokens, -2):,}"), [(verb, "primary")])
     return await ask_choice(navigator.window, *asked) is not None
 
