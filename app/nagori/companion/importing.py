@@ -78,6 +78,11 @@ class Importing:
             self._tell,
         )
 
+    async def read_reporting(self, read: Callable[[Report], T]) -> T:
+        """Count one file or folder, and read it in a thread."""
+        self._begun += 1
+        return await in_thread(read, self._tell)
+
     async def add_file(self, path: Path) -> None:
         characters = self.transfer.characters
         usual = characters.get(self.otherwise)

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -33,7 +33,10 @@ from nagori.store.files import readable_json, replace_file, replacing
 from nagori.store.home import Home
 
 if TYPE_CHECKING:
+    from nagori.companion.brain.importing import BrainImport
+    from nagori.companion.handoffs.keeper import Handoffs
     from nagori.companion.importing import Importing
+    from nagori.formats.brain.finding import Source
     from nagori.formats.card_export import Container
 
 RPACK_TABLE = Setting("import.rpack_table", N_("Risu's rpack table"), "")
@@ -56,6 +59,7 @@ class Transfer:
     globals: Globals
     memories: Memories
     memory_presets: MemoryPresets
+    handoffs: "Callable[[], Handoffs]"
     _importing: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
     async def import_paths(
@@ -77,6 +81,7 @@ class Transfer:
         # Off the window's thread, since the first import of the formats takes a while.
         await asyncio.to_thread(__import__, "nagori.companion.tavern_import")
         await asyncio.to_thread(__import__, "nagori.companion.accompany_import")
+        await asyncio.to_thread(__import__, "nagori.formats.brain.finding")
         from nagori.companion.importing import Importing
 
         unpacking = await self._table(table)
@@ -217,20 +222,26 @@ async def _import_all(importing: "Importing", paths: Sequence[Path], opened: Exi
     from nagori.companion.accompany_import import AccompanyImport
     from nagori.companion.tavern_import import TavernImport
     from nagori.formats.accompany_folder import open_tree
+    from nagori.formats.brain.finding import find_source
     from nagori.formats.tavern_folder import find_users, loose_files
 
     files: list[Path] = []
-    users: list[TavernImport | AccompanyImport] = []
+    users: list[TavernImport | AccompanyImport | BrainImport] = []
     for path in paths:
         with importing.attempt(path):
             is_folder = await asyncio.to_thread(path.is_dir)
-            if found := await asyncio.to_thread(find_users, path) if is_folder else []:
+            brain = await asyncio.to_thread(find_source, path)
+            if brain and brain.shape == "brain":
+                users.append(await _brain_import(importing, brain))
+            elif found := await asyncio.to_thread(find_users, path) if is_folder else []:
                 users += [TavernImport(importing, it, leads=it is found[0]) for it in found]
                 importing.total += sum(user.file_count for user in found)
             elif tree := await asyncio.to_thread(open_tree, path):
                 opened.callback(tree.close)
                 users.append(held := await asyncio.to_thread(AccompanyImport, importing, tree))
                 importing.total += held.file_count
+            elif brain:
+                users.append(await _brain_import(importing, brain))
             elif not is_folder:
                 files.append(path)
             else:
@@ -241,6 +252,14 @@ async def _import_all(importing: "Importing", paths: Sequence[Path], opened: Exi
     for path in files:
         with importing.attempt(path):
             await importing.add_file(path)
+
+
+async def _brain_import(importing: "Importing", source: "Source") -> "BrainImport":
+    await asyncio.to_thread(__import__, "nagori.companion.brain.importing")
+    from nagori.companion.brain.importing import BrainImport
+
+    importing.total += 1
+    return BrainImport(importing, source)
 
 
 def cards_first(paths: Sequence[Path]) -> list[Path]:

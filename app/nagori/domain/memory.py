@@ -306,6 +306,7 @@ AUTHORS = {
     "biography": N_("Dreaming"),
     "file": N_("An edited file"),
     "import": N_("An import"),
+    "sync": N_("A sync"),
     "move": N_("A moved chat"),
     "project": N_("A new project"),
     "instruction": N_("Your instruction"),

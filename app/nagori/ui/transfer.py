@@ -19,7 +19,7 @@ from nagori.widgets.dialogs import answer_of, ask_choice, ask_files, ask_folder,
 
 _PATTERNS = (
     "*.png *.json *.jsonl *.charx *.jpg *.jpeg *.yaml *.yml *.lorebook *.settings *.risum *.risup "
-    "*.risupreset *.zip"
+    "*.risupreset *.zip *.md"
 )
 _LONGEST_NAME = 60
 
@@ -39,7 +39,7 @@ async def choose_memory(navigator: Navigator, scope: Scope, *, is_folder: bool) 
     if is_folder:
         paths = await _ask_folder(navigator, title)
     else:
-        kinds = _("Memories, memory presets and chats") + " (*.zip *.json)"
+        kinds = _("Memories, memory presets and chats") + " (*.zip *.json *.md)"
         paths = await ask_files(navigator.window, title, kinds, many=True)
     await import_files(navigator, paths, scope)
 

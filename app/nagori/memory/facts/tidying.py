@@ -23,7 +23,7 @@ GRACE = timedelta(7)
 GROUP_SIZES = range(3, 7)
 MOST_GROUPS = 8
 
-_BY_HAND = ("user", "file", "import", "instruction")
+_BY_HAND = ("user", "file", "import", "sync", "instruction")
 
 
 def protected(memory: Memory) -> Set[str]:

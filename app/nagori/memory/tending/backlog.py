@@ -61,7 +61,8 @@ class Backlog:
         """The days with notes that were archived here, and did not come so with an import."""
         details = (held for place, held in self.memory.by_place.items() if "_details/" in place)
         notes = [it for held in details if held[0].day not in self._ended for it in held]
-        imports = (it for it in self.memory.changes if it.by == "import") if notes else ()
+        changes = self.memory.changes if notes else ()
+        imports = (it for it in changes if it.by in ("import", "sync"))
         came = {it.id for change in imports for it in change.added() if "_details/" in it.place}
         return {note.day for note in notes if is_note(note) and note.id not in came}
 

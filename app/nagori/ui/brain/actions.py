@@ -1,5 +1,27 @@
 """The commands for a brain folder."""
 
-from nagori.ui.action import Action
+import asyncio
 
-BRAIN: tuple[Action, ...] = ()
+from nagori.domain.chat import Scope
+from nagori.domain.i18n import N_
+from nagori.store.chat import Chat
+from nagori.ui.action import Action, on_chat
+from nagori.ui.navigator import Navigator
+
+
+async def open_brain(navigator: Navigator, chat: Chat, *, syncing: bool = False) -> None:
+    # Off the window's thread, since git takes a while to load.
+    await asyncio.to_thread(__import__, "nagori.companion.brain.brains")
+    from nagori.ui.brain.dialog import show_brain
+
+    await show_brain(navigator, Scope(chat.character, *chat.info.scope.circle), syncing=syncing)
+
+
+async def _sync_brain(navigator: Navigator, chat: Chat) -> None:
+    await open_brain(navigator, chat, syncing=True)
+
+
+BRAIN: tuple[Action, ...] = (
+    Action("brain", N_("Brain folder…"), on_chat(open_brain), "", "globe", "app"),
+    Action("sync-brain", N_("Sync the brain"), on_chat(_sync_brain), "", "regenerate"),
+)

@@ -13,6 +13,7 @@ from nagori.companion.events import MemoryFilesChanged
 from nagori.domain.chat import Scope
 from nagori.domain.i18n import _, ngettext
 from nagori.ui import transfer
+from nagori.ui.brain.actions import BRAIN
 from nagori.ui.memory.file_editor import FileEditor
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton, MenuItem
@@ -31,6 +32,7 @@ def _scope_of(navigator: Navigator) -> Scope | None:
 def transfer_items(navigator: Navigator) -> list[MenuItem | None]:
     if not (scope := _scope_of(navigator)):
         return []
+    brain = BRAIN[0].item(navigator)
     run, choose = navigator.run, transfer.choose_memory
     return [
         MenuItem(
@@ -56,6 +58,8 @@ def transfer_items(navigator: Navigator) -> list[MenuItem | None]:
             lambda: run(transfer.export_memory_presets(navigator)),
             "sliders",
         ),
+        None,
+        brain,
     ]
 
 

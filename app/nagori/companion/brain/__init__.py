@@ -1,0 +1,1 @@
+"""Carrying a memory as a brain folder: exporting, importing and syncing it."""

@@ -1,0 +1,1 @@
+from tests.support.brains import computers, pair  # noqa: F401
