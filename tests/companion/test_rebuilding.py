@@ -45,10 +45,10 @@ async def test_the_estimate_asks_nothing_and_is_near_what_is_then_sent(house, sc
     ]
     assert not house.model.requests
     assert not (await rebuilding.run(tasks)).has_failed
-    costs = [cost - ANSWER_TOKENS for task in tasks for cost in task.costs]
+    requests, tokens = sum(it.requests for it in tasks), sum(it.tokens for it in tasks)
     sent = sum(estimate_tokens(house.model.prompt(at)) for at in range(len(house.model.requests)))
-    assert len(costs) == len(house.model.requests) == DAYS + 2 + 6
-    assert sum(costs) == pytest.approx(sent, rel=0.3)
+    assert requests == len(house.model.requests) == DAYS + 2 + 6
+    assert tokens - requests * ANSWER_TOKENS == pytest.approx(sent, rel=0.3)
     memory = await house.companion.memories.of(scope)
     assert (len(memory.days), len(memory.months), bool(memory.facts)) == (DAYS, 2, True)
     assert await rebuilding.tasks(scope) == []

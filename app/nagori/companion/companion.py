@@ -55,6 +55,7 @@ from nagori.features.recall import Recall
 from nagori.features.screen import Screen
 from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.features.system_info import SystemInfo
+from nagori.features.traits import Traits
 from nagori.store.catalogues import language_for, speak
 from nagori.store.chat import Chat
 from nagori.store.home import Home
@@ -150,6 +151,7 @@ class Companion:
             *(Tables(), Recall(memories), Archiving(self.tending.after_reply)),
             *self.facts.features(),
             *musing_features(memories, self.memory_presets.injections),
+            Traits(memories, self.memory_presets.injections),
             IdleWork(lambda *reply: self.musing.idle.note(*reply)),
             *(SystemInfo(), WorldBooks(), RegexScripts(), Variables()),
             Mcp(home.root / MCP_FILE, lambda: self.mcp, self.projects),

@@ -107,6 +107,8 @@ class Crossings:
         await universes.record(scope.character, scope.universe, name=name, copy_of=copy_of)
         if changes:
             await self.companion.memories.commit(scope, *changes)
+        if copy_of:
+            await self.companion.handoffs.copy_universe(scope.character, copy_of, scope.universe)
 
     async def _copy_chats(
         self, chat: Chat, length: int, there: Scope, copies: list[str], report: Report

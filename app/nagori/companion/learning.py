@@ -10,10 +10,11 @@ from nagori.companion.preferences import Preferences
 from nagori.domain.chat import Message, Scope, new_id, now
 from nagori.domain.features import Turn
 from nagori.domain.memory import Change, Origin, Touch
+from nagori.memory import traits
 from nagori.memory.discretion import discreet, secrets_among
 from nagori.memory.musing import journal
 from nagori.memory.musing.options import JOURNAL
-from nagori.memory.options import MEMORY, TABLES
+from nagori.memory.options import MEMORY, TABLES, TRAITS
 from nagori.memory.proposals import proposals_in_reply, steps_for
 from nagori.memory.state import Memory
 from nagori.memory.table_edit import TAG
@@ -64,7 +65,7 @@ class Learning:
     async def _learn(
         self, chat: str, scope: Scope, reply: Message, seen: Memory, slot: str = ""
     ) -> None:
-        switches = {} if slot else {TAG: TABLES, journal.TAG: JOURNAL}
+        switches = {} if slot else {TAG: TABLES, journal.TAG: JOURNAL, traits.TAG: TRAITS}
         off = {tag for tag, switch in switches.items() if not self.preferences.get(switch)}
         proposals = [it for it in proposals_in_reply(reply.text) if it.tag not in off]
         day, seen = reply.at.date(), seen.within(scope.project)

@@ -29,8 +29,10 @@ ANSWER_TOKENS = 150
 @dataclass(frozen=True)
 class Task:
     title: str
-    costs: Sequence[int]
-    """The tokens of each request, sent and answered. There is none where code does it alone."""
+    requests: int
+    """None where code does it alone."""
+    tokens: int
+    """Sent and answered."""
     run: Callable[[], Awaitable[Outcome]]
 
 
@@ -50,6 +52,7 @@ class Rebuilding:
             found = (
                 await self._stale(scope, backlog, report),
                 await self._missed(scope, backlog, report),
+                await self._biography(scope),
                 await self._facts(scope),
             )
         return [task for task in found if task]
@@ -75,7 +78,7 @@ class Rebuilding:
         costs += await self._months(backlog, backlog.stale_months, backlog.stale_days)
         title = ngettext("{count} outdated summary", "{count} outdated summaries", count)
         tending = self.companion.tending
-        return Task(title.format(count=f"{count:,}"), costs, lambda: tending.rebuild(scope))
+        return _task(title, count, costs, lambda: tending.rebuild(scope))
 
     async def _missed(self, scope: Scope, backlog: Backlog, report: Report) -> Task | None:
         if not (days := sorted({*backlog.missed} - {*backlog.stale_days})):
@@ -85,7 +88,14 @@ class Rebuilding:
         costs += await self._months(backlog, months - backlog.memory.months.keys(), days)
         title = ngettext("{count} day to sum up", "{count} days to sum up", count := len(days))
         tending = self.companion.tending
-        return Task(title.format(count=f"{count:,}"), costs, lambda: tending.catch_up(scope, days))
+        return _task(title, count, costs, lambda: tending.catch_up(scope, days))
+
+    async def _biography(self, scope: Scope) -> Task | None:
+        biography = self.companion.musing.biography
+        requests, tokens = await biography.estimate(scope)
+        title = _("Outdated lines of the biography")
+        task = Task(title, requests, tokens, lambda: biography.rebuild(scope))
+        return task if requests else None
 
     async def _facts(self, scope: Scope) -> Task | None:
         facts = self.companion.facts
@@ -101,7 +111,7 @@ class Rebuilding:
             "{count} message to search for facts", "{count} messages to search for facts", count
         )
         costs = self._costs(FACTS, sizes)
-        return Task(title.format(count=f"{count:,}"), costs, find) if count else None
+        return _task(title, count, costs, find) if count else None
 
     async def _days(
         self, scope: Scope, backlog: Backlog, days: Sequence[date], report: Report
@@ -137,13 +147,18 @@ class Rebuilding:
         return [min(frame + size + ANSWER_TOKENS, context) for size in sizes]
 
 
-def cost_of(tasks: Iterable[Task]) -> str:
-    if not (costs := [cost for task in tasks for cost in task.costs]):
+def _task(title: str, count: int, costs: list[int], run: Callable[[], Awaitable[Outcome]]) -> Task:
+    return Task(title.format(count=f"{count:,}"), len(costs), sum(costs), run)
+
+
+def cost_of(tasks: Sequence[Task]) -> str:
+    requests, tokens = sum(it.requests for it in tasks), sum(it.tokens for it in tasks)
+    if not requests:
         return _("No model is asked")
     said = ngettext(
         "About {tokens} tokens in {count} request",
         "About {tokens} tokens in {count} requests",
-        len(costs),
+        requests,
     )
-    tokens = round(sum(costs), 2 - len(str(sum(costs))))
-    return said.format(tokens=f"{tokens:,}", count=f"{len(costs):,}")
+    tokens = round(tokens, 2 - len(str(tokens)))
+    return said.format(tokens=f"{tokens:,}", count=f"{requests:,}")

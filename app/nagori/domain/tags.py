@@ -4,7 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-MEMORY_TAGS = ("tableEdit", "memorySearch", "memoryArchive", "memoryNote", "journalEntry")
+MEMORY_TAGS = (
+    "tableEdit",
+    "memorySearch",
+    "memoryArchive",
+    "memoryNote",
+    "journalEntry",
+    "userTrait",
+)
 """They are bookkeeping, so they are no part of what a reply said."""
 
 _CALLING_TAGS = ("tableEdit", "memorySearch", "memoryArchive")

@@ -57,6 +57,7 @@ class Listing:
         self.facts: dict[str, Item] = {}
         self.tasks: dict[str, Item] = {}
         self.notes: dict[str, Item] = {}
+        self.traits: dict[str, Item] = {}
         self.journal: dict[str, Item] = {}
         self.biography: dict[str, Item] = {}
         """Its lines as it stands, and those that are out of date."""
@@ -66,6 +67,8 @@ class Listing:
         self._undone, self._counting = undone, {change.id for change in memory.changes}
         self._days = {day: Period(day, count) for day, count in said.items()}
         self._months: dict[date, Period] = {}
+        self._lists = {"fact": self.facts, "task": self.tasks, "note": self.notes}
+        self._lists |= {"trait": self.traits, "journal": self.journal}
         self._tables = {places.of_table(table.key) for table in memory.tables}
         kept = [item for item in memory.items.values() if not item.trashed]
         for item in sorted(kept, key=lambda item: item.day)[::-1]:
@@ -81,10 +84,8 @@ class Listing:
         if item.place in self._tables:
             if item.table == places.TASKS:
                 self.tasks[item.id] = item
-        elif kind in ("fact", "task", "note"):
-            {"fact": self.facts, "task": self.tasks, "note": self.notes}[kind][item.id] = item
-        elif kind == "journal":
-            self.journal[item.id] = item
+        elif kind in self._lists:
+            self._lists[kind][item.id] = item
         elif places.is_mused(item.place):
             if kind == "biography" and item.id not in self.memory.replaced_by:
                 self.biography[item.id] = item
@@ -162,7 +163,7 @@ def whereabouts(item: Item, memory: Memory) -> tuple[str, str]:
     kind, month = kind_at(item.place), places.month_of(item.place)
     if item.trashed:
         return "trash", item.id
-    if kind in ("fact", "task", "note"):
+    if kind in ("fact", "task", "note", "trait"):
         return f"{kind}s", item.id
     if kind in ("journal", "biography"):
         return kind, item.id

@@ -37,7 +37,9 @@ from nagori.memory import places
 from nagori.memory.excerpt import excerpt
 from nagori.memory.state import Memory
 
-Kind = Literal["row", "fact", "summary", "task", "note", "echo", "journal", "biography", "memory"]
+Kind = Literal[
+    "row", "fact", "summary", "task", "note", "trait", "echo", "journal", "biography", "memory"
+]
 
 MOST_LINES = 40
 QUOTED = 160
@@ -58,10 +60,16 @@ _KINDS: Mapping[Kind, str] = {
     "summary": N_("Summary"),
     "task": N_("Task"),
     "note": N_("Note"),
+    "trait": N_("Trait"),
     "echo": N_("Echo"),
     "journal": N_("Journal"),
     "biography": N_("Biography"),
     "memory": N_("Memory"),
+}
+_MUSED: Mapping[str, Kind] = {
+    places.ECHOES: "echo",
+    places.BIOGRAPHY: "biography",
+    places.TRAITS: "trait",
 }
 _DEEDS: Mapping[type, str] = {
     Add: "added",
@@ -92,10 +100,8 @@ def kind_at(place: str) -> Kind:
         return "task"
     if place == places.NOTES:
         return "note"
-    if places.is_journal(place):
-        return "journal"
-    if place in (places.ECHOES, places.BIOGRAPHY):
-        return "echo" if place == places.ECHOES else "biography"
+    if places.is_mused(place):
+        return _MUSED.get(place, "journal")
     return "row" if places.layer_of(place) == "tables" else "memory"
 
 
@@ -112,7 +118,8 @@ def name_of(place: str, memory: Memory) -> str:
         table = memory.table(place.removeprefix(places.of_table("")))
         return table.name if table else _("Tables")
     if places.is_mused(place):
-        return _("Echoes") if place == places.ECHOES else _(_KINDS[kind_at(place)])
+        plurals = {places.ECHOES: _("Echoes"), places.TRAITS: _("Traits")}
+        return plurals.get(place) or _(_KINDS[kind_at(place)])
     hot = {"fact": _("Facts"), "task": _("Tasks"), "note": _("Notes")}
     layers = {"warm": _("the warm layer"), "cold": _("the cold layer")}
     return layers.get(layer) or hot.get(kind_at(place), _("the hot layer"))

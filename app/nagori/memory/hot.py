@@ -61,7 +61,7 @@ def is_in_table(item: Item) -> bool:
 
 
 def _is_elsewhere(item: Item) -> bool:
-    return is_in_table(item) or item.place in (places.ECHOES, places.BIOGRAPHY)
+    return is_in_table(item) or item.place in (places.ECHOES, places.BIOGRAPHY, places.TRAITS)
 
 
 def spell_hot(sections: Sections, names: Names) -> str:

@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from nagori.domain.chat import Message
 from nagori.domain.memory import Item
-from nagori.memory.places import ECHOES
+from nagori.memory.places import ECHOES, TRAITS
 from nagori.memory.state import Memory
 
 
@@ -26,9 +26,11 @@ def _digest(item_id: str, mark: str, day: date) -> int:
 class ItemTranscript:
     def __init__(self, memory: Memory) -> None:
         self.memory = memory
-        # An echo is a passing thought, and is in the prompt for as long as it matters.
+        # Echoes and traits are in the prompt for as long as they matter, and no longer.
         self.items: list[Item] = [
-            item for item in memory.live.values() if item.words and item.place != ECHOES
+            item
+            for item in memory.live.values()
+            if item.words and item.place not in (ECHOES, TRAITS)
         ]
         self.digests = array("q", (_digest(it.id, it.mark, it.day) for it in self.items))
 

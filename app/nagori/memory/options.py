@@ -56,6 +56,12 @@ CATCH_UP = Setting(
     False,
     N_("After a day's first reply, the open days of the last 30 are summed up by the model."),
 )
+TRAITS = Setting(
+    "features.traits",
+    N_("Traits"),
+    True,
+    N_("Learns how you like things done, and what you have asked to avoid."),
+)
 STRICT = Setting(
     "recall.strict",
     N_("Strict role-play"),

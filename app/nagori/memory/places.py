@@ -16,6 +16,7 @@ PROFILE = "hot/user_profile.json"
 FOREVER = "hot/forever.json"
 APPOINTMENTS = "hot/appointments.json"
 NOTES = "hot/notes.json"
+TRAITS = "hot/traits.json"
 ECHOES = "hot/echoes.json"
 BIOGRAPHY = "hot/biography.json"
 JOURNAL = "warm/journal/"
@@ -105,8 +106,8 @@ def is_journal(place: str) -> bool:
 
 
 def is_mused(place: str) -> bool:
-    """Echoes, journal and biography have rules of their own, which no call may go around."""
-    return place in (ECHOES, BIOGRAPHY) or is_journal(place)
+    """Echoes, journal, biography and traits have rules that no call may go around."""
+    return place in (ECHOES, BIOGRAPHY, TRAITS) or is_journal(place)
 
 
 def holds_facts(place: str) -> bool:

@@ -5,7 +5,7 @@ from datetime import date
 from nagori.domain.cues import without_cues
 from nagori.domain.memory import Add, Item, Refusal, Step
 from nagori.domain.tags import Block, blocks_in
-from nagori.memory import places, table_edit
+from nagori.memory import places, table_edit, traits
 from nagori.memory.calls import MOST_CALLS
 from nagori.memory.files import archive_calls
 from nagori.memory.files.values import digest_of
@@ -21,8 +21,8 @@ def proposals_in(text: str) -> list[Block]:
 
 
 def proposals_in_reply(text: str) -> list[Block]:
-    """Only the character writes the journal, and not the models that tend memory."""
-    return [*proposals_in(text), *blocks_in(without_cues(text), [journal.TAG])]
+    """Only the character writes the journal and sees traits: no model that tends memory does."""
+    return [*proposals_in(text), *blocks_in(without_cues(text), [journal.TAG, traits.TAG])]
 
 
 def steps_for(
@@ -36,6 +36,9 @@ def steps_for(
         steps, refused = steps + filed, refused + unfiled
     if notes := [block for block in proposals if block.tag == NOTE and block.is_closed]:
         steps += _noted(notes[:MOST_CALLS], memory.after(*steps), seed, day)
+    seen = (block.body for block in proposals if block.tag == traits.TAG and block.is_closed)
+    sightings, unseen = traits.noted(seen, memory, day)
+    steps, refused = steps + sightings, refused + unseen
     return steps + journal.written_in(proposals, memory, seed, day), refused
 
 

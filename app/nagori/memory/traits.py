@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from nagori.domain.i18n import N_
 from nagori.domain.memory import Add, Edit, Item, Refusal, Step
+from nagori.memory import places
 from nagori.memory.files.values import digest_of
 from nagori.memory.state import Memory
 
 TAG = "userTrait"
-PLACE = "hot/traits.json"
+PLACE = places.TRAITS
 AVOID, CONFIRMED = "avoid", "confirmed"
 """An item's `subtype`: the user rejected it, or stated it. Its `title` says when it holds."""
 
@@ -28,7 +29,9 @@ TOO_LONG = N_("A trait is one short sentence.")
 NO_CONDITIONS = N_("Two traits that conflict each need a “when”.")
 
 _FIELD = re.compile(r"\s*[-*]?\s*(seen|avoid|when|unlike)\s*[:：]\s*(.*)", re.IGNORECASE)
-_DENIAL = re.compile(r"\b(?:not|no|never|dislikes?|hates?)\b|n['’]t\b|[不没沒别別]|ない|嫌")
+_FRAMING = re.compile(
+    r"\b(?:the|an?|user|(?:prefer|like|want|enjoy|use)s?)\b|用[户戶]|喜[欢歡]|偏好|希望|ユーザーは"
+)
 
 
 def sightings(trait: Item) -> int:
@@ -109,13 +112,10 @@ def _alike(text: str, memory: Memory, *, is_rejection: bool) -> Item | None:
     return None
 
 
-def _gist(text: str) -> tuple[frozenset[str], bool]:
-    from nagori.recall.words import fold, runs_of, terms_of
+def _gist(text: str) -> list[str]:
+    """Small words stay, since "more" or "not" can be all that tells two traits apart."""
+    from nagori.recall.words import fold, runs_of, word_term
 
-    terms = frozenset(terms_of(runs_of(fold(text)))) - _FRAMING
-    return terms or frozenset([text.casefold()]), bool(_DENIAL.search(text.casefold()))
-
-
-_FRAMING = frozenset(
-    ["user", "prefer", "like", "want", "enjoy", "use", "用户", "喜欢", "偏好", "希望"]
-)
+    bare = _FRAMING.sub(" ", fold(text))
+    words = runs_of(re.sub(r"(?<=[^\x00-\x7f]) +", "", bare))
+    return [word_term(word) or word for word in words] or [text]

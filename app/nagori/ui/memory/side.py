@@ -12,6 +12,7 @@ from nagori.ui.memory.files import FilesPage
 from nagori.ui.memory.lists import DeletedChats, Notes, Tasks, Trash
 from nagori.ui.memory.section import Section
 from nagori.ui.memory.tables import Tables
+from nagori.ui.memory.traits import Traits
 from nagori.ui.musing.biography import Biography
 from nagori.ui.musing.journal import Journal
 from nagori.ui.navigator import Navigator
@@ -32,6 +33,7 @@ class RawFiles(Section):
 
 SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "facts": (N_("Facts"), Facts),
+    "traits": (N_("Traits"), Traits),
     "tables": (N_("Tables"), Tables),
     "tasks": (N_("Tasks"), Tasks),
     "notes": (N_("Notes"), Notes),
@@ -58,6 +60,7 @@ _HEADINGS = {
 def counts_in(listing: Listing) -> dict[str, int]:
     return {
         "facts": len(listing.facts.keys() & listing.memory.live.keys()),
+        "traits": len(listing.traits.keys() & listing.memory.live.keys()),
         "tables": len(listing.memory.tables),
         "tasks": sum(not is_finished(task) for task in listing.tasks.values()),
         "notes": len(listing.notes),
