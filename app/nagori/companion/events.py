@@ -109,6 +109,11 @@ class TurnUndone:
 
 
 @dataclass(frozen=True)
+class HandoffsChanged:
+    """A hand-off or a boundary changed. A `ChatChanged` can also change what counts."""
+
+
+@dataclass(frozen=True)
 class ServersChanged:
     """An MCP server was added, changed or removed, or its status or its tools changed."""
 

@@ -88,7 +88,11 @@ class Projects:
 
     async def boundaries_in(self, scope: Scope) -> "list[Boundary]":
         """Nothing is loaded for an owner who never set one."""
-        return await self.boundaries.holding(scope) if self._boundaries.exists() else []
+        return await self.boundaries.holding(scope) if self.has_boundaries else []
+
+    @property
+    def has_boundaries(self) -> bool:
+        return self._boundaries.exists()
 
     async def rules(self) -> CommandRules:
         def read() -> CommandRules:

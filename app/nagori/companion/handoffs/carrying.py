@@ -16,7 +16,7 @@ from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.handoffs import Boundary, Handoff, Record, project_name
 from nagori.domain.i18n import _
-from nagori.formats.brain.blocks import Block, parse
+from nagori.formats.brain.blocks import Block, parse, prose
 from nagori.formats.brain.handoff import is_template, page_of, read_page
 from nagori.workspace.boundaries.store import checked
 
@@ -129,7 +129,7 @@ def _is_same(ours: Handoff, theirs: Handoff) -> bool:
 
 
 def _joined(ours: str, theirs: str) -> str | None:
-    if theirs in ours:
+    if theirs in prose(ours):
         return None
     return theirs if ours in theirs else f"{ours}\n\n{theirs}"
 

@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from nagori.companion.chats import Undo
+from nagori.companion.events import HandoffsChanged
 from nagori.companion.handoffs.book import Book, Pages
 from nagori.companion.handoffs.folding import closed_runs, folded
 from nagori.domain.chat import OWNER, Scope, new_id, now
@@ -20,11 +20,6 @@ if TYPE_CHECKING:
     from nagori.companion.companion import Companion
     from nagori.companion.handoffs.carrying import Carried
     from nagori.companion.handoffs.recording import Recorder
-
-
-@dataclass(frozen=True)
-class HandoffsChanged:
-    """A record or a boundary came or went. A `ChatChanged` can also change what counts."""
 
 
 class Handoffs:

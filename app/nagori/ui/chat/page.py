@@ -4,8 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from nagori.companion.events import ApprovalsChanged, CharactersChanged, ChatChanged, ReplyChanged
+from nagori.companion.events import (
+    ApprovalsChanged,
+    CharactersChanged,
+    ChatChanged,
+    HandoffsChanged,
+    ReplyChanged,
+)
 from nagori.domain.i18n import _
+from nagori.features.handoffs import book_path
 from nagori.store.chat import Chat
 from nagori.ui.chat import intents
 from nagori.ui.chat.composer import Composer
@@ -26,17 +33,24 @@ class ChatPage(QWidget):
         self.messages: MessageList | None = None
         self._middle, self._banner, self.approval = Slot(), Slot(), Slot()
         self._waiting: object = None
+        self._above = column()
         self.find_bar = FindBar(navigator)
         self.composer = Composer(navigator)
         middle = frame(column(self._middle))
         below = frame(column(self._banner, self.approval, self.composer))
-        parts = (centred(self.find_bar), middle, centred(below, margins=(24, 0, 24, 20)))
+        parts = (
+            centred(self.find_bar),
+            self._above,
+            middle,
+            centred(below, margins=(24, 0, 24, 20)),
+        )
         self.setLayout(column(*parts, gap=0, grow=middle))
         self.find_bar.hide()
         self.setFocusProxy(self.composer)
         self._wire()
         navigator.redraw_on(self, self._redraw, ChatChanged, ReplyChanged, CharactersChanged)
         navigator.redraw_on(self, self._show_approval, ApprovalsChanged)
+        navigator.redraw_on(self, self._offer_handoff, HandoffsChanged)
 
     def _wire(self) -> None:
         self._navigator.opened.connect(self._opened)
@@ -76,6 +90,16 @@ class ChatPage(QWidget):
             self.messages.left_downward.connect(self.composer.setFocus)
             self._middle.hold(self.messages)
             QWidget.setTabOrder(self.find_bar.box, self.messages)
+
+    def _offer_handoff(self) -> None:
+        """The strip follows the open chat by itself, once there is anything for it to show."""
+        chat, companion = self._navigator.chat, self._navigator.companion
+        if chat is None or not self._navigator.project or self._above.count():
+            return
+        if companion.projects.has_boundaries or book_path(companion.home, chat.character).exists():
+            from nagori.ui.handoffs.strip import Strip
+
+            self._above.addWidget(Strip(self._navigator))
 
     def _show_approval(self) -> None:
         chat, approvals = self._navigator.chat, self._navigator.companion.approvals

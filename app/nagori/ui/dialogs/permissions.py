@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLayout
 from nagori.companion.options import NATIVE_TOOLS, TOOL_ROUNDS
 from nagori.domain.i18n import _
 from nagori.features.files.options import ACCEPT_EDITS, KINDS, RETRIES
+from nagori.ui.actions import ACTIONS
 from nagori.ui.dialogs.settings import settings_card
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
@@ -35,7 +36,9 @@ async def edit_permissions(navigator: Navigator) -> None:
         ),
     ]
     body = scrolling(column(*parts, STRETCH, gap=20, margins=(0, 0, 4, 0)))
-    dialog.lay_out(body, STRETCH, Button(_("Close"), dialog.accept, "primary"))
+    bounds = ACTIONS["boundaries"]
+    link = Button(_(bounds.title), lambda: bounds.start(navigator), "link")
+    dialog.lay_out(body, link, STRETCH, Button(_("Close"), dialog.accept, "primary"))
     dialog.resize(560, 680)
     await answer_of(dialog)
     # The switches take effect at once, so the rules are kept however the dialog is closed.

@@ -38,7 +38,8 @@ class Side(QWidget):
         self._stack = QStackedWidget()
         name = ShortLabel(folder.name, "heading")
         name.setToolTip(tip(str(folder.root)))
-        heading = row(name, self._button("new-file"), margins=(6, 0, 0, 0), grow=name)
+        buttons = map(self._button, ("handoff", "new-file"))
+        heading = row(name, *buttons, gap=2, margins=(6, 0, 0, 0), grow=name)
         files = frame(column(heading, tree, gap=2, margins=6, grow=tree))
         files.setFocusProxy(tree)
         self.panes: dict[str, QWidget] = {"file-tree": files}

@@ -176,7 +176,7 @@ def _file(boundary: Boundary, name: str, act: Act) -> int:
     sure = MAYBE if wording.is_conditional else SURELY
     if any(_is_under(name, it) for it in wording.paths):
         return sure
-    subjects = () if wording.is_conditional and not wording.paths else wording.subjects
+    subjects = wording.subjects
     if not subjects and not wording.paths:
         return sure
     # With several words, as in "write tests in Java", no single one names the files.

@@ -36,7 +36,7 @@ def _of_deed(wording: Wording, family: Family | None, deed: str) -> Iterator[str
     values = {"what": deed, "names": _listed(subjects)}
     if not subjects and not wording.is_conditional:
         yield _("Refused: {what}").format(**values)
-    elif wording.is_conditional and not (is_for_files and wording.paths):
+    elif wording.is_conditional and not (is_for_files and subjects):
         yield _("You are asked: {what}").format(**values)
     elif not is_for_files:
         yield _("Refused if it names {names}, and otherwise you are asked: {what}").format(**values)

@@ -27,8 +27,8 @@ _WORD = re.compile(r"[a-z0-9][a-z0-9_-]*|[^\W_a-z0-9]+")
 _FILLER = frozenset(
     """a about again all an and any anything anywhere at branch branches by command commands
     database databases db dependencies directory do ever file files folder for from git here in
-    into it its my never new nor not of on or our package packages project remote repo repository
-    run table tables that the this to use using with your yourself""".split()  # noqa: SIM905
+    into it its my never new no nor not of on or our package packages project remote repo
+    repository run table tables that the this to use using with your yourself""".split()  # noqa: SIM905
 )
 _CJK_FILLER = re.compile(
     "[\u3041-\u309f]|永远|永遠|绝对|絕對|絶対|決して|不要|禁止|使用|进行|進行|执行|執行|実行|运行|任何|代码|代碼"
@@ -68,6 +68,15 @@ def words_in(text: str) -> list[str]:
     return [word for word in _WORD.findall(_CJK_FILLER.sub(" ", text)) if word not in _FILLER]
 
 
+def _subjects(text: str) -> list[str]:
+    """A condition's own words narrow nothing. Only in English is it plain where they are."""
+    if not (condition := _CONDITION.search(text)):
+        return words_in(text)
+    if condition[0].isascii():
+        return words_in(text[: condition.start()])
+    return [word for word in words_in(text) if word.isascii()]
+
+
 @lru_cache(maxsize=512)
 def wording_of(never: str) -> Wording:
     text = plain(without_never(never))
@@ -85,6 +94,6 @@ def wording_of(never: str) -> Wording:
     if not families and (named := _RUNNING.search(text)):
         commands.append(named[1] or named[2])
         rest, paths = _RUNNING.sub(" ", text, count=1), []
-    subjects = dict.fromkeys(words_in(_CONDITION.sub(" ", rest)))
+    subjects = dict.fromkeys(_subjects(rest))
     kept_paths = tuple(it for it in paths if it.strip("/*"))
     return Wording(tuple(families), tuple(commands), kept_paths, tuple(subjects), is_conditional)
