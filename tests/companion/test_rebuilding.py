@@ -64,7 +64,8 @@ async def test_it_goes_on_after_a_cancel_a_restart_and_a_failure(house, scope):
     await asyncio.wait([running])
     await house.restart()
     rebuilding = house.companion.rebuilding
-    assert (tasks := await rebuilding.tasks(scope))[0].title == "7 days to sum up"
+    tasks = await rebuilding.tasks(scope)
+    assert tasks[0].title == "7 days to sum up"
     house.model.script += [answer, Failure(401, "Bad key.")]
     failed = await rebuilding.run(tasks)
     assert failed.has_failed and "Bad key" in failed.said
