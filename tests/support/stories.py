@@ -1,7 +1,6 @@
 """Cards, presets and books in SillyTavern's shapes, and a way to put them in a home."""
 
 from nagori.companion.options import PRESET
-from nagori.memory.options import TABLES
 from nagori.store.documents import Document
 
 
@@ -34,7 +33,10 @@ def script_of(find, replacement, *placement, **fields):
 
 
 async def use_preset(companion, *prompts, **fields):
-    companion.preferences.set(TABLES, False)
+    # Their instructions would stand between the preset's messages.
+    for feature in companion.features:
+        if feature.id in ("tables", "journal", "traits"):
+            companion.preferences.set(feature.switch, False)
     document = Document(name="Mine", data=preset_of(*prompts, **fields))
     companion.preferences.set(PRESET, (await companion.presets.stored.save(document)).id)
 
