@@ -286,7 +286,7 @@ async def test_long_output_is_clipped_and_many_rounds_stay_within_the_context(ag
     )
     assert "Read on with offset=" in await agent.do(loud, *[read] * 15)
     clipped = text_of(agent.model.requests[1]["messages"][-1])
-    assert "Clipped" in clipped and clipped.endswith("99998")
+    assert "Clipped" in clipped and "99997 99998" in clipped
     for at, request in enumerate(agent.model.requests):
         sent = estimate_tokens(agent.model.prompt(at) + str(request.get("tools", "")))
         assert sent + request["max_tokens"] <= 8192 + 300

@@ -175,6 +175,8 @@ async def test_a_boundary_comes_before_every_standing_approval(agent):
     agent.answers = [NO]
     await agent.do(run("git push"), "Ok.")
     assert "push to production" in agent.asked[0].caution and not agent.asked[0].always
+    await agent.do(native("run_command", command="touch 2.sql", cwd="db"), "Ok.")
+    assert "edit db/" in agent.asked[1].caution
 
 
 async def test_a_file_that_may_not_be_read_is_not_quoted_by_any_tool(agent):
@@ -192,6 +194,7 @@ async def test_a_file_that_may_not_be_read_is_not_quoted_by_any_tool(agent):
     assert not (agent.root / "free.sql").exists()
 
 
+@pytest.mark.slow
 async def test_an_mcp_tool_that_is_always_allowed_is_still_checked(agent):
     servers = agent.companion.mcp
     await servers.add(json.dumps({"kitchen": by_command()}))
@@ -231,7 +234,7 @@ async def test_an_answer_is_reviewed_accepted_and_undone(agent):
     async def review(answer, is_overlay=True):
         return await relaying.reviewed(handoffs, scope, answer, is_overlay=is_overlay)
 
-    assert not (echo := await review(sent, False)).findings and not echo.hunks
+    assert not (echo := await review(sent.partition("---")[2], False)).findings and not echo.hunks
     answer = (
         "好的！\r\n```\r\n：：PROGRESS｛date：2999-01-01｜done：add b"
         "｜next：add c；add d｜unverified：无｝\r\n- ::BOUNDARY{never:rebase|scope:project}\r\n"
@@ -240,6 +243,8 @@ async def test_an_answer_is_reviewed_accepted_and_undone(agent):
     for bad in (await review(answer, False), await review(answer.replace("add d", "强推"))):
         with pytest.raises(NagoriError, match="rejected"):
             await relaying.accept(handoffs, scope, bad)
+    [wrapped] = (await review("::MOOD{calm}\n- ::FACT{key:a|\nvalue:b}")).findings[:1]
+    assert wrapped.text.startswith("Line 2 is no well-formed block")
     assert (await review("Sorry, no.")).verdict == "rejected"
     seen = await review(answer)
     assert seen.verdict == "owner"

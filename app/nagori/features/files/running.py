@@ -46,7 +46,8 @@ async def run_command(
 
 
 async def _permit(bench: Bench, call: Call, command: str, place: Target) -> None:
-    caution = await bench.check(call, command)
+    whole = command if place.name == "." else f"cd {place.name} && {command}"
+    caution = await bench.check(call, whole)
     rules, project = await bench.projects.rules(), str(bench.folder.root)
     # A rule's arguments are checked from the root, so it says nothing of another folder.
     allowed = rules.allow.get(project, []) if place.name == "." else []
@@ -60,7 +61,7 @@ async def _permit(bench: Bench, call: Call, command: str, place: Target) -> None
     always = _("Always allow “{rule}” in this project").format(rule=rule) if rule else ""
     ask = Ask(kind="command", title=title, detail=command, always=always)
     answer = await call.ask(cautioned(ask, caution))
-    await bench.check(call, command)
+    await bench.check(call, whole)
     if answer.always and rule and not caution:
         rules = await bench.projects.rules()
         rules.allow.setdefault(project, []).append(rule)

@@ -21,7 +21,7 @@ _REQUIRED = {
 }
 _WATCHED = {"FACT": ("value",), "DECIDE": ("why", "context")}
 _LONG_WORD = re.compile(r"[a-z][a-z0-9_-]{4,}")
-_MEANT_AS_BLOCK = re.compile(r"\s*::[A-Z]+\{")
+_MEANT_AS_BLOCK = re.compile(r"[\W\d]{0,12}?[:：]{2}[A-Z]+ ?[{｛]")
 
 
 class Finding(NamedTuple):
@@ -148,7 +148,8 @@ def _compared(old: Block, new: Block | None) -> Iterator[Finding]:
 def _of_progress(old: Block | None, new: Block, nevers: Sequence[str]) -> Iterator[Finding]:
     was = {state: old.items(state) if old else [] for state in LISTS}
     was_done, was_open = set(was["done"]), dict.fromkeys(was["next"] + was["unverified"])
-    done, still_open = new.items("done"), new.items("next") + new.items("unverified")
+    done = dict.fromkeys(new.items("done"))
+    still_open = dict.fromkeys(new.items("next") + new.items("unverified"))
     if old and "" < new.fields.get("date", "") < old.fields.get("date", ""):
         yield Finding("flag", _("Its date is earlier than that of the hand-off."))
     for item in was["done"]:
@@ -160,7 +161,7 @@ def _of_progress(old: Block | None, new: Block, nevers: Sequence[str]) -> Iterat
     for item in done:
         if item not in was_done:
             yield _newly_done(item, nevers, is_known=item in was_open)
-    for item in dict.fromkeys(still_open):
+    for item in still_open:
         if item not in was_open and item not in was_done:
             yield Finding("add", _("New open item: “{item}”").format(item=item))
 

@@ -36,8 +36,8 @@ def _review(navigator: Navigator) -> object:
 
 # fmt: off
 HANDOFFS: tuple[Action, ...] = (
-    Action("handoff", N_("Hand-off…"), show_handoff, "", "continue", "project"),
-    Action("record-handoff", N_("Record a hand-off"), _record, "", "note", "project", _has_project),
+    Action("handoff", N_("Hand-off…"), show_handoff, "", "note", "project"),
+    Action("record-handoff", N_("Record a hand-off"), _record, "", "edit", "project", _has_project),
     Action("copy-handoff", N_("Copy for another AI"), _copy, "", "copy", "project", _has_project),
     Action("review-handoff", N_("Review another AI's answer…"), _review, "", "import", "project",
            _has_project),

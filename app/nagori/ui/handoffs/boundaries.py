@@ -27,8 +27,8 @@ from nagori.workspace.boundaries.wording import without_never
 
 def _reach(boundary: Boundary) -> list[str]:
     unknown = _(
-        "The model is told, and next steps are checked. No command can be told from these words, "
-        "so attach some if it is about any."
+        "The model is told, and next steps are checked. These words name no command that Nagori "
+        "knows, so attach any that it should stop."
     )
     return catches(boundary) or [unknown]
 
@@ -142,7 +142,7 @@ class _Editor(Dialog):
             "primary",
         )
         self.lay_out(body, STRETCH, self.cancel_button(), save)
-        self.resize(600, 540)
+        self.resize(600, 500)
 
     def _typed(self) -> Boundary:
         return replace(

@@ -57,6 +57,7 @@ class HandoffDialog(Dialog):
         self.lay_out(column(head, area, self._news, grow=area), *self._relaying, STRETCH, closing)
         self.resize(720, 720)
         self._open(page)
+        closing.setFocus()
         navigator.redraw_on(self, self._load, HandoffsChanged, ChatChanged)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -38,9 +38,13 @@ def sign(name: str, colour: str = "") -> QWidget:
     return frame(layout)
 
 
+def _look(state: State) -> tuple[str, str]:
+    looks = {"done": ("check", theme().good), "unverified": ("eye", theme().accent)}
+    return looks.get(state, ("dot", ""))
+
+
 def sign_of(state: State) -> QWidget:
-    signs = {"done": ("check", theme().good), "unverified": ("eye", theme().accent)}
-    return sign(*signs.get(state, ("dot", "")))
+    return sign(*_look(state))
 
 
 def byline(handoff: Handoff) -> str:
@@ -73,7 +77,9 @@ def item_list(
         details = tuple(filter(None, (_detail(item), breach.spelled() if breach else "")))
         warning = _("Boundary") if breach else ""
         card = Card(item.text, menu=menu(item), details=details, warning=warning)
-        rows.append(CardView(card, sign_of(item.state)))
+        rows.append(
+            CardView(card, sign_of(item.state) if details else icon_label(*_look(item.state)))
+        )
     return _listed(rows, len(items))
 
 

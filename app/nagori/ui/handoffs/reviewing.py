@@ -52,7 +52,7 @@ class ReviewDialog(Dialog):
         self._accept.setEnabled(False)
         opening = Button(_("Open a file…"), lambda: place.navigator.run(self._open(), self))
         results = scrolling(column(self._result, STRETCH, margins=(0, 0, 4, 0)))
-        body = column(self.box, row(self._mode, STRETCH, opening), 4, results, grow=results)
+        body = column(self.box, row(self._mode, opening, grow=self._mode), 4, results, grow=results)
         self.lay_out(body, STRETCH, self.cancel_button(), self._accept)
         self._accept.setDefault(False)
         self.resize(760, 720)

@@ -60,7 +60,7 @@ class Strip(Slot):
         bounds = self._link(f"{_('Boundaries')} {boundaries}", "boundaries") if boundaries else 0
         if not handoff:
             return row(icon_label("hide"), bounds, words, gap=6, grow=words)
-        return row(icon_label("continue"), *links, words, bounds, gap=6, grow=words)
+        return row(icon_label("note"), *links, words, bounds, gap=6, grow=words)
 
     def _link(self, title: str, action_id: str) -> QWidget:
         return Button(title, lambda: ACTIONS[action_id].start(self._navigator), "link")

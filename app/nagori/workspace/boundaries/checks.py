@@ -7,6 +7,7 @@ rest goes on to the usual rules.
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -28,6 +29,7 @@ CLEAR, MAYBE, SURELY = range(3)
 SHARED_TERMS = 0.6
 """The part of a boundary's words that a step must share to be marked."""
 LONGEST_ARGUMENT = 8000
+LONGEST_STEP = 1000
 
 _COMMAND_KEY = re.compile("command|cmd|script|args|argv|sql|query")
 _PATH_KEY = re.compile("path|file|dir|source|dest")
@@ -85,7 +87,7 @@ def by_files(boundaries: Sequence[Boundary], touched: Mapping[str, Act]) -> Brea
 
 def by_step(boundaries: Sequence[Boundary], step: str) -> Breach | None:
     """For an item of a hand-off, which is prose."""
-    return _worst(boundaries, lambda it: _step(it, step))
+    return _worst(boundaries, lambda it: _step(it, step[:LONGEST_STEP]))
 
 
 def by_tool(boundaries: Sequence[Boundary], name: str, given: Mapping[str, Any]) -> Breach | None:
@@ -189,6 +191,7 @@ def _shared_families(wording: Wording, text: str) -> list[Family]:
     return [it for it in wording.families if it in done or (it is PUSH and FORCE_PUSH in done)]
 
 
+@lru_cache(maxsize=4096)
 def _step(boundary: Boundary, step: str) -> int:
     wording, never = wording_of(boundary.never), plain(without_never(boundary.never))
     if re.search(rf"(?<![a-z]){re.escape(never)}(?![a-z])", plain(step)) and never:

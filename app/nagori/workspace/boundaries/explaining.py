@@ -39,12 +39,12 @@ def _of_deed(wording: Wording, family: Family | None, deed: str) -> Iterator[str
     elif wording.is_conditional and not (is_for_files and subjects):
         yield _("You are asked: {what}").format(**values)
     elif not is_for_files:
-        yield _("Refused if it names {names}, and otherwise you are asked: {what}").format(**values)
+        yield _("{what}: refused for {names}, and otherwise you are asked").format(**values)
     elif wording.is_conditional or (not wording.paths and len(subjects) > 1):
-        yield _("You are asked if it names {names}: {what}").format(**values)
+        yield _("{what}: you are asked for {names}").format(**values)
     else:
         values["names"] = _listed(wording.paths or subjects)
-        yield _("Refused if it names {names}: {what}").format(**values)
+        yield _("{what}: refused for {names}").format(**values)
 
 
 def _listed(rules: Sequence[str], most: int = 100) -> str:
