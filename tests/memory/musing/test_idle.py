@@ -17,7 +17,7 @@ def answering(prompt):
     answers = {
         "lifetime biography": "[person] Sam keeps bees.",
         "three to five phrases": "The bees\nA sting\nHoney",
-        "write your journal entry": "Sam told me of the bees today.",
+        "Write in your journal": "Sam told me of the bees today.",
     }
     return next((answer for cue, answer in answers.items() if cue in prompt), "I see.")
 
