@@ -20,6 +20,7 @@ from nagori.prompt.macros import expand
 from nagori.prompt.views import for_display
 from nagori.prompt.world.scan import scan
 from nagori.store.snapshots import Snapshots
+from tests.support.contexts import preview_of
 from tests.support.homes import texts, until
 from tests.support.scripted import Reply
 from tests.support.stories import add_book, add_scripts, card_of, script_of, use_preset
@@ -50,7 +51,7 @@ async def test_variables_follow_swipes_deletions_and_branches_but_not_previews(h
     companion = house.companion
     await use_preset(companion, "n={{incvar::n}} g={{incglobalvar::g}}.", HISTORY)
     chat = await house.say("One.")
-    await companion.prompter.preview(chat, house.source())
+    await preview_of(house, chat)
     assert expand("{{.n++}}", (await companion.prompter.stage(chat)).scene) == "2"
     await house.replies.impersonate(chat, len)
     assert "n=2 g=2." in await house.prompt_for("Two.", chat=chat)
@@ -267,7 +268,7 @@ async def test_notes_personas_and_hidden_lines_shape_the_request(house):
         (9, ["Note.", "Kept."]),
     ):
         await house.companion.personas.save(Persona("sam", "Sam", "Baker.", position, depth=0))
-        prompt = await house.companion.prompter.preview(chat, house.source())
+        prompt = await preview_of(house, chat)
         assert [message.text for message in prompt.messages] == sent
 
 
@@ -302,7 +303,7 @@ async def test_the_record_holds_each_piece_as_it_was_sent_and_grows_with_the_tur
     path = Snapshots(house.home, chat.character).path(chat.id)
     for number in range(10, 41):
         await house.chats.say(chat, f"Turn {number}.")
-        previews.append((await house.companion.prompter.preview(chat, house.source())).parts)
+        previews.append((await preview_of(house, chat)).parts)
         house.model.script = [f"{number} " + "word " * 20]
         await house.replies.answer(chat).result()
         sizes.append(path.stat().st_size)

@@ -9,12 +9,14 @@ from functools import partial
 from msgspec.structs import replace
 
 from nagori.companion.events import ContextChanged, Events
+from nagori.companion.making import Tooling
 from nagori.companion.prompting import Prompter
 from nagori.companion.replies import Replies
 from nagori.companion.summaries import Summaries
-from nagori.domain.cleaning import USER, Cleaning, Summary, Uncleaning, UpkeepRecord, key_of
-from nagori.domain.errors import NagoriError
+from nagori.domain.cleaning import USER, Cleaning, Summary, Uncleaning, UpkeepRecord
+from nagori.domain.errors import NagoriError, PromptTooLongError
 from nagori.domain.i18n import _
+from nagori.features.recall import Recall
 from nagori.prompt import contents
 from nagori.prompt.contents import Item
 from nagori.prompt.layout import Plan
@@ -49,6 +51,12 @@ class Inventory:
         return [item for item in self.items if item.hider is None]
 
     @property
+    def percent(self) -> int:
+        """As the model is told."""
+        work = sum(it.tokens for it in self.shown if it.sort in ("call", "result"))
+        return contents.fullness(self.plan, self.context, work)
+
+    @property
     def tokens(self) -> int:
         return self.origins.total() + sum(it.tokens for it in self.shown if it.sort != "injection")
 
@@ -65,7 +73,12 @@ class Cleanup:
         live = self.replies.live.get(chat.id)
         length = min(live.position, len(chat)) if live else len(chat)
         turn = await prompter.turn(chat, length, source, making=live.message.id if live else USER)
-        plan = await prompter.plan(chat, turn, source)
+        tooling = self.replies.maker.tooling.get(chat.id, Tooling())
+        turn.tool_guide = tooling.guide
+        try:
+            plan = await prompter.plan(chat, turn, source, share=tooling.prompt_share)
+        except PromptTooLongError:
+            plan = await prompter.plan(chat, turn, source)
         work: list[Item] = []
         if live and live.sweep:
             live.sweep.rounds.cleaned = turn.cleaned
@@ -74,7 +87,9 @@ class Cleanup:
         said = await asyncio.to_thread(
             lambda: list(contents.chat_items(plan, attached, prompter.block_tags))
         )
-        origins = contents.origin_tokens(plan) + _recalled(plan)
+        origins = contents.origin_tokens(plan) + Counter(tools=tooling.declared_tokens)
+        if any(feature.id == Recall.id for feature in prompter.enabled):
+            origins[Recall.id] = _recalled_tokens(plan)
         items = _with_recent([*said, *work, *contents.injection_items(plan, origins)])
         newest = next(reversed(chat.upkeep.summaries), None)
         withheld = newest if newest != turn.cleaned.summary else None
@@ -130,13 +145,13 @@ class Cleanup:
         self.events.emit(ContextChanged(chat.id))
 
 
-def _recalled(plan: Plan) -> Counter[str]:
+def _recalled_tokens(plan: Plan) -> int:
     """Recall differs each turn, so the last reply's stands for the next."""
-    if key_of("injection", "recall") in plan.stage.cleaned:
-        return Counter()
+    if plan.stage.cleaned.hides_origin(Recall.id):
+        return 0
     last = next((it for said in plan.said[:-3:-1] if (it := said.message.recollection)), None)
     texts = ([last.note] if last.note else [line.text for line in last.lines]) if last else []
-    return Counter(recall=sum(map(estimate_tokens, texts)))
+    return sum(map(estimate_tokens, texts))
 
 
 def _with_recent(items: Sequence[Item]) -> list[Item]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -38,6 +38,14 @@ Delivery = Callable[[Connection, Prompt, Request], Awaitable[None]]
 """Sends a request, and takes its answer into the reply."""
 
 
+class Tooling(NamedTuple):
+    """What tools take from a prompt."""
+
+    prompt_share: float = 1
+    guide: str = ""
+    declared_tokens: int = 0
+
+
 @dataclass
 class Maker:
     home: Home
@@ -46,6 +54,8 @@ class Maker:
     sources: Sources
     approvals: Approvals
     captures: Callable[[], "Captures"]
+    tooling: dict[str, Tooling] = field(default_factory=dict)
+    """By chat, that of its last reply. Asking for the tools anew could start a server."""
 
     async def make(
         self,
@@ -162,10 +172,14 @@ class Maker:
 
     async def _toolbox(self, reply: Reply, turn: Turn, source: Source) -> "Toolbox | None":
         if not (tools := await self.prompter.tools(turn)):
+            if not turn.glance:
+                self.tooling.pop(turn.chat, None)
             return None
         from nagori.companion.tool_calls import Toolbox
 
-        return Toolbox(tools, turn, reply, self.approvals, source.context)
+        box = Toolbox(tools, turn, reply, self.approvals, source.context)
+        self.tooling[turn.chat] = Tooling(box.prompt_share, turn.tool_guide, box.declared_tokens)
+        return box
 
     def _request(self, prompt: Prompt) -> Request:
         sampling = sampling_from(self.prompter.staging.preferences)

@@ -208,12 +208,6 @@ class Prompter:
             notes += await self._pieces(feature, turn, partial(feature.notes, turn, room))
         return await asyncio.to_thread(finish_prompt, plan, notes, compact=turn.compact)
 
-    async def preview(self, chat: Chat, source: Source) -> Prompt:
-        """The next prompt without this turn's notes, to show how full the context is."""
-        turn = await self.turn(chat, len(chat), source)
-        plan = await self.plan(chat, turn, source)
-        return await asyncio.to_thread(finish_prompt, plan, (), compact=turn.compact)
-
     async def _pieces(
         self, feature: Feature, turn: Turn, hook: Callable[[], Awaitable[object]]
     ) -> list[Piece]:

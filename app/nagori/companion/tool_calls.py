@@ -83,10 +83,14 @@ class Toolbox:
         self.turn.tool_guide = instructions(specs, self.context // 8, described=not self._native)
 
     @property
+    def declared_tokens(self) -> int:
+        return spec_tokens(self._native)
+
+    @property
     def prompt_share(self) -> float:
         """Of the context. The rest is for the tools' declarations and results."""
         work = min(MOST_WORK_TOKENS, self.context // (3 if self.turn.scope.project else 5))
-        return 1 - (spec_tokens(self._native) + work) / self.context
+        return 1 - (self.declared_tokens + work) / self.context
 
     def equip(self, request: Request) -> Request:
         least = min(CODE_REPLY_TOKENS, self.context // 6) if self.turn.scope.project else 0

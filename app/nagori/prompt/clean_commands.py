@@ -14,8 +14,8 @@ LISTED_REPLIES = 4
 OPENING_CHARACTERS = 32
 
 NOTHING_HIDDEN = (
-    f"Your <{TAG}> hid nothing. It is refused while the context is under {LEVELS[0]}% full, "
-    "and it never touches the user's messages."
+    f"Your <{TAG}> has no effect. It is refused while the context is under {LEVELS[0]}% full, "
+    "it never touches the user's messages, and the user may undo it."
 )
 _COMMAND = re.compile(
     r"(?:purge\s*[:：]\s*)?(msg|read_file|tool_results|code_output)\s*[:：](.*)", re.IGNORECASE

@@ -58,10 +58,12 @@ class ByType(QWidget):
         keys, hidden = [it.key for it in shown], [it.key for it in items if it.hider is not None]
         hide = Button(_("Hide"), lambda: run(cleanup.hide(chat, keys)), "link")
         restore = Button(_("Restore"), lambda: run(cleanup.restore(chat, hidden)), "link")
-        for button, targets in ((hide, keys), (restore, hidden)):
-            button.setEnabled(bool(targets))
+        buttons = [button for button, targets in ((restore, hidden), (hide, keys)) if targets]
+        for button in buttons:
             button.setAccessibleName(f"{button.text()}: {title}")
-        facts = [cost(sum(it.tokens for it in shown))] if shown else []
+        facts = [
+            cost(tokens) if (tokens := sum(it.tokens for it in shown)) else _("Varies")
+        ] * bool(shown)
         facts += [_("{count} hidden").format(count=len(hidden))] if hidden else []
-        sizes = label(" · ".join(facts), "caption")
-        return row(ShortLabel(title), STRETCH, sizes, hide, restore, gap=12, margins=(12, 8))
+        sizes = label(" · ".join(facts) or _("Only the newest, which stay"), "caption")
+        return row(ShortLabel(title), STRETCH, sizes, *buttons, gap=12, margins=(12, 8))

@@ -14,6 +14,7 @@ from nagori.ui.context.watch import ContextWatch
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of
+from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, column
 from nagori.widgets.pills import Pills
 
@@ -23,6 +24,7 @@ class CleanupDialog(Dialog):
         super().__init__(navigator.window, _("Clean up the context"), 640)
         self._navigator, self._chat = navigator, chat
         self.gauge = Gauge(navigator, 6)
+        self._room = label(kind="caption", wrap=True)
         self.at_once = AtOnce(navigator, chat, self.show_fault)
         self.by_type, self.by_item = ByType(navigator, chat), ByItem(navigator, chat)
         self._pages = {"all": self.at_once, "type": self.by_type, "item": self.by_item}
@@ -32,7 +34,7 @@ class CleanupDialog(Dialog):
         self._levels.chosen.connect(self._show_level)
         self._show_level("all")
         self._restore = Button(_("Restore everything"), lambda: navigator.run(self._restore_all()))
-        body = column(self.gauge, self._levels, self._stack, gap=12, grow=self._stack)
+        body = column(self.gauge, self._room, self._levels, self._stack, gap=12, grow=self._stack)
         self.lay_out(body, self._restore, STRETCH, Button(_("Close"), self.reject))
         self.resize(680, min(660, navigator.window.height()))
         self._was_refused = False
@@ -50,6 +52,8 @@ class CleanupDialog(Dialog):
         if isinstance(inventory, NagoriError):
             self.show_fault(str(inventory))
             return
+        room = _("{percent}% full, given the room that is kept for the reply and for recall.")
+        self._room.setText(room.format(percent=inventory.percent))
         for page in (self.at_once, self.by_type, self.by_item):
             page.show_inventory(inventory)
 

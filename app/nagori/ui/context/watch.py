@@ -35,16 +35,16 @@ class ContextWatch:
     ) -> None:
         self._navigator, self._owner, self._show, self._pause = navigator, owner, show, pause
         self._measuring: asyncio.Task[Any] | None = None
-        self._rounds = 0
+        self._round = ""
         navigator.redraw_on(owner, self._again, *_CHANGES)
         navigator.listen(owner, events.ReplyChanged, self._follow_tools)
 
     def _follow_tools(self, event: events.ReplyChanged) -> None:
         live = self._navigator.companion.replies.live.get(event.chat)
-        if live and live.sweep and live.chat is self._navigator.chat:
-            before, self._rounds = self._rounds, live.sweep.rounds.tokens
-            if before != self._rounds:
-                self._again()
+        rounds = live.sweep.rounds.rounds if live and live.sweep else ()
+        if rounds and rounds[-1].key != self._round:
+            self._round = rounds[-1].key
+            self._again()
 
     def _again(self) -> None:
         if self._measuring:
