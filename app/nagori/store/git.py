@@ -60,6 +60,8 @@ def repository(root: Path) -> Iterator["Repository"]:
 class Repository:
     root: Path
     repo: Repo
+    _blobs: dict[ObjectID, bytes] = field(default_factory=dict)
+    """Trees that are read together share most of their files."""
 
     @property
     def head(self) -> ObjectID | None:
@@ -92,12 +94,17 @@ class Repository:
         assert isinstance(commit, Commit)
         return commit
 
+    def _blob(self, id: ObjectID) -> bytes:
+        if id not in self._blobs:
+            self._blobs[id] = self.repo.object_store.get_raw(id)[1]
+        return self._blobs[id]
+
     def tree(self, commit: ObjectID | None, take: Callable[[str, bytes], bytes | None]) -> Tree:
         """`take` gives a file's content as it is to be read, or `None` to set it apart."""
         tree, store = Tree(), self.repo.object_store
         for entry in iter_tree_contents(store, self._commit(commit).tree if commit else None):
             path = entry.path.decode(errors="surrogateescape")
-            data = take(path, store.get_raw(entry.sha)[1]) if stat.S_ISREG(entry.mode) else None
+            data = take(path, self._blob(entry.sha)) if stat.S_ISREG(entry.mode) else None
             if data is None:
                 tree.apart[entry.path] = entry.mode, entry.sha
             else:

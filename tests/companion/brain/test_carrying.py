@@ -124,15 +124,15 @@ async def test_version_one_comes_in_as_notes(computers, tmp_path):
     assert await desk.words() == ["2025-01-02 · ::DECIDED{use sqlite}"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-async def test_claude_codes_memory_as_a_folder_or_file_by_file(computers, tmp_path, encoding):
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+async def test_claude_codes_memory_as_a_folder_or_file_by_file(computers, tmp_path, encoding, end):
     desk, laptop = computers
     texts = {
         "MEMORY.md": "- [Role](role.md) — job\n\n## Build\nRun make.\n```\n# not a heading\n```\n",
         "role.md": "---\ndescription: >\n  Sam's\n  job\nmetadata:\n  type: user\n---\nA vet.",
         "tests.md": "---\nname: tests\ndescription: Testing\ntype: feedback\n---\nNo mocks.\n",
     }
-    saved = {name: it.replace("\n", "\r\n").encode(encoding) for name, it in texts.items()}
+    saved = {name: it.replace("\n", end).encode(encoding) for name, it in texts.items()}
     folder = lay(tmp_path / "project" / "memory", saved)
     await bring(desk, folder.parent)
     for name in texts:

@@ -276,6 +276,15 @@ async def test_a_file_that_is_broken_is_no_deletion_and_its_words_are_kept(pair)
     assert "day: soon" in conflict.other
 
 
+async def test_an_export_can_go_on_as_a_synced_folder(pair):
+    desk, laptop = pair
+    await desk.learn("Sam has a cat")
+    await desk.brains.export(desk.scope, desk.folder)
+    (desk.folder / ".gitignore").write_text("CLAUDE.md\n")
+    await sync(desk, laptop)
+    assert await desk.words() == await laptop.words() == ["Sam has a cat"]
+
+
 async def test_a_folder_that_is_gone_deletes_nothing(computers):
     desk, _laptop = computers
     await desk.learn("Sam has a cat")
@@ -317,7 +326,7 @@ async def test_a_folder_of_other_files_or_of_another_memory_is_refused(computers
 
 
 @pytest.mark.parametrize(
-    "seed", [1, 2, 3, *(pytest.param(it, marks=pytest.mark.slow) for it in range(4, 40))]
+    "seed", [1, 2, *(pytest.param(it, marks=pytest.mark.slow) for it in range(3, 40))]
 )
 async def test_two_homes_converge_and_no_wording_is_lost(pair, seed):
     chance = random.Random(seed)

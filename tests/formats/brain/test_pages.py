@@ -29,6 +29,9 @@ AWKWARD = [
     "\u2028",
 ]
 RISKY = ["password", "Token", "sk", "-", "ghp", "_", "abc123def456", ": ", " ", "密码", "Bearer "]
+PREFIXES = "xoxb- glpat- github_pat_ ghs_ gho_ ghu_ ya29. sk_live_ rk_live_ tskey- AIza lxmcp_"
+MORE_PREFIXES = "cfat_ pplx- nvapi- r8_ npm_ ghr_ sk_test_ csk- tvly- ASIA 12345678:AA"
+LABELS = "Secret Token AccessKey API_KEY CorpID EncodingAESKey passwd root/ 口令 パスワード"
 texts = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=4), max_size=8).map("".join)
 risky = st.lists(st.sampled_from([*RISKY, "://a:", "@", "\n", '"']), max_size=8).map("".join)
 
@@ -86,7 +89,10 @@ def test_no_memory_gives_a_file_or_a_listing_that_fails_the_scan(text, title, ce
         "ghp_" + "x",
         "locale sk-SK",
         "AKIA" + "AB12",
-        "xoxb-" + "12345678",
+        *(start + "12345678" for start in PREFIXES.split()),
+        *(f"{label}={'a1' * 6}" for label in LABELS.split()),
+        *(f"{label} {'a1' * 16}" for label in ("private_key_id", "账户", "密钥")),
+        *(start + "a1B2" * 8 for start in MORE_PREFIXES.split()),
         "eyJ" + ".".join(["abcdefghijk"] * 3),
         "Bearer " + "a" * 16,
         "postgres://ana:hunter@db",

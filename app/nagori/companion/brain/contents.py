@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from pathlib import PurePosixPath
+from functools import lru_cache
 
 import msgspec
 from msgspec.structs import replace
@@ -57,8 +57,8 @@ class Contents:
 
 
 def is_memory_file(path: str) -> bool:
-    named = PurePosixPath(path.lower())
-    return named.parts[0] == "memory" and named.suffix == ".md" and named.name != "memory.md"
+    named = path.lower()
+    return path.startswith("memory/") and named.endswith(".md") and named != LISTING.lower()
 
 
 def persona_item(name: str, fields: Mapping[str, str]) -> Item:
@@ -154,6 +154,7 @@ class Reader:
                 contents.shown[id] = path, passage
 
 
+@lru_cache(maxsize=1024)
 def _is_file(place: str) -> bool:
     return paths.file_path(place) == place and place not in (paths.TABLES, *paths.INDEXES)
 

@@ -11,6 +11,7 @@ from nagori.companion.brain.carried import persona_of, second_summaries, taken_b
 from nagori.companion.brain.contents import PERSONA_ID, Contents, Reader, Tables
 from nagori.companion.imported import Imported
 from nagori.domain.chat import Scope, new_id, now
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Add, Change, Define, Item, Restore, Step, Table
 from nagori.domain.people import Card, Character, Persona
@@ -50,8 +51,10 @@ class BrainImport:
             faults = read.contents.faults.items()
             importing.outcome.faults += [cannot.format(file=shown(k), cause=v) for k, v in faults]
             importing.outcome.skipped += self.source.left_out()
-            if read.contents.items or read.pages or not faults:
+            if read.contents.items or read.pages:
                 await importing.store(lambda _report: self._store(read))
+            elif not faults:
+                raise NagoriError(_("It holds no memories."))
 
     def _read(self, report: Report) -> _Read:
         with naming(self.source.path):

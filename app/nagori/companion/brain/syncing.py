@@ -67,7 +67,11 @@ class Sync:
 
     def _fetch(self, report: Report) -> tuple[Ref, ObjectID | None] | None:
         with repository(self.root) as git:
-            return self.remote.fetch(git, _ticking(report, _("Fetching"))) if self.remote else None
+            return (
+                self.remote.fetch(git, _ticking(report, _("Fetching from the remote")))
+                if self.remote
+                else None
+            )
 
     async def _join(self, theirs: ObjectID | None) -> None:
         companion, scope = self.companion, self.scope
@@ -131,7 +135,7 @@ class Sync:
                     "git, or sync into an empty folder."
                 )
                 refuse_secrets(secrets_in(list(git.unsent(tip, theirs)), report), advice)
-                self.remote.push(git, branch, tip, _ticking(report, _("Pushing")))
+                self.remote.push(git, branch, tip, _ticking(report, _("Sending to the remote")))
 
 
 def _ticking(report: Report, label: str) -> Callable[[], None]:

@@ -10,7 +10,7 @@ from dulwich.objects import ObjectID
 from nagori.companion.brain.links import Agreed
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.progress import Report
+from nagori.domain.progress import Progress, Report
 from nagori.formats.brain.check import refuse_secrets, secrets_in
 from nagori.formats.brain.folder import (
     INDEX,
@@ -59,26 +59,28 @@ def _is_old_brain(root: Path) -> bool:
 def read_versions(root: Path, remote: ObjectID | None, agreed: Agreed, report: Report) -> Versions:
     with repository(root) as git:
         _on_a_branch = git.branch
-        head = _tree(git, git.head)
+        head = _tree(git, git.head, report)
         folder = read_folder(root, report, _watching(git, head))
         advice = _("Nothing was synced, because of secrets. Take them out, and sync again.")
         refuse_secrets(secrets_in(list(folder.items()), report), advice)
         is_related = any(git.holds(it, agreed.commit.encode()) for it in (git.head, remote))
         if git.holds(git.head, remote) or not remote:
             return Versions(folder, Tree(), {}, head, agreed if is_related else Agreed())
-        theirs, fork = _tree(git, remote), _tree(git, git.fork_of(git.head, remote))
+        theirs, fork = _tree(git, remote, report), _tree(git, git.fork_of(git.head, remote), report)
     if INDEX not in theirs.files and not all(map(_HARMLESS.fullmatch, theirs.files)):
         raise NagoriError(_("The remote holds something other than a brain."))
     head.apart = {path: it for path, it in head.apart.items() if path not in fork.apart}
     return Versions(folder, theirs, fork.files, head, agreed if is_related else Agreed())
 
 
-def _tree(git: Repository, commit: ObjectID | None) -> Tree:
+def _tree(git: Repository, commit: ObjectID | None, report: Report) -> Tree:
     seen: set[str] = set()
     total = 0
 
     def take(path: str, data: bytes) -> bytes | None:
         nonlocal total
+        if len(seen) % 1000 == 0:
+            report(Progress(_("Reading the brain")))
         check_file_size(path, len(data))
         check_size(total := total + len(data), MAX_BYTES)
         check_count(len(seen), MAX_FILES)

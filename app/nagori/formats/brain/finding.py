@@ -85,5 +85,5 @@ def _head(path: Path) -> str:
         if path.is_file():
             with path.open("rb") as file:
                 head = file.read(_HEAD_BYTES)
-            return head.decode(json.detect_encoding(head), "replace").lstrip()
+            return head.decode(json.detect_encoding(head), "replace").replace("\r", "\n")
     return ""

@@ -41,7 +41,7 @@ def is_safe(path: str) -> bool:
 
 def text_of(data: bytes) -> str:
     """With plain line ends. Raises `UnicodeError`."""
-    return data.decode(json.detect_encoding(data)).replace("\r\n", "\n")
+    return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def plain(path: str, data: bytes) -> bytes:
@@ -108,7 +108,8 @@ def require_as_read(root: Path, before: Files, after: Files) -> None:
             raise FileFault(_("{file} is a link, or is inside one.").format(file=root / path))
         if path not in before and path.casefold() in removed:
             continue
-        if (read_one(root, path) if (root / path).exists() else None) != before.get(path):
+        held = read_one(root, path) if (root / path).exists() else None
+        if held not in (before.get(path), after.get(path)):
             message = _("{file} was changed meanwhile, or git ignores it. Nothing was overwritten.")
             raise FileFault(message.format(file=root / path))
 

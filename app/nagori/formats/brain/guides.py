@@ -1,5 +1,6 @@
 """The files that lead a reader through a brain: entry files, the listing and the log."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 from urllib.parse import quote
@@ -40,13 +41,13 @@ def listing(entries: Iterable[tuple[str, str, str]]) -> str:
 
 
 def _line(title: str, path: str, hook: str) -> str:
-    link = "".join(it if it.isalnum() else quote(it) for it in path)
+    link = re.sub(r"[^\w./-]", lambda found: quote(found[0]), path)
     line = f"- [{_inert(title)}]({link}) — {_inert(hook)}\n"
     return "" if secrets.scan(line) else line
 
 
 def _inert(text: str) -> str:
-    return text.translate(str.maketrans({it: f"\\{it}" for it in "\\[]<"}))
+    return re.sub(r"[\\\[\]<]", r"\\\g<0>", text)
 
 
 def log_entry(day: date, line: str) -> str:

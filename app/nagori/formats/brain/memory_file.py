@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from hashlib import blake2b
 from typing import Any, NamedTuple, TypeVar
+from unicodedata import normalize
 
 import yaml
 from msgspec.structs import replace
@@ -27,6 +28,7 @@ LONGEST_HOOK = 100
 _OWN = "nagori"
 _ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_LINE_END = re.compile(r"\r\n?|\n")
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\s]+")
 
 
@@ -45,7 +47,7 @@ class MemoryFile(NamedTuple):
 
 def id_for(*content: str) -> str:
     """The same words give the same id in any home, however their lines are broken."""
-    words = "\0".join(" ".join(it.split()) for it in content)
+    words = normalize("NFC", "\0".join(map(one_line, content)))
     return blake2b(words.encode(errors="replace"), digest_size=8).hexdigest()
 
 
@@ -55,14 +57,18 @@ def one_line(text: str) -> str:
 
 def tidied(item: Item) -> Item:
     """As its file gives it back: without what names this home's messages, or stray white space."""
-    cells = {one_line(key): _trimmed(cell) for key, cell in item.cells.items() if cell.strip()}
+    cells = {
+        one_line(key): _trimmed(cell)
+        for key, cell in item.cells.items()
+        if cell.strip("\0").strip()
+    }
     lines = {name: one_line(getattr(item, name)) for name in ("title", "category", "subtype")}
     local: dict[str, Any] = {"basis": {}, "quotes": (), "origins": (), "recalled": 0}
     return replace(item, text=_trimmed(item.text), cells=cells, trashed=None, **lines, **local)
 
 
 def _trimmed(text: str) -> str:
-    return "\n".join(line.rstrip() for line in text.replace("\0", "").strip().split("\n"))
+    return "\n".join(line.rstrip() for line in _LINE_END.split(text.replace("\0", "").strip()))
 
 
 def without_secrets(item: Item, columns: Mapping[str, str]) -> Item:

@@ -10,7 +10,7 @@ from nagori.formats.brain.memory_file import UNDATED, id_for, tidied, uncommente
 LONGEST_NOTE = 1200
 """Recall shows no more of one memory, so a longer section is cut between its lines."""
 
-_HEADING = re.compile(r"#{1,6} +(.*)")
+_HEADING = re.compile(r"#{1,6}\s+(.*)")
 _LINK = re.compile(r"\s*[-*] \[.*\]\([^()]*\.md\).*|\s*@\S+\s*", re.IGNORECASE)
 _WRAPPER = re.compile(r"\s*(?:::[A-Z_]+\{|\})\s*")
 

@@ -33,6 +33,26 @@ _PATTERNS = {
     r"([0-9a-fA-F]{64}|[0-9a-fA-F]{40}|[0-9a-fA-F]{32})(?![0-9a-fA-F])",
 }
 _COMPILED = {kind: re.compile(pattern, re.ASCII) for kind, pattern in _PATTERNS.items()}
+_HINTS = (
+    *("-----b", "ghp_", "ghs_", "gho_", "ghu_", "ghr_"),
+    *("lxmcp_", "sk-", "sk_", "rk_", "akia", "asia", "cfat_", "xox", "glpat-", "ya29."),
+    *(
+        "github_pat_",
+        "key",
+        "aiza",
+        "xai-",
+        "hf_",
+        "pplx-",
+        "nvapi-",
+        "r8_",
+        "npm_",
+        "tvly-",
+        ":aa",
+    ),
+    *("eyj", "bearer", "://", "passw", "root/", "secret", "token", "corpid", "account"),
+    *("密", "口令", "パスワード", "账户"),
+)
+"""Every pattern holds one of these, and most memories hold none."""
 _PEM_BODY = re.compile(r"-----BEGIN.*(?:\r?\n[A-Za-z0-9+/=]{16,})*(?:\r?\n(?:.*\r?\n)?-----END.*)?")
 _KNOWN_START = re.compile(r"^(?:sk-|ghp_|lxmcp_|cfat_)")
 
@@ -45,6 +65,8 @@ class Hit(NamedTuple):
 
 
 def _spans(text: str) -> Iterator[tuple[int, int, str]]:
+    if not any(map(text.lower().__contains__, _HINTS)):
+        return
     for kind, pattern in _COMPILED.items():
         for found in pattern.finditer(text):
             yield *found.span(found.lastindex or 0), kind

@@ -19,7 +19,9 @@ PERSONA = ("description", "personality", "scenario", "first_mes", "mes_example")
 
 _CLAIMS = "nagori_shows"
 _MARKED = re.compile(r"<!-- nagori:(\w+) -->\n?(.*?)\n?<!-- /nagori:\1 -->", re.DOTALL)
-_PART = re.compile(r"^## .*(?:part (?:one|two|1|2)\b|第[一二]部).*$", re.IGNORECASE | re.MULTILINE)
+_PART = re.compile(
+    r"^##\s.*(?:part\s(?:one|two|1|2)\b|第[一二]部).*$", re.IGNORECASE | re.MULTILINE
+)
 _PLACEHOLDER = re.compile(r"<[^<>\n]+>")
 
 
@@ -62,12 +64,12 @@ def _parts(body: str) -> tuple[str, str]:
 
 def _says_something(text: str) -> bool:
     """Headings and a template's `<placeholders>` do not."""
-    return bool(re.search(r"\w", _PLACEHOLDER.sub("", re.sub(r"(?m)^#+ .*", "", text))))
+    return bool(re.search(r"\w", _PLACEHOLDER.sub("", re.sub(r"(?m)^#+[^\S\n].*", "", text))))
 
 
 def passages_in(body: str) -> Iterator[str]:
     """Each line of a GENE is a passage of its own, under the block's first line."""
-    body = re.sub(r"(?m)^(?:#+ .*|```.*)$", "", uncommented(body))
+    body = re.sub(r"(?m)^(?:#+[^\S\n].*|```.*)$", "", uncommented(body))
     lines, done = blocks.lines_of(body), 0
     for block in blocks.parse(body):
         yield from _paragraphs("".join(lines[done : block.start]))

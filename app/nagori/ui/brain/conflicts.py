@@ -39,7 +39,7 @@ def _card(conflict: Conflict, settle: Settle) -> QWidget:
         )
         for title, text, kind in (
             (_("Counts now"), current, "" if conflict.current else "muted"),
-            (_("Set aside"), conflict.other, ""),
+            (_("The version set aside"), conflict.other, ""),
         )
     )
     buttons = [button(_("Leave as it is"), "current"), button(_("Use the one set aside"), "other")]

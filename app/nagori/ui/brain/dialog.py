@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QLayout, QProgressBar, QWidget
 
-from nagori.companion.brain.brains import BrainChanged, told, told_exported
+from nagori.companion.brain.brains import BrainChanged, told, told_conflicts, told_exported
 from nagori.companion.brain.conflicts import Choice, Conflict
 from nagori.companion.brain.links import Link, Result
 from nagori.companion.events import JobsChanged
@@ -82,12 +82,14 @@ class BrainDialog(Dialog):
 
     def _place(self, link: Link) -> QLayout:
         self._folder = line_edit(_("Folder"), link.folder)
-        self._remote = line_edit(_("Remote"), link.remote, "https://example.com/you/brain.git")
-        self._token = secret_edit(_("Token"))
+        self._remote = line_edit(_("Remote"), link.remote, _("None, so it stays on this computer"))
+        self._token = secret_edit(_("Access token"))
         choose = Button(_("Choose…"), lambda: self._navigator.run(self._choose(), self))
-        hint = _("A private repository's https or ssh address, or a folder. It may stay empty.")
+        hint = _("A private repository's https or ssh address, or a folder.")
         token = frame(
-            field(_("Token"), self._token, _("It is kept with your keys, never in the folder."))
+            field(
+                _("Access token"), self._token, _("It is kept with your keys, never in the folder.")
+            )
         )
 
         def offer_token() -> None:
@@ -168,14 +170,18 @@ class BrainDialog(Dialog):
         return await self._shown_above(self._brains.sync(self._scope))
 
     async def _shown_above(self, syncing: Awaitable[Result]) -> str:
-        """A sync's result, good or bad, is on its own card."""
+        """A sync's result, good or bad, is on its own card, unless the dialog was closed."""
         try:
-            await syncing
+            result = await syncing
         except NagoriError as error:
             last = (await self._brains.link_of(self._scope)).last
             if not (last and last.fault == str(error) and self._is_open):
                 raise
-        return ""
+            return ""
+        if self._is_open:
+            return ""
+        found = await self._brains.conflicts(self._scope)
+        return told_conflicts(len(found)) if found else told(result)
 
     async def _unlink(self) -> str:
         await self._brains.unlink(self._scope)

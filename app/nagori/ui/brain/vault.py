@@ -24,7 +24,7 @@ class VaultPanel(QWidget):
         self._brains, self._scope = brains, scope
         title = _("Other computers' public keys")
         self._others = TextBox(title, "\n".join(others), (2, 5))
-        self._others.setPlaceholderText("age1…")
+        self._others.setPlaceholderText(_("One to a line. Each starts with age1."))
         about = _(
             "Your AI sources' keys stay here unless you seal them. Then they travel encrypted, and "
             "only the computers listed below can take them."
