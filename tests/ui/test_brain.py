@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLineEdit
 from nagori.domain.chat import Scope
 from nagori.domain.memory import Add, Edit
 from nagori.ui.brain.actions import BRAIN
-from tests.support.brains import fact
+from tests.support.brains import fact, git_server
 from tests.support.driver import until
 
 
@@ -60,3 +60,19 @@ async def test_export_check_and_import_from_the_dialog(app, tmp_path):
     await app.choose_file(folder)
     await app.sees("Imported memories for")
     assert await words(app) == ["Sam rows"]
+
+
+async def test_a_token_is_asked_for_a_web_address_and_then_kept(app, tmp_path):
+    await open_brain(app)
+    assert not app.named("Access token", QLineEdit)
+    with git_server(tmp_path / "served", "opensesame") as address:
+        app.named("Folder", QLineEdit).setText(str(tmp_path / "brain"))
+        app.named("Remote", QLineEdit).setText(address)
+        await app.click("Sync now")
+        await app.sees("wants a token")
+        await until(app.dialog.sync.isEnabled)
+        (token := app.named("Access token", QLineEdit)).setText("opensesame")
+        await app.click("Sync now")
+        await app.sees("Synced at")
+    await until(token.placeholderText)
+    assert not token.text()

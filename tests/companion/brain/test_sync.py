@@ -12,7 +12,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.memory import Define, Edit, Move, Restore, Table
 from nagori.domain.people import Card
 from nagori.formats.brain.check import check_folder
-from nagori.memory import places
+from nagori.memory import places, traits
 from tests.support.brains import DAY, sync
 from tests.support.minding import edit, events
 
@@ -129,6 +129,22 @@ async def test_a_swiped_memory_stays_gone_when_the_record_of_the_last_sync_is_lo
     next(desk.home.root.rglob("*.agreed.json")).unlink()
     await sync(desk, laptop)
     assert await desk.words() == await laptop.words() == []
+
+
+async def test_a_trait_is_confirmed_elsewhere_only_while_its_sightings_are_kept(pair):
+    desk, laptop = pair
+    for _sighting in range(3):
+        chat = await desk.say("Shorter", "Yes.\n<userTrait>seen: likes short answers</userTrait>")
+
+    async def standing():
+        await sync(desk, laptop)
+        [trait] = (await laptop.memory()).at(traits.PLACE)
+        return traits.standing_of(trait, date.today())
+
+    assert await standing() == "confirmed"
+    assert "T:likes short answers" in (laptop.folder / "soul" / "soul.md").read_text("utf-8")
+    await swipe(desk, chat)
+    assert await standing() == "tentative"
 
 
 async def test_a_correction_that_is_undone_brings_the_old_fact_back_everywhere(pair):
