@@ -1,7 +1,7 @@
 """How much of each prompt repeats the one before, by its text and by llama.cpp's own count.
 
 python benchmarks/prompt_cache.py LOG [--context TOKENS] [--turns N] [--reply LINES] [--llama]
-                                      [--recalled N] [--model GGUF]
+                                      [--recalled N] [--reply-room TOKENS] [--model GGUF]
 python benchmarks/prompt_cache.py LOG --live [--turns N] [--model GGUF]
 
 LOG is a SillyTavern log, whose lines serve as questions and as scripted replies. Memory, tables,
@@ -81,6 +81,7 @@ async def main(options, root, model, writer):
     await house.open()
     sources, preferences = house.companion.sources, house.companion.preferences
     preferences.set(MOST_LINES, options.recalled)
+    preferences.set(REPLY_TOKENS, options.reply_room)
     try:
         if options.live:
             sources.choose(Source(name=BUILT_IN, protocol=BUILT_IN, model=options.model))
@@ -96,7 +97,7 @@ async def main(options, root, model, writer):
         if options.llama:
             report_counts(await replay(house, model.requests, options))
     finally:
-        await house.companion.close()
+        await house.companion.close(5)
 
 
 if __name__ == "__main__":
@@ -106,6 +107,7 @@ if __name__ == "__main__":
     parser.add_argument("--turns", type=int, default=200)
     parser.add_argument("--reply", type=int, default=2, help="lines of the log in each reply")
     parser.add_argument("--recalled", type=int, default=MOST_LINES.default)
+    parser.add_argument("--reply-room", type=int, default=REPLY_TOKENS.default)
     parser.add_argument("--model", default=MODEL_ID)
     parser.add_argument("--llama", action="store_true")
     parser.add_argument("--live", action="store_true")

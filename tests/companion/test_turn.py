@@ -12,6 +12,7 @@ from nagori.companion.sent import read_sent
 from nagori.domain.errors import NagoriError
 from nagori.domain.model import BUILT_IN, Image, Source
 from nagori.domain.people import Card
+from nagori.features.context import SELF_CLEANING
 from nagori.prompt.layout import finish_prompt
 from tests.support.homes import texts, until
 from tests.support.scripted import Failure, Reply
@@ -209,6 +210,8 @@ async def test_what_was_sent_stays_exact_after_edits_branches_and_saving_again(h
 
 
 async def test_snapshots_grow_with_the_turns_and_hold_the_card_once(house):
+    # Its one notice would fall into one of the two spans that are compared.
+    house.companion.preferences.set(SELF_CLEANING, False)
     await house.companion.characters.save(Card(name="Mira", description="Long ago. " * 300))
     chat, sizes = await house.start(), []
     folder = house.home.characters / chat.character / "sent"

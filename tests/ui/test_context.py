@@ -17,6 +17,12 @@ async def opened(app, model):
     return await until(lambda: app.dialog)
 
 
+async def hide(app, title):
+    """The lines are made anew after each change, and have no size until they are laid out."""
+    await until(lambda: (it := app.named(f"Hide: {title}")) and not it.visibleRegion().isEmpty())
+    await app.click(f"Hide: {title}")
+
+
 async def test_one_message_is_hidden_marked_and_restored_from_the_chat(app, model):
     dialog = await opened(app, model)
     await app.click("Item by item")
@@ -34,9 +40,9 @@ async def test_one_message_is_hidden_marked_and_restored_from_the_chat(app, mode
 async def test_a_type_is_hidden_and_everything_restored(app, model):
     await opened(app, model)
     await app.click("By type")
-    await app.click("Hide: Only the character's")
+    await hide(app, "Only the character's")
     await app.sees("2 hidden")
-    await app.click("Hide: Recall")
+    await hide(app, "Recall")
     await app.sees("1 hidden")
     await app.click("Restore everything")
     await until(lambda: " hidden" not in app.seen(app.dialog))

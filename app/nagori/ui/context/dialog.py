@@ -11,6 +11,7 @@ from nagori.ui.context.by_item import ByItem
 from nagori.ui.context.by_type import ByType
 from nagori.ui.context.gauge import Gauge
 from nagori.ui.context.watch import ContextWatch
+from nagori.ui.context.words import brief
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of
@@ -52,8 +53,11 @@ class CleanupDialog(Dialog):
         if isinstance(inventory, NagoriError):
             self.show_fault(str(inventory))
             return
-        room = _("{percent}% full, given the room that is kept for the reply and for recall.")
-        self._room.setText(room.format(percent=inventory.percent))
+        room = _(
+            "{percent}% full, since {reply} tokens are kept for the reply and {notes} for recall."
+        )
+        reply, notes = brief(inventory.plan.reply_tokens), brief(inventory.plan.note_tokens)
+        self._room.setText(room.format(percent=inventory.percent, reply=reply, notes=notes))
         for page in (self.at_once, self.by_type, self.by_item):
             page.show_inventory(inventory)
 

@@ -41,17 +41,16 @@ class Gauge(QWidget):
         self._meter = Meter(_("Context"))
         self._names = {kind: ShortLabel(_(it[0]), "caption") for kind, it in _KINDS.items()}
         self._entries = {}
-        legend = QGridLayout()
+        self._columns = columns
+        self._legend = legend = QGridLayout()
         legend.setSpacing(4)
         for at, (kind, name) in enumerate(self._names.items()):
             dot = _dot(getattr(theme(), _KINDS[kind][1]))
             self._entries[kind] = frame(row(dot, name, STRETCH, gap=4))
-            legend.addWidget(self._entries[kind], at // columns, at % columns)
             legend.setColumnStretch(at % columns, 1)
         head = row(label(_("Context")), STRETCH, self.total, *tools, gap=4)
         self.setLayout(column(head, self._meter, legend))
-        for kind in _OCCASIONAL:
-            self._entries[kind].hide()
+        self._show_legend(Counter())
 
     def show_inventory(self, inventory: Inventory | NagoriError) -> None:
         if isinstance(inventory, NagoriError):
@@ -66,7 +65,15 @@ class Gauge(QWidget):
         )
         for kind, name in self._names.items():
             name.setText(f"{_(_KINDS[kind][0])} {brief(tokens[kind])}")
-            self._entries[kind].setVisible(bool(tokens[kind]) or kind not in _OCCASIONAL)
+        self._show_legend(tokens)
+
+    def _show_legend(self, tokens: Counter[str]) -> None:
+        listed = [kind for kind in _KINDS if tokens[kind] or kind not in _OCCASIONAL]
+        for kind, entry in self._entries.items():
+            self._legend.removeWidget(entry)
+            if kind in listed:
+                self._legend.addWidget(entry, *divmod(listed.index(kind), self._columns))
+            entry.setVisible(kind in listed)
 
     def _by_kind(self, inventory: Inventory) -> Counter[str]:
         remembering = {it.id for it in self._features if MEMORY in (it.switch, *it.needs)}
