@@ -14,6 +14,7 @@ from tests.support.scripted import Failure, Reply, ScriptedModel
 
 pytestmark = pytest.mark.usefixtures("in_one_piece")
 
+DIALOGUE = "\n\n".join(f"Mira: Have a great day, number {n}!" for n in range(6))
 PART = "They talked of rivers, part"
 
 
@@ -46,7 +47,9 @@ async def test_each_block_is_summarised_as_it_leaves_at_the_cost_of_one_cache_mi
     assert all(f"Reply {n}" in everything for n in range(1, 36))
 
 
-@pytest.mark.parametrize("answer", [Failure(400, "No."), "NONE", "I'm sorry, I can't help."])
+@pytest.mark.parametrize(
+    "answer", [Failure(400, "No."), "NONE", "I'm sorry, I can't help.", DIALOGUE], ids=range(4)
+)
 async def test_a_failing_summary_costs_no_reply_and_is_tried_once_a_block(house, writer, answer):
     asked = []
     writer.default = lambda prompt: (asked.append("Summary so far" in prompt), answer)[1]

@@ -36,6 +36,7 @@ MOST_MESSAGES = 2000
 MOST_SUMMARY_TOKENS = 1000
 MOST_REQUEST_TOKENS = 64_000
 LEAST_MESSAGE_TOKENS = 40
+RAMBLING_LINES = 5
 SHORTEST_SUMMARY = 12
 """In characters. Less is a model's way of saying that it has nothing."""
 
@@ -143,7 +144,7 @@ class Summaries:
         text = (await exchange.answer()).strip()
         if is_refusal(text):
             raise DeclinedError
-        if len(text) < SHORTEST_SUMMARY:
+        if len(text) < SHORTEST_SUMMARY or _rambles(text, {it.speaker for it in messages}):
             raise NagoriError(_("The model wrote no summary."))
         # A service may ignore the limit, and the summary must not grow from block to block.
         return clipped(_UNFINISHED.sub("", text) if exchange.is_cut else text, tokens * 3 // 2)
@@ -193,6 +194,14 @@ def _fitted(lines: Sequence[str], tokens: int) -> str:
             break
         tokens -= cost
     return "\n".join(clipped(line, most - 1) for line in lines)
+
+
+def _rambles(text: str, speakers: Set[str]) -> bool:
+    """A weak model goes on with the dialogue, or loops. What it invents must not pass for past."""
+    lines = [line for line in map(str.strip, text.splitlines()) if line]
+    openings = tuple(name + colon for name in speakers for colon in ":：")
+    spoken = sum(line.startswith(openings) for line in lines)
+    return max(spoken, len(lines) - len(set(lines))) >= max(RAMBLING_LINES, len(lines) // 3)
 
 
 def _masked(text: str, messages: Sequence[Message]) -> str:
