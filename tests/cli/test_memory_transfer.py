@@ -16,5 +16,5 @@ def test_a_memory_goes_in_is_edited_by_hand_and_comes_out(bare):
     assert bare.json("memory", "tables", *apart)[0][0]["rows"] == [["=West"]]
     for command in (("memory", "end-today"), ("memory", "catch-up"), ("export", "facts")):
         fault = bare.run(*command, "--character", "Wren", "--universe", "nope", code=1)
-        assert "no universe “nope”. This character has: Winter, main." in fault
+        assert "no universe “nope”. This character has: Main universe, Winter." in fault
     assert "Nothing has happened today" in bare.run("memory", "end-today", *apart)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from nagori.companion.companion import Companion
 from nagori.ui.chat.message_row import MessageRow
+from nagori.ui.overhaul import carry_out
 from nagori.ui.window import Window
 from nagori.widgets.cards import CardView
 
@@ -73,6 +74,14 @@ class Driver:
     async def restart(self):
         await self.close()
         await self.start()
+
+    async def overhauled(self):
+        """Do what the app does when its window closes for an overhaul, and say how that went."""
+        overhaul = await until(lambda: self.window.overhaul)
+        await self.close()
+        account = await carry_out(overhaul, self.home)
+        await self.start()
+        return account
 
     @property
     def panels(self):

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
+from functools import partial
 
 import qasync
 from PySide6.QtCore import QEvent, QTimer, Signal
@@ -16,6 +17,8 @@ from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
 from nagori.domain.errors import NagoriError
 from nagori.store.home import Home
+from nagori.store.overhaul import Overhaul
+from nagori.ui.navigator import Work
 from nagori.ui.window import Window
 
 Hosting = Callable[[Companion, Callable[[], None]], AbstractAsyncContextManager[None]]
@@ -62,6 +65,19 @@ def quit_on_signals(window: Window) -> None:
 
 async def _show(app: _App, home: Home, hosting: Hosting) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(8))
+    overhaul = await _visit(app, home, hosting)
+    while overhaul:
+        from nagori.ui.overhaul import carry_out, tell
+
+        account = await carry_out(overhaul, home)
+        telling = partial(tell, title=overhaul.title, account=account)
+        overhaul = await _visit(app, home, hosting, telling)
+
+
+async def _visit(
+    app: _App, home: Home, hosting: Hosting, first: Callable[[Window], Work] | None = None
+) -> Overhaul | None:
+    """The life of one window, and of the companion behind it."""
     companion = Companion(home)
     window = Window(app, companion)
     sys.excepthook = lambda _kind, error, _trace: companion.events.fault(explained(error))
@@ -74,6 +90,11 @@ async def _show(app: _App, home: Home, hosting: Hosting) -> None:
     try:
         async with hosting(companion, window.come_forward):
             window.navigator.run(window.start())
+            if first:
+                window.navigator.run(first(window))
             await window.closed.wait()
     finally:
         await companion.close()
+    if overhaul := window.overhaul:
+        window.deleteLater()
+    return overhaul

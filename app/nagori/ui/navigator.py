@@ -69,6 +69,8 @@ class Navigator(QObject):
     voice_changed = Signal()
     window_wanted = Signal()
     quit_wanted = Signal()
+    overhaul_wanted = Signal(object)
+    """The window closes for this `Overhaul`, and a new one opens after it."""
     closing = Signal()
     """The app is about to end. Its window may have been closed long before."""
     dressed = Signal()

@@ -19,6 +19,7 @@ from nagori.companion.events import ApprovalsChanged, CharactersChanged, Setting
 from nagori.companion.options import AUTOMATIC, LANGUAGE, SOURCE
 from nagori.domain.i18n import _
 from nagori.pet.options import SHOWN
+from nagori.store.overhaul import Overhaul
 from nagori.ui.actions import ACTIONS
 from nagori.ui.chat.composer import local_files
 from nagori.ui.musing.intents import wake_idle_work
@@ -46,6 +47,8 @@ class Window(QMainWindow):
         super().__init__()
         self.closed = asyncio.Event()
         self.navigator = navigator = Navigator(companion, self)
+        self.overhaul: Overhaul | None = None
+        """What it closed for, if the app is to go on."""
         self._app, self._companion = app, companion
         self._asking: asyncio.Task[object] | None = None
         self._qt_words = QTranslator(self)
@@ -68,6 +71,7 @@ class Window(QMainWindow):
         navigator.listen(self, ApprovalsChanged, self._call_owner)
         navigator.window_wanted.connect(self.come_forward)
         navigator.quit_wanted.connect(self.ask_to_quit)
+        navigator.overhaul_wanted.connect(self.ask_to_quit)
         self.setMinimumSize(_SMALLEST)
         if not companion.preferences.get(SOURCE):
             navigator.page = "welcome"
@@ -165,22 +169,23 @@ class Window(QMainWindow):
             self.ask_to_quit()
             event.setAccepted(self.closed.is_set())
 
-    def ask_to_quit(self) -> None:
+    def ask_to_quit(self, overhaul: Overhaul | None = None) -> None:
         """The user's Quit, which closing the window is only while there is no pet."""
         if not self.navigator.unsaved:
-            self.quit()
+            self.quit(overhaul)
         elif self._asking is None or self._asking.done():
-            self._asking = self.navigator.run(self._quit_if_agreed())
+            self._asking = self.navigator.run(self._quit_if_agreed(overhaul))
 
-    async def _quit_if_agreed(self) -> None:
+    async def _quit_if_agreed(self, overhaul: Overhaul | None) -> None:
         for may_go in list(self.navigator.unsaved):
             if may_go in self.navigator.unsaved and not await may_go():
                 return
-        self.quit()
+        self.quit(overhaul)
 
-    def quit(self) -> None:
+    def quit(self, overhaul: Overhaul | None = None) -> None:
         """End the app with no question, as a signal must."""
         if not self.closed.is_set():
+            self.overhaul = overhaul
             self._put_away()
             self.navigator.closing.emit()
             self.closed.set()

@@ -1,0 +1,30 @@
+"""Running an overhaul from a terminal."""
+
+import time
+
+from nagori.cli.console import Console
+from nagori.cli.running import PROGRESS_SECONDS
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.domain.progress import Progress
+from nagori.store.home import Home
+from nagori.store.overhaul import Overhaul
+
+
+def carry_out(overhaul: Overhaul, console: Console) -> None:
+    """No companion is opened, so it also works on a home that is too damaged for one."""
+    home, last_told = Home.default(), time.monotonic()
+
+    def report(progress: Progress) -> None:
+        nonlocal last_told
+        if time.monotonic() - last_told > PROGRESS_SECONDS:
+            last_told = time.monotonic()
+            console.err(progress.spelled())
+
+    if not (lock := home.claim()):
+        message = _("Nagori is using {folder}. Close it first, or do this in its window.")
+        raise NagoriError(message.format(folder=home.root))
+    try:
+        console.out(overhaul.work(home, report) + "\n")
+    finally:
+        lock.release()
