@@ -12,10 +12,12 @@ from nagori.senses.speech_options import SPEAK
 from nagori.ui import library_intents as library
 from nagori.ui import tending, transfer
 from nagori.ui.action import Action, Run, on_chat
+from nagori.ui.backups.actions import BACKUPS
 from nagori.ui.books.opening import edit_book
 from nagori.ui.brain.actions import BRAIN
 from nagori.ui.chat import intents
 from nagori.ui.context.actions import CONTEXT
+from nagori.ui.diagnostics.actions import DIAGNOSTICS
 from nagori.ui.dialogs.character import edit_character
 from nagori.ui.dialogs.macros import edit_macros
 from nagori.ui.dialogs.memory_presets import edit_memory_presets
@@ -28,10 +30,12 @@ from nagori.ui.dialogs.settings import edit_settings
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.files.asking import choose_project, open_sandbox
 from nagori.ui.handoffs.actions import HANDOFFS
+from nagori.ui.help.actions import HELP
 from nagori.ui.musing.actions import MUSING
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import THEME
 from nagori.ui.screen.parts import is_paused, is_watching
+from nagori.ui.trash.actions import TRASH
 from nagori.ui.universes.actions import UNIVERSES
 from nagori.widgets.buttons import MenuItem
 from nagori.widgets.theme import theme
@@ -287,6 +291,10 @@ ACTIONS = {action.id: action for action in (
     Action("screen-log", N_("What was sent of the screen"), _browse_captures, "", "history"),
     Action("mcp", N_("MCP servers…"), _edit_servers, "", "computer", "app"),
     Action("settings", N_("Settings"), _settings, "Ctrl+,", "sliders", "app"),
+    *BACKUPS,
+    *DIAGNOSTICS,
+    *HELP,
+    *TRASH,
     Action("home", N_("Open the data folder"), _open_home, "", "file", "app"),
     Action("quit", N_("Quit"), lambda it: it.quit_wanted.emit(), "Ctrl+Q", "close", "app"),
 )}

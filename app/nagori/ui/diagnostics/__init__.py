@@ -1,0 +1,1 @@
+"""The window's part in diagnostics and the security centre."""

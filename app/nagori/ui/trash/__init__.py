@@ -1,0 +1,1 @@
+"""The window's part in the trash and erasing."""
