@@ -1,12 +1,14 @@
 """How much of each prompt repeats the one before, by its text and by llama.cpp's own count.
 
 python benchmarks/prompt_cache.py LOG [--context TOKENS] [--turns N] [--reply LINES] [--llama]
-                                      [--recalled N] [--reply-room TOKENS] [--model GGUF]
+                                      [--recalled N] [--reply-room TOKENS]
+                                      [--model GGUF | --stand-in]
 python benchmarks/prompt_cache.py LOG --live [--turns N] [--model GGUF]
 
 LOG is a SillyTavern log, whose lines serve as questions and as scripted replies. Memory, tables,
 recall and summaries are on, and every third reply edits a table. With --llama the requests are then
 sent, in order, to the built-in server. With --live the built-in model writes everything itself.
+--stand-in gives the server a model that is fast at any context: see stand_in.py.
 """
 
 import argparse
@@ -19,6 +21,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from benchmarks.stand_in import write_stand_in
 from nagori.companion.options import MEMORY_SOURCE, REPLY_TOKENS
 from nagori.domain.model import BUILT_IN, Finished, PromptMessage, Request, Sampling, Source, Usage
 from nagori.features.recall import MOST_LINES
@@ -111,8 +114,12 @@ if __name__ == "__main__":
     parser.add_argument("--model", default=MODEL_ID)
     parser.add_argument("--llama", action="store_true")
     parser.add_argument("--live", action="store_true")
+    parser.add_argument("--stand-in", action="store_true")
     options = parser.parse_args()
     if (options.llama or options.live) and options.model == MODEL_ID:
         ensure_on_disk()
     with tempfile.TemporaryDirectory() as root, ScriptedModel() as model, ScriptedModel() as writer:
+        if options.stand_in:
+            target = Path(root) / "stand-in.gguf"
+            options.model = str(write_stand_in(ensure_on_disk(), target, options.context))
         asyncio.run(main(options, Path(root), model, writer))

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -199,12 +200,11 @@ class Chats:
     async def delete_message(self, chat: Chat, message_id: str) -> Undo:
         await chat.delete(message_id)
         await self._changed(chat)
+        return lambda: self.restore_message(chat, message_id)
 
-        async def undo() -> None:
-            await chat.restore(message_id)
-            await self._changed(chat)
-
-        return undo
+    async def restore_message(self, chat: Chat, message_id: str) -> None:
+        await chat.restore(message_id)
+        await self._changed(chat)
 
     async def rename(self, chat: Chat, title: str) -> None:
         await chat.describe(title=" ".join(title.split()))
@@ -231,11 +231,10 @@ class Chats:
         shelf = await self._library.shelf(chat.character)
         trashed = await shelf.throw_away(chat.id)
         self._events.emit(ChatChanged(chat.character, chat.id))
+        return lambda: self.take_back(chat.character, trashed)
 
-        async def undo() -> None:
-            await self._changed(await shelf.take_back(trashed))
-
-        return undo
+    async def take_back(self, character: str, trashed: Path) -> None:
+        await self._changed(await (await self._library.shelf(character)).take_back(trashed))
 
     async def _changed(self, chat: Chat) -> None:
         (await self._library.shelf(chat.character)).note(chat)

@@ -71,6 +71,7 @@ if TYPE_CHECKING:
     from nagori.companion.mcp_servers import McpServers
     from nagori.companion.musing.musing import Musing
     from nagori.companion.rebuilding import Rebuilding
+    from nagori.companion.trash import Trash
     from nagori.companion.watching import Watching
 
 MCP_FILE = "mcp.json"
@@ -239,6 +240,12 @@ class Companion:
         from nagori.companion.handoffs.keeper import Handoffs
 
         return Handoffs(self)
+
+    @cached_property
+    def trash(self) -> "Trash":
+        from nagori.companion.trash import Trash
+
+        return Trash(self)
 
     def speak(self, system_locale: str) -> str:
         """Translate from now on into the language of the settings, and say which that is."""

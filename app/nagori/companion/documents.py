@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -10,8 +11,9 @@ from nagori.domain.chat import new_id
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.documents import Document, Kind, document_path, read_documents
-from nagori.store.files import readable_json, replace_file
+from nagori.store.files import read_json, readable_json, replace_file
 from nagori.store.home import Home
+from nagori.store.trash import keep_copy
 
 
 class Documents:
@@ -49,6 +51,8 @@ class Documents:
             document = replace(document, known_as=before.known_as or before.name)
         path = document_path(self._home, self.kind, document.id)
         async with self._writing:
+            if before and _parts(before) - _parts(document):
+                await asyncio.to_thread(keep_copy, self._home, path)
             await asyncio.to_thread(lambda: replace_file(path, readable_json(document)))
             self._by_id[document.id] = document
         self._events.emit(DocumentsChanged(self.kind))
@@ -58,7 +62,28 @@ class Documents:
         """Move a document to the trash, and return the way to undo that."""
         path = document_path(self._home, self.kind, document_id)
         async with self._writing:
-            await asyncio.to_thread(self._home.throw_away, path)
-            document = self._by_id.pop(document_id)
+            trashed = await asyncio.to_thread(self._home.throw_away, path)
+            del self._by_id[document_id]
         self._events.emit(DocumentsChanged(self.kind))
-        return lambda: self.save(document)
+        return lambda: self.take_back(trashed)
+
+    async def take_back(self, trashed: Path) -> None:
+        """An earlier version changes places with the present one."""
+        path = document_path(self._home, self.kind, trashed.stem)
+        async with self._writing:
+            document = await asyncio.to_thread(read_json, trashed, Document)
+            if path.exists():
+                await asyncio.to_thread(self._home.throw_away, path)
+            await asyncio.to_thread(self._home.take_back, trashed)
+            self._by_id[trashed.stem] = replace(document, id=trashed.stem)
+        self._events.emit(DocumentsChanged(self.kind))
+
+
+def _parts(document: Document) -> set[str]:
+    """Names its entries, scripts and prompts."""
+    held = (document.data.get(name) for name in ("entries", "scripts", "prompts"))
+    listed = (part.values() if isinstance(part, dict) else part or () for part in held)
+    parts = (it for each in listed for it in each if isinstance(it, dict))
+    return {
+        str(it.get("uid", it.get("id", it.get("identifier", at)))) for at, it in enumerate(parts)
+    }

@@ -12,6 +12,7 @@ from nagori.domain.i18n import _
 from nagori.prompt.macros import is_built_in
 from nagori.store.files import read_json, readable_json, replace_file
 from nagori.store.home import Home
+from nagori.store.trash import Scrap, keep_scrap
 
 T = TypeVar("T")
 
@@ -48,6 +49,7 @@ class _Table(Generic[T]):
 class Macros(_Table[str]):
     def __init__(self, home: Home, events: Events) -> None:
         super().__init__(home.root / "macros.json", dict[str, str], events)
+        self._home = home
 
     async def save(self, macros: Mapping[str, str]) -> None:
         for name in macros:
@@ -61,6 +63,9 @@ class Macros(_Table[str]):
                 message = _("“{name}” is a built-in macro. Choose another name.")
                 raise NagoriError(message.format(name=name))
         async with self._writing:
+            for name, text in self._held.items():
+                if name not in macros and text not in macros.values():
+                    await asyncio.to_thread(keep_scrap, self._home, Scrap("macro", name, text))
             await self._store(dict(macros))
         self._events.emit(SettingChanged("macros"))
 

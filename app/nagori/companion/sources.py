@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import importlib
 import os
+import re
 import time
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -31,6 +32,7 @@ from nagori.providers.address import request_address
 from nagori.providers.builtin.runner import BuiltInModel
 from nagori.store.home import Home
 from nagori.store.keys import read_key, write_key
+from nagori.store.trash import Scrap, keep_scrap
 
 if TYPE_CHECKING:
     from nagori.providers.client import ModelClient, ModelInfo
@@ -144,6 +146,13 @@ class Sources:
             request_address(source)
 
     async def remove(self, name: str) -> None:
+        """It goes to the trash without its key, and without a password in an address."""
+        if source := self.named(name):
+            url, proxy = (
+                re.sub(r"(?<=//)[^/]*@|\?.*", "", it) for it in (source.url, source.proxy)
+            )
+            scrap = Scrap("source", name, replace(source, url=url, proxy=proxy))
+            await asyncio.to_thread(keep_scrap, self._home, scrap)
         await self._store_key(name, "")
         self._preferences.set_sources([source for source in self.all if source.name != name])
         self._repoint(name, "")

@@ -212,6 +212,12 @@ class Forget(_Step, frozen=True):
     origin: Origin
 
 
+class Erase(_Step, frozen=True):
+    """These items were erased for good. No import or sync may bring them back."""
+
+    items: tuple[str, ...]
+
+
 class Read(_Step, frozen=True):
     """The messages with these marks have been searched for facts."""
 
@@ -253,6 +259,7 @@ Step = (
     | Withhold
     | Release
     | Forget
+    | Erase
     | Read
     | Close
     | Dream

@@ -16,6 +16,7 @@ from nagori.domain.memory import (
     Define,
     Dream,
     Edit,
+    Erase,
     Finish,
     Forget,
     Item,
@@ -243,6 +244,9 @@ def _other_line(step: Step) -> str:
                 "{count} message read for facts", "{count} messages read for facts", len(marks)
             )
             return text.format(count=len(marks))
+        case Erase(erased):
+            text = ngettext("{count} memory erased", "{count} memories erased", len(erased))
+            return text.format(count=len(erased))
         case Dream(day):
             return _("{day} was dreamt").format(day=day)
         case Close(day):

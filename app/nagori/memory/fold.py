@@ -13,6 +13,7 @@ from nagori.domain.memory import (
     Close,
     Define,
     Edit,
+    Erase,
     Finish,
     Forget,
     Item,
@@ -41,6 +42,7 @@ class Fold:
         self.withheld: list[Origin] = []
         self.read: list[tuple[str, ...]] = []
         self.closed: set[date] = set()
+        self.erased: set[str] = set()
         self.discarded: set[str] = set()
         """The items that the user, and not a model by itself, has ever put in the trash."""
         self._dormant: dict[str, tuple[ItemStep, ...]] = {}
@@ -58,7 +60,7 @@ class Fold:
 
     def _apply(self, step: Step, change: Change) -> None:
         match step:
-            case Add(item):
+            case Add(item) if item.id not in self.erased:
                 self._add(item, change.sources)
             case Touch(touched):
                 for item in filter(None, map(self.items.get, touched)):
@@ -70,6 +72,8 @@ class Fold:
                 self.withheld.append(origin)
             case Release(origin) if origin in self.withheld:
                 self.withheld.remove(origin)
+            case Erase(erased):
+                self.erased.update(erased)
             case Read(marks):
                 self.read.append(marks)
             case Close(day):

@@ -84,6 +84,12 @@ class Chat:
         """The parent for a new message."""
         return self._tree.ids[self._tree.tip] or None
 
+    @property
+    def deleted(self) -> list[str]:
+        """The ids of the messages that were deleted, and can be restored."""
+        tree = self._tree
+        return [tree.ids[node] for node in sorted(tree.deleted) if tree.offsets[node] != LOST]
+
     def transcript(self) -> LogTranscript:
         if self._transcript is None:
             self._transcript = LogTranscript.of(self.path, self._tree)

@@ -32,6 +32,10 @@ class Home:
         return self.root / "screen"
 
     @property
+    def trash(self) -> Path:
+        return self.root / "trash"
+
+    @property
     def characters(self) -> Path:
         return self.root / "characters"
 
@@ -56,15 +60,18 @@ class Home:
                 return None
         return lock
 
+    def new_parcel(self) -> Path:
+        """A folder in the trash for one deleted thing. It is not made yet."""
+        return self.trash / f"{now():%Y-%m-%d}-{new_id()[:6]}"
+
     def throw_away(self, path: Path) -> Path:
         """Move a file or folder to the trash, under the path that it had, and say where it is."""
-        day = f"{now():%Y-%m-%d}-{new_id()[:6]}"
-        trashed = self.root / "trash" / day / path.relative_to(self.root)
+        trashed = self.new_parcel() / path.relative_to(self.root)
         with writing(trashed):
             return path.rename(trashed)
 
     def take_back(self, trashed: Path) -> None:
-        path = self.root.joinpath(*trashed.relative_to(self.root / "trash").parts[1:])
+        path = self.root.joinpath(*trashed.relative_to(self.trash).parts[1:])
         if path.exists():
             message = _("{file} has been made again, so the deleted one stays in the trash.")
             raise NagoriError(message.format(file=path))

@@ -40,6 +40,8 @@ class ChatSummary(Struct, frozen=True):
     branched_from: str | None
     copy_of: str
     moved: datetime | None
+    deleted: int
+    """How many of its messages are."""
 
     @classmethod
     def of(cls, chat: Chat) -> "ChatSummary":
@@ -50,7 +52,7 @@ class ChatSummary(Struct, frozen=True):
         last = max(last, info.created) if info.branched_from else last
         about = (chat.id, chat.stamp, info.scope, info.title, info.archived, length)
         descent = (info.created, info.branched_from, info.copy_of, info.moved)
-        return cls(*about, first, last, heard, *descent)
+        return cls(*about, first, last, heard, *descent, len(chat.deleted))
 
 
 class Shelf:

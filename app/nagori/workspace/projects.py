@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from nagori.domain.chat import Scope
+from nagori.domain.errors import NagoriError
 from nagori.store.files import FORMAT, read_json, readable_json, replace_file, writing
 from nagori.store.home import Home
+from nagori.store.trash import Scrap, keep_scrap
 from nagori.workspace.folder import Folder, is_sensitive
 
 if TYPE_CHECKING:
@@ -26,6 +28,12 @@ class CommandRules(Struct):
     deny: list[str] = []
     allow: dict[str, list[str]] = {}
     """By project, since `make` is only as safe as the Makefile."""
+
+    @property
+    def listed(self) -> set[tuple[str, str]]:
+        """Each rule after its project. One that denies has none."""
+        allowed = ((project, rule) for project, rules in self.allow.items() for rule in rules)
+        return {*allowed, *(("", rule) for rule in self.deny)}
 
 
 class Projects:
@@ -84,7 +92,7 @@ class Projects:
     def boundaries(self) -> "Boundaries":
         from nagori.workspace.boundaries.store import Boundaries
 
-        return Boundaries(self._boundaries)
+        return Boundaries(self._home, self._boundaries)
 
     async def boundaries_in(self, scope: Scope) -> "list[Boundary]":
         """Nothing is loaded for an owner who never set one."""
@@ -101,4 +109,7 @@ class Projects:
         return await asyncio.to_thread(read)
 
     async def keep_rules(self, rules: CommandRules) -> None:
+        with suppress(NagoriError):
+            for project, rule in sorted((await self.rules()).listed - rules.listed):
+                await asyncio.to_thread(keep_scrap, self._home, Scrap("rule", rule, project))
         await asyncio.to_thread(replace_file, self._rules, readable_json(rules))

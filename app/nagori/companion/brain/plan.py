@@ -93,6 +93,7 @@ class Planner:
         """`earlier_pages` are this home's hand-offs before it took in the folder's."""
         own, warnings = self._own, tuple(self._unreadable())
         shared = self._merged(self._fork.items, self._ours.items, self._theirs.items)
+        shared = {id: it for id, it in shared.items() if id not in own.memory.fold.erased}
         held = all_carried(own.memory, own.today, self._report)
         held[PERSONA_ID] = self._persona(shared)
         wanted = self._without_the_gone(self._merged(self._base, held, shared))

@@ -18,6 +18,8 @@ from nagori.store.files import (
     replace_file,
     stamp_of,
 )
+from nagori.store.home import Home
+from nagori.store.trash import Scrap, keep_scrap
 from nagori.workspace.boundaries.wording import without_never
 
 LONGEST = 300
@@ -30,8 +32,8 @@ class _File(Struct):
 
 
 class Boundaries:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, home: Home, path: Path) -> None:
+        self._home, self._path = home, path
         self._read: tuple[str, list[Boundary]] = ("", [])
         self._changing = asyncio.Lock()
 
@@ -68,6 +70,8 @@ class Boundaries:
         )
 
     async def remove(self, ids: Collection[str]) -> None:
+        for lifted in (it for it in await self.all() if it.id in ids):
+            await asyncio.to_thread(keep_scrap, self._home, Scrap("boundary", lifted.never, lifted))
         await self._change(lambda kept: [it for it in kept if it.id not in ids])
 
     async def _change(self, change: Callable[[list[Boundary]], list[Boundary]]) -> None:

@@ -1,0 +1,1 @@
+"""Erasing for good: the one thing that rewrites logs. It runs while no companion is open."""

@@ -1,0 +1,142 @@
+"""Everything that was deleted, as one list, and the way back for each kind."""
+
+import asyncio
+import shutil
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from nagori.companion.erasing.wish import Wish
+from nagori.companion.events import PersonasChanged
+from nagori.domain.errors import NagoriError
+from nagori.domain.handoffs import Boundary
+from nagori.domain.i18n import N_, _
+from nagori.domain.model import Source
+from nagori.store.files import reading
+from nagori.store.trash import Parcel, Scrap, parcels, read_scrap, title_of
+
+if TYPE_CHECKING:
+    from nagori.companion.companion import Companion
+
+KINDS = {
+    "character": N_("Character"),
+    "chat": N_("Chat"),
+    "message": N_("Message"),
+    "presets": N_("Preset"),
+    "worldbooks": N_("World book"),
+    "regex": N_("Regex scripts"),
+    "personas": N_("Persona"),
+    "source": N_("Source"),
+    "server": N_("MCP server"),
+    "macro": N_("Macro"),
+    "rule": N_("Command rule"),
+    "boundary": N_("Boundary"),
+    "file": N_("File"),
+}
+
+
+@dataclass(frozen=True)
+class Deleted:
+    id: str
+    kind: str
+    title: str
+    at: datetime
+    """When it was deleted; for a message, when it was written."""
+    about: str
+    wish: Wish
+    """What erases it for good."""
+    restore: Callable[[], Awaitable[object]]
+
+
+@dataclass
+class Trash:
+    """Deleted memories are in the ledger, and the Memory tab lists them."""
+
+    companion: "Companion"
+
+    async def listed(self) -> list[Deleted]:
+        """The newest first."""
+        home = self.companion.home
+        things = await asyncio.to_thread(lambda: list(map(self._thing, parcels(home))))
+        for character in self.companion.characters.all:
+            things += await self._messages(character.id)
+        return sorted(things, key=lambda thing: thing.at, reverse=True)
+
+    def _thing(self, parcel: Parcel) -> Deleted:
+        kind, about, companion = parcel.kind, "", self.companion
+        if kind == "scrap":
+            try:
+                kind = read_scrap(parcel).kind
+            except NagoriError:
+                kind = "file"
+        elif kind == "chat" and (owner := companion.characters.get(parcel.parts[1])):
+            about = owner.name
+        elif companion.home.root.joinpath(*parcel.parts).exists():
+            about = _("an earlier version")
+        title, name = title_of(parcel) or _("New chat"), parcel.folder.name
+        restore = partial(self._restore, parcel)
+        return Deleted(name, kind, title, parcel.at, about, Wish(parcels=(name,)), restore)
+
+    async def _messages(self, character: str) -> list[Deleted]:
+        companion, things = self.companion, []
+        shelf = await companion.library.shelf(character)
+        for summary in [it for it in shelf.summaries.values() if it.deleted]:
+            chat = await shelf.open(summary.id)
+            for message in filter(None, map(chat.find, chat.deleted)):
+                names = ", ".join(attachment.name for attachment in message.attachments)
+                # One that was erased has left only its place in the chat.
+                if title := companion.replies.shown(message).strip() or message.text or names:
+                    about = f"{message.speaker} · {summary.title or _('New chat')}"
+                    wish = Wish(character, messages=(message.id,), with_replies=False)
+                    restore = partial(companion.chats.restore_message, chat, message.id)
+                    id = f"{chat.id} {message.id}"
+                    things.append(Deleted(id, "message", title, message.at, about, wish, restore))
+        return things
+
+    async def _restore(self, parcel: Parcel) -> None:
+        companion = self.companion
+        shelves = (companion.presets.stored, companion.books, companion.scripts)
+        if documents := next((it for it in shelves if it.kind == parcel.kind), None):
+            await documents.take_back(parcel.path)
+        elif parcel.kind == "character":
+            await companion.characters.take_back(parcel.path)
+        elif parcel.kind == "scrap":
+            await self._put_back(await asyncio.to_thread(read_scrap, parcel))
+        elif parcel.parts[0] == "characters" and not companion.characters.get(parcel.parts[1]):
+            raise NagoriError(_("Restore its character first."))
+        elif parcel.kind == "chat":
+            await companion.chats.take_back(parcel.parts[1], parcel.path)
+        else:
+            await asyncio.to_thread(companion.home.take_back, parcel.path)
+            await companion.personas.load()
+            await companion.memory_presets.load()
+            companion.events.emit(PersonasChanged())
+        await asyncio.to_thread(shutil.rmtree, parcel.folder, ignore_errors=True)
+
+    async def _put_back(self, scrap: Scrap) -> None:
+        companion, projects = self.companion, self.companion.projects
+        with reading(companion.home.trash):
+            shape = {"source": Source, "boundary": Boundary}.get(scrap.kind, str)
+            data = msgspec.convert(scrap.data, shape)
+        if isinstance(data, Source):
+            await companion.sources.save(replace(data, name=companion.sources.free_name(data.name)))
+            companion.events.notify(_("Keys never go to the trash. Enter its key again."))
+        elif isinstance(data, Boundary):
+            await projects.boundaries.put(data)
+        elif scrap.kind == "server":
+            await companion.mcp.add(str(data))
+        elif scrap.kind == "macro":
+            if companion.macros.all.get(scrap.title, data) != data:
+                message = _("{file} has been made again, so the deleted one stays in the trash.")
+                raise NagoriError(message.format(file=scrap.title))
+            await companion.macros.save(companion.macros.all | {scrap.title: str(data)})
+        else:
+            rules = await projects.rules()
+            listed = rules.allow.setdefault(str(data), []) if data else rules.deny
+            listed += {scrap.title}.difference(listed)
+            await projects.keep_rules(rules)
