@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nagori.cli import brain, chat, memory, prompt, recall, sources, transcribe, transfer, universes
+from nagori.cli.console import Console
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.domain.model import PROTOCOLS
@@ -20,6 +21,13 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     about = _("A companion that remembers. Without a command, the window opens.")
     top = argparse.ArgumentParser(prog="nagori", description=about)
     top.set_defaults(run=None, run_alone=None)
+    top.add_argument(
+        "--version",
+        action="store_const",
+        dest="run_alone",
+        const=_tell_version,
+        help=_("print the version"),
+    )
     commands = top.add_subparsers(metavar="COMMAND")
     _add_chat(commands, folder.joinpath)
     _add_import(commands, folder.joinpath)
@@ -32,6 +40,12 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_transcribe(commands, folder.joinpath)
     _add_source(commands)
     return top
+
+
+def _tell_version(_flags: argparse.Namespace, console: Console) -> None:
+    from importlib.metadata import version
+
+    console.out(f"Nagori {version('nagori')}\n")
 
 
 def _positive(text: str) -> int:

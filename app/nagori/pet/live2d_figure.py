@@ -24,9 +24,21 @@ PATIENCE_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
+def require_runtime() -> None:
+    if find_spec("live2d"):
+        return
+    if getattr(sys, "frozen", False):
+        raise NagoriError(
+            _(
+                "This copy of Nagori was built without Live2D, which has a licence of its own. "
+                "Choose another look, or see “Installing” in the help to get Live2D."
+            )
+        )
+    raise NagoriError(_("Live2D is not installed. On macOS, install Nagori's live2d extra."))
+
+
 async def load_model(path: Path) -> "Live2DFigure":
-    if not find_spec("live2d"):
-        raise NagoriError(_("Live2D is not installed. On macOS, install Nagori's live2d extra."))
+    require_runtime()
     figure = Live2DFigure(*await asyncio.to_thread(_copied, path))
     try:
         await figure.loaded
@@ -64,7 +76,6 @@ class Live2DFigure(Figure):
         process.readyReadStandardError.connect(self._keep_log)
         process.finished.connect(self._ended)
         process.errorOccurred.connect(self._not_started)
-        # Importing the worker for its name is also how PyInstaller learns what it needs.
         is_frozen = getattr(sys, "frozen", False)
         process.start(
             sys.executable, [FROZEN_FLAG] if is_frozen else ["-P", "-m", live2d_worker.__name__]

@@ -7,7 +7,6 @@ import asyncio
 import math
 import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -74,13 +73,7 @@ async def run_command(
 
 def environment(without: Collection[str] = ()) -> dict[str, str]:
     dropped = {name.upper() for name in without}
-    kept = {name: value for name, value in os.environ.items() if name.upper() not in dropped}
-    if getattr(sys, "frozen", False):
-        # PyInstaller points this at the bundled libraries, which are not for other programs.
-        kept.pop("LD_LIBRARY_PATH", None)
-        if original := kept.pop("LD_LIBRARY_PATH_ORIG", None):
-            kept["LD_LIBRARY_PATH"] = original
-    return kept
+    return {name: value for name, value in os.environ.items() if name.upper() not in dropped}
 
 
 def _in_shell(command: str) -> str | list[str]:

@@ -11,6 +11,7 @@ from nagori.domain.people import Character
 from nagori.pet import options
 from nagori.pet.acting import Acting
 from nagori.pet.figure import FigureView
+from nagori.pet.live2d_figure import require_runtime
 from nagori.pet.wardrobe import Wardrobe
 from nagori.ui.dialogs.settings import settings_card
 from nagori.ui.navigator import Navigator
@@ -100,6 +101,8 @@ class PetDialog(Dialog):
                 await ask_folder(self, _("Choose a folder of pictures")) or ""
             )
         elif changes["look"] == "live2d" and (must_ask or not outfit.model):
+            self._look.pick(outfit.look)
+            require_runtime()
             kinds = _("Live2D models") + " (*.model3.json *model.json)"
             paths = await ask_files(self, _("Choose a Live2D model"), kinds, many=False)
             changes["model"] = str(paths[0]) if paths else ""
