@@ -9,7 +9,7 @@ from PIL import Image
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox
+from PySide6.QtWidgets import QApplication, QComboBox, QLabel
 
 from nagori.companion.events import MouthMoved, Remarked, Speaking
 from nagori.domain.pet import Outfit, Reaction
@@ -285,6 +285,18 @@ async def test_a_broken_model_gives_its_cause_and_the_mascot(app, pet, tmp_path)
     app.companion.outfits.keep(app.navigator.character.id, Outfit("live2d", model=str(path)))
     await until(lambda: "sleepy" in pet.body.figure.expressions)
     assert "texture.png is missing" in pet.bubble.note
+
+
+async def test_a_build_without_live2d_says_so_before_asking_for_a_model(app, monkeypatch):
+    monkeypatch.setattr("sys.frozen", True, raising=False)
+    monkeypatch.setattr("nagori.pet.live2d_figure.find_spec", lambda name: None)
+    ACTIONS["pet-settings"].start(app.navigator)
+    dialog = await until(lambda: app.dialog)
+    look = app.named("Appearance", QComboBox)
+    await app.choose(look, "A Live2D model")
+    await until(lambda: any("without Live2D" in it.text() for it in dialog.findChildren(QLabel)))
+    assert app.dialog is dialog
+    assert look.currentText() == "The card's pictures, if it has any"
 
 
 async def test_a_cards_expression_pictures_are_its_look(app, pet, tmp_path):

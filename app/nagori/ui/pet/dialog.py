@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLayout
 
 from nagori.companion.events import OutfitChanged
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.people import Character
 from nagori.pet import options
@@ -101,15 +102,21 @@ class PetDialog(Dialog):
                 await ask_folder(self, _("Choose a folder of pictures")) or ""
             )
         elif changes["look"] == "live2d" and (must_ask or not outfit.model):
-            self._look.pick(outfit.look)
-            require_runtime()
-            kinds = _("Live2D models") + " (*.model3.json *model.json)"
-            paths = await ask_files(self, _("Choose a Live2D model"), kinds, many=False)
-            changes["model"] = str(paths[0]) if paths else ""
+            changes["model"] = await self._ask_model()
         if all(changes.values()):
             self.show_fault("")
             self.wardrobe.alter(**changes)
         self._dress()
+
+    async def _ask_model(self) -> str:
+        try:
+            require_runtime()
+        except NagoriError as error:
+            self.show_fault(str(error))
+            return ""
+        kinds = _("Live2D models") + " (*.model3.json *model.json)"
+        paths = await ask_files(self, _("Choose a Live2D model"), kinds, many=False)
+        return str(paths[0]) if paths else ""
 
     def _take_figure(self) -> None:
         self.preview.fit(PREVIEW)
