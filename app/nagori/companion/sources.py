@@ -7,11 +7,14 @@ import importlib
 import os
 import re
 import time
-from collections.abc import AsyncGenerator
+from collections import Counter
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from nagori.companion.events import Events
 from nagori.companion.jobs import Jobs
@@ -22,6 +25,7 @@ from nagori.domain.i18n import _
 from nagori.domain.model import (
     BUILT_IN,
     PromptMessage,
+    Purpose,
     Request,
     Sampling,
     Source,
@@ -53,13 +57,19 @@ class Connection:
     source: Source
     key: str = field(repr=False)
     client: ModelClient
+    is_revoked: Callable[[], bool] = lambda: False
+    """Long work keeps its connection, and must not outlive the key."""
 
     def stream(self, request: Request) -> aclosing[AsyncGenerator[StreamEvent, None]]:
+        if self.is_revoked():
+            message = _("{name} needs a key. Add one in its settings.")
+            raise NagoriError(message.format(name=self.source.name))
         return aclosing(self.client.stream(self.source, self.key, request))
 
-    async def ask(self, text: str, max_tokens: int) -> str:
+    async def ask(self, text: str, max_tokens: int, purpose: Purpose = "other") -> str:
         sampling = Sampling(max_tokens=max_tokens, effort="off")
-        async with self.stream(Request((PromptMessage("user", text),), sampling)) as events:
+        request = Request((PromptMessage("user", text),), sampling, purpose=purpose)
+        async with self.stream(request) as events:
             return "".join([event.text async for event in events if isinstance(event, TextDelta)])
 
 
@@ -72,6 +82,7 @@ class Sources:
         self._built_in = BuiltInModel()
         self._client: ModelClient | None = None
         self._keys: dict[str, str] = {}
+        self._revocations: Counter[str] = Counter()
 
     @property
     def all(self) -> list[Source]:
@@ -89,6 +100,10 @@ class Sources:
     def built_in(self) -> Source:
         stored = (source for source in self.all if source.protocol == BUILT_IN)
         return next(stored, Source(name=BUILT_IN, protocol=BUILT_IN))
+
+    @property
+    def runner(self) -> BuiltInModel:
+        return self._built_in
 
     @property
     def for_replies(self) -> Source:
@@ -153,9 +168,19 @@ class Sources:
             )
             scrap = Scrap("source", name, replace(source, url=url, proxy=proxy))
             await asyncio.to_thread(keep_scrap, self._home, scrap)
+        self._revocations[name] += 1
         await self._store_key(name, "")
         self._preferences.set_sources([source for source in self.all if source.name != name])
         self._repoint(name, "")
+
+    async def forget_key(self, source: Source) -> None:
+        """The source stays. A variable that held its key is no longer read."""
+        self.update(replace(source, key_env=""))
+        await self._store_key(source.name, "")
+        self._revocations[source.name] += 1
+
+    async def has_key(self, source: Source) -> bool:
+        return bool(source.key_env or await self._stored_key(source.name))
 
     def _repoint(self, old: str, new: str) -> None:
         for setting in (SOURCE, MEMORY_SOURCE):
@@ -190,7 +215,9 @@ class Sources:
         """Make a source ready. For the built-in model that can mean a download."""
         client = await self._model_client()
         if source.protocol != BUILT_IN:
-            return Connection(source, await self.key_of(source) if key is None else key, client)
+            name, before = source.name, self._revocations[source.name]
+            key = await self.key_of(source) if key is None else key
+            return Connection(source, key, client, lambda: self._revocations[name] != before)
         with self._jobs.watched() as report:
             served = await self._built_in.serve(source, report, self._events.notify)
         return Connection(served.source, served.key, client)
@@ -203,7 +230,7 @@ class Sources:
         """Ask for a few words, and return how many seconds they took."""
         connection = await self.connect(source, key)
         began = time.monotonic()
-        await connection.ask("Say hello.", max_tokens=16)
+        await connection.ask("Say hello.", max_tokens=16, purpose="test")
         return time.monotonic() - began
 
     async def find_local(self) -> list[Source]:

@@ -29,7 +29,7 @@ from nagori.domain.memory import (
     Trash,
     Withhold,
 )
-from nagori.memory.places import APPOINTMENTS
+from nagori.memory.places import APPOINTMENTS, is_journal
 
 
 class Fold:
@@ -63,9 +63,7 @@ class Fold:
             case Add(item) if item.id not in self.erased:
                 self._add(item, change.sources)
             case Touch(touched):
-                for item in filter(None, map(self.items.get, touched)):
-                    day, times = change.at.date(), item.recalled + 1
-                    self.items[item.id] = replace(item, last_recalled=day, recalled=times)
+                self._touch(touched, change.at.date())
             case Define():
                 self.defines.append(step)
             case Withhold(origin) | Forget(origin):
@@ -81,6 +79,10 @@ class Fold:
             case _ if isinstance(step, ItemStep):
                 self._alter(step)
 
+    def _touch(self, touched: Iterable[str], day: date) -> None:
+        for item in filter(None, map(self.items.get, touched)):
+            self.items[item.id] = replace(item, last_recalled=day, recalled=item.recalled + 1)
+
     def _add(self, item: Item, sources: tuple[Origin, ...]) -> None:
         if known := self.items.get(item.id):
             self.items[item.id] = replace(
@@ -91,6 +93,9 @@ class Fold:
                 last_recalled=max(known.last_recalled or known.day, item.day),
             )
             return
+        if is_journal(item.place) and not item.quotes:
+            # An entry that a reply wrote retells that reply.
+            item = replace(item, quotes=sources)
         self.items[item.id] = replace(item, origins=sources) if sources else item
         # Its first origin was taken back. What was done to it meanwhile holds for this one.
         for step in self._dormant.pop(item.id, ()):

@@ -24,7 +24,7 @@ class Card:
     caption: str = ""
     links: tuple[MenuItem, ...] = ()
     menu: tuple[MenuItem | None, ...] = ()
-    """A double click runs the first."""
+    """A double click runs the first; if that is a separator, the first link."""
     title: str = ""
     look: Literal["", "muted", "struck", "heading"] = ""
     marked: tuple[str, ...] = ()
@@ -94,7 +94,7 @@ class CardView(QWidget):
         self.open_menu(event.globalPos())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if first := next(filter(None, self.card.menu or self.card.links), None):
+        if first := next(filter(None, (*self.card.menu[:1], *self.card.links)), None):
             first.run()
 
 

@@ -80,9 +80,12 @@ class Projects:
     def checkpoint(self, reply_id: str) -> "Checkpoint":
         from nagori.workspace.checkpoints import Checkpoint
 
+        return Checkpoint(self.checkpoint_folder(reply_id))
+
+    def checkpoint_folder(self, reply_id: str) -> Path:
         # An imported message's id can be any text.
         name = reply_id if reply_id.isalnum() else sha256(reply_id.encode()).hexdigest()
-        return Checkpoint(self.checkpoints / name)
+        return self.checkpoints / name
 
     @property
     def checkpoints(self) -> Path:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,7 @@ from nagori.domain.chat import Message
 from nagori.domain.i18n import _
 from nagori.domain.memory import Add, Change, Edit, Item
 from nagori.domain.progress import Progress, Report
+from nagori.store.files import read_json
 from nagori.store.ledger import Ledger
 
 
@@ -29,8 +31,12 @@ class Haul:
     items: dict[str, Item] = field(default_factory=dict)
     spoiled: dict[str, Item] = field(default_factory=dict)
     """Summaries of what goes. They lose their words, and wait to be rebuilt."""
+    reworded: set[str] = field(default_factory=set)
+    """Items that stay, but lose a wording that one of the messages gave them."""
     logs: list[Path] = field(default_factory=list)
     """Whole chats."""
+    is_mentioned: bool = False
+    """A title, a chat's summary or a hand-off holds the words."""
     shared: int = 0
     """How many of those chats' messages stay, because a branch has them too."""
     followers: set[str] = field(default_factory=set)
@@ -41,6 +47,16 @@ class Haul:
     """The attachments that no other message has."""
     times: list[datetime] = field(default_factory=list)
     """When each thing that goes was first written."""
+
+    @cached_property
+    def touched(self) -> set[str]:
+        """The items of which no copy may stay."""
+        return self.gone | self.reworded
+
+    @property
+    def gone(self) -> set[str]:
+        """The items whose words go."""
+        return {*self.items, *self.spoiled}
 
     def chats(self) -> list[Path]:
         return [log for folder in self.folders for log in sorted(folder.glob("chats/*.jsonl"))]
@@ -60,7 +76,13 @@ class _Said:
 
 def gather(haul: Haul, wish: Wish, report: Report) -> None:
     said, changes = _read_chats(haul, wish, report), _read_ledgers(haul)
-    chosen = {*wish.items, *_matching_items(changes, wish)}
+    books = (it / "handoffs.json" for it in haul.folders if (it / "handoffs.json").exists())
+    haul.is_mentioned |= bool(wish.words) and any(wish.is_in(read_json(it, object)) for it in books)
+    matching = _matching_items(changes, wish)
+    # A summary that merely mentions the words can be written again without them.
+    summaries = (it for change in changes for it in change.added() if it.basis or it.quotes)
+    haul.spoiled = {it.id: it for it in summaries if it.id in matching}
+    chosen = {*wish.items, *(matching - haul.spoiled.keys())}
     ids = {*wish.messages, *said.matching, *_only_in_logs(haul, said)}
     if wish.with_sources:
         ids |= _sources(set(wish.items), changes, said)
@@ -80,6 +102,8 @@ def _read_chats(haul: Haul, wish: Wish, report: Report) -> _Said:
     for done, log in enumerate(logs):
         report(Progress(_("Reading the chats"), done, len(logs)))
         for record in filter(None, (record for _line, record in lines_of(log))):
+            if record.get("op") != "message":
+                haul.is_mentioned |= wish.is_in(record.get("title"), record.get("text"))
             if record.get("op") == "chat":
                 said.copies[log] = str(record.get("copy_of", ""))
             elif record.get("op") == "message" and isinstance(id := record.get("id"), str):
@@ -165,14 +189,11 @@ def _follow_ledger(haul: Haul, changes: Sequence[Change], chosen: Set[str]) -> N
         if item.id not in staying:
             haul.items.setdefault(item.id, item)
             haul.times.append(change.at)
-    reworded = {
-        step.item
-        for change in changes
-        if rests_on(change, ids)
-        for step in change.steps
-        if isinstance(step, Edit)
-    }
-    haul.spoiled = _summaries_of({*haul.items, *reworded}, ids, changes, haul.items)
+    steps = [step for change in changes if rests_on(change, ids) for step in change.steps]
+    haul.reworded = {step.item for step in steps if isinstance(step, Edit)}
+    haul.reworded |= {step.item.id for step in steps if isinstance(step, Add)}
+    haul.times += [it.at for it in changes if any(each.id in haul.spoiled for each in it.added())]
+    haul.spoiled |= _summaries_of(haul.gone | haul.reworded, ids, changes, haul.items)
 
 
 def _summaries_of(

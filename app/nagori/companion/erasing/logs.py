@@ -46,8 +46,7 @@ class _Log:
         return {"lines": lines, "ms": recollection["ms"]}
 
     def _is_gone(self, line: Json) -> bool:
-        haul, item = self.haul, line.get("item")
-        is_erased = item in haul.items or item in haul.spoiled or line["message"] in haul.messages
+        is_erased = line.get("item") in self.haul.touched or line["message"] in self.haul.messages
         return is_erased or self.wish.is_in(line["text"])
 
     def _line(self, line: Json) -> Json:
@@ -69,7 +68,7 @@ def rewrite_chat(path: Path, haul: Haul, wish: Wish) -> None:
 
 
 def rewrite_ledger(folder: Path, haul: Haul, wish: Wish) -> None:
-    gone = {*haul.items, *haul.spoiled}
+    gone = haul.gone
     named = {
         (change.universe, change.audience)
         for change in Ledger(folder).changes

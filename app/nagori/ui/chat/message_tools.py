@@ -13,6 +13,7 @@ from nagori.ui.chat.message_body import INDENT, Shown
 from nagori.ui.dates import time_of
 from nagori.ui.dialogs.sent import show_sent
 from nagori.ui.navigator import Navigator
+from nagori.ui.trash.intents import erase_message
 from nagori.widgets.buttons import IconButton, MenuItem, open_menu
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Item, frame, row
@@ -79,6 +80,7 @@ class MessageTools:
                 lambda: run(intents.detach(*about)),
             ),
             (True, _("Delete"), "trash", "Del", lambda: run(intents.delete(*about))),
+            (True, _("Erase for good…"), "forget", "", lambda: run(erase_message(*about))),
         ]
         return [MenuItem(title, do, icon, key) for on, title, icon, key, do in offered if on]
 

@@ -14,6 +14,7 @@ from nagori.ui.dates import long_month, near_day
 from nagori.ui.memory.browser import Browser
 from nagori.ui.memory.item_editor import edit_item
 from nagori.ui.navigator import Navigator
+from nagori.ui.trash.intents import erase_memories
 from nagori.widgets.buttons import MenuItem
 from nagori.widgets.cards import Card
 
@@ -91,9 +92,11 @@ def _links(browser: Browser, item: Item) -> Iterator[MenuItem]:
 
 
 def item_menu(browser: Browser, item: Item) -> tuple[MenuItem | None, ...]:
-    if item.trashed:
-        return ()
     do = partial(doing, browser.navigator)
+    erasing = partial(erase_memories, browser.navigator, browser.scope.character, [item.id])
+    erase = do(_("Erase for good…"), erasing, "forget")
+    if item.trashed:
+        return None, erase
     menu: list[MenuItem | None] = [do(_("Edit…"), partial(edit_item, browser, item.id), "edit")]
     # A table's rows are in every prompt as they are.
     if item.id in browser.memory.live and places.layer_of(item.place) != "tables":
@@ -106,4 +109,4 @@ def item_menu(browser: Browser, item: Item) -> tuple[MenuItem | None, ...]:
     if item.origins:
         forgetting = partial(browser.forget, [item.id])
         menu.append(do(_("Forget it and its source"), forgetting, "forget"))
-    return tuple(menu)
+    return (*menu, erase)

@@ -16,6 +16,7 @@ from nagori.ui.memory.item_cards import doing, dotted, messages
 from nagori.ui.memory.item_editor import add_item
 from nagori.ui.memory.section import Emptiness, ItemSection, Listed, Section, top_line
 from nagori.ui.navigator import Navigator
+from nagori.ui.trash.intents import erase_memories
 from nagori.widgets.buttons import MenuItem, tool_button
 from nagori.widgets.cards import Card
 from nagori.widgets.labels import ShortLabel
@@ -83,7 +84,11 @@ class Trash(ItemSection):
         await self.browser.restore(ids)
 
     def menu(self) -> list[MenuItem | None]:
-        return [self.select_item()]
+        about = (self.navigator, self.browser.scope.character, list(self.cards.ids))
+        erase = doing(
+            self.navigator, _("Erase all for good…"), partial(erase_memories, *about), "forget"
+        )
+        return [self.select_item(), replace(erase, enabled=bool(self.cards.ids))]
 
 
 def deleted_chats(navigator: Navigator, scope: Scope) -> dict[str, ChatSummary]:

@@ -1,0 +1,84 @@
+"""The trash: everything that was deleted, to restore or to erase for good."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from operator import or_
+
+from nagori.companion.trash import KINDS, Deleted
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.memory.excerpt import excerpt
+from nagori.ui.dates import day_of
+from nagori.ui.memory.item_cards import doing, dotted
+from nagori.ui.memory.section import Listed
+from nagori.ui.navigator import Navigator
+from nagori.ui.trash.erasing import erase, erase_words
+from nagori.widgets.buttons import Button
+from nagori.widgets.cards import Card
+from nagori.widgets.dialogs import Dialog, answer_of
+from nagori.widgets.inputs import line_edit
+from nagori.widgets.layouts import STRETCH, column, row
+
+
+class TrashDialog(Dialog):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(navigator.window, _("Trash"), 600)
+        self._navigator, self._things = navigator, list[Deleted]()
+        self.listed, self._box = Listed(_("Trash")), line_edit(_("Search"), icon_name="search")
+        self._box.textChanged.connect(self._redraw)
+        self._empty = Button(
+            _("Empty the trash…"), lambda: navigator.run(self._erase(self._things))
+        )
+        self._empty.setEnabled(False)
+        memories = Button(_("Deleted memories"), self._show_memories, "link")
+        self.lay_out(
+            column(row(self._box, memories, grow=self._box), self.listed, grow=self.listed),
+            self._empty,
+            Button(_("Erase words…"), lambda: navigator.run(erase_words(navigator, self))),
+            STRETCH,
+            Button(_("Close"), self.accept, "primary"),
+        )
+        self.resize(760, 600)
+        navigator.run(self._load(), self)
+
+    async def _load(self) -> None:
+        self._things = await self._navigator.companion.trash.listed()
+        self._empty.setEnabled(bool(self._things))
+        self._redraw()
+
+    def _redraw(self) -> None:
+        sought = self._box.text().strip().casefold()
+        things = {it.id: it for it in self._things if sought in f"{it.title} {it.about}".casefold()}
+        about = _("What you delete waits here until you restore it or erase it.")
+        title = _("Nothing found") if self._things else _("The trash is empty")
+        self.listed.show_cards(things, self._card, ("trash", title, about))
+
+    def _card(self, thing: Deleted) -> Card:
+        do = partial(doing, self._navigator)
+        return Card(
+            excerpt(thing.title, (), 240),
+            dotted(day_of(thing.at), thing.about),
+            links=(do(_("Restore"), partial(self._restore, thing)),),
+            menu=(None, do(_("Erase for good…"), partial(self._erase, [thing]), "forget")),
+            tag=_(KINDS[thing.kind]),
+        )
+
+    async def _restore(self, thing: Deleted) -> None:
+        try:
+            await thing.restore()
+        except NagoriError as error:
+            self.show_fault(str(error))
+        else:
+            self.show_fault("")
+        await self._load()
+
+    async def _erase(self, things: Sequence[Deleted]) -> None:
+        await erase(self._navigator, reduce(or_, (thing.wish for thing in things)), self)
+
+    def _show_memories(self) -> None:
+        self.accept()
+        self._navigator.show_memory("trash")
+
+
+async def show_trash(navigator: Navigator) -> None:
+    await answer_of(TrashDialog(navigator))
