@@ -3,6 +3,7 @@
 
     python3 run.py [ARGUMENTS]         start Nagori
     python3 run.py test [ARGUMENTS]    run the tests with pytest
+    python3 run.py build [FLAGS]       build the app in dist/; --help lists the flags
 
 Versions are pinned under `packaging/`; `packaging/pin` regenerates them.
 """
@@ -69,6 +70,7 @@ APP_PACKAGES = (
     "libxtst6",
 )
 TEST_PACKAGES = (
+    "binutils",
     "espeak-ng",
     "git",
     "libgl1-mesa-dri",
@@ -273,10 +275,12 @@ def hand_over(program: Path, *arguments: str) -> int:
 
 
 def main(arguments: Sequence[str]) -> int:
-    testing = bool(arguments) and arguments[0] == "test"
+    command = arguments[0] if arguments else ""
     try:
-        prepare(testing)
-        if testing:
+        prepare(testing=command in ("test", "build"))
+        if command == "build":
+            return hand_over(PYTHON, str(ROOT / "packaging" / "freeze.py"), *arguments[1:])
+        if command == "test":
             os.chdir(ROOT)
             return hand_over(PYTHON, "-m", "pytest", *(arguments[1:] or WHOLE_SUITE))
         return hand_over(NAGORI, *arguments)

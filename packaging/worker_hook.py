@@ -1,21 +1,34 @@
-"""A PyInstaller runtime hook (`--runtime-hook`): lets a frozen build be its own model worker."""
+"""A PyInstaller runtime hook: lets a frozen build be its own child processes.
+
+It runs before the hook that imports Qt. Most workers need no Qt, and Live2D must load first.
+"""
 
 import sys
 
-from nagori.providers.builtin.jobs import FROZEN_FLAG
-from nagori.senses.hearing import jobs as hearing_jobs
-from nagori.senses.screen import ocr_worker
 
-if sys.argv[1:] == [FROZEN_FLAG]:
-    from nagori.providers.builtin.worker import main
+def work(flag: str, arguments: list[str]) -> None:
+    """Returns only if `flag` names no worker."""
+    from nagori.pet import live2d_orders
+    from nagori.providers.builtin import jobs as model_jobs
+    from nagori.senses.hearing import jobs as hearing_jobs
+    from nagori.senses.screen import ocr_worker
 
-    main()
+    if flag == model_jobs.FROZEN_FLAG:
+        from nagori.providers.builtin import worker as model_worker
 
-if sys.argv[1:2] == [ocr_worker.FROZEN_FLAG]:
-    ocr_worker.main(sys.argv[2:])
-    sys.exit()
+        model_worker.main()
+    if flag == hearing_jobs.FROZEN_FLAG:
+        from nagori.senses.hearing import worker as hearing_worker
 
-if sys.argv[1:] == [hearing_jobs.FROZEN_FLAG]:
-    from nagori.senses.hearing import worker as hearing_worker
+        hearing_worker.main()
+    if flag == live2d_orders.FROZEN_FLAG:
+        from nagori.pet import live2d_worker
 
-    hearing_worker.main()
+        live2d_worker.main()
+    if flag == ocr_worker.FROZEN_FLAG:
+        ocr_worker.main(arguments)
+        sys.exit()
+
+
+if sys.argv[1:] and sys.argv[1].startswith("--"):
+    work(sys.argv[1], sys.argv[2:])

@@ -146,6 +146,13 @@ def test_test_tools_come_only_with_the_test_command(project):
     assert project.run("test").stderr == project.run().stderr == ""
 
 
+def test_the_build_command_hands_its_flags_to_the_builder(project):
+    builder = "import pytest, sys; sys.exit(3)"
+    (project.folder / "packaging" / "freeze.py").write_text(builder)
+    result = project.run("build", "--live2d")
+    assert (result.stdout, result.returncode) == ("pytest --live2d\n", 3)
+
+
 def test_a_changed_pin_is_installed(project):
     project.pin("library==2")
     assert json.loads(project.run().stdout)["library"] == 2
