@@ -8,6 +8,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress
 from nagori.store.home import Home
+from nagori.store.migrations import make_ready
 from nagori.store.overhaul import Overhaul
 
 
@@ -25,6 +26,8 @@ def carry_out(overhaul: Overhaul, console: Console) -> None:
         message = _("Nagori is using {folder}. Close it first, or do this in its window.")
         raise NagoriError(message.format(folder=home.root))
     try:
+        if account := make_ready(home):
+            console.err(account)
         console.out(overhaul.work(home, report) + "\n")
     finally:
         lock.release()

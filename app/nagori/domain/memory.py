@@ -314,6 +314,7 @@ AUTHORS = {
     "file": N_("An edited file"),
     "import": N_("An import"),
     "sync": N_("A sync"),
+    "rollback": N_("A rollback"),
     "move": N_("A moved chat"),
     "project": N_("A new project"),
     "instruction": N_("Your instruction"),

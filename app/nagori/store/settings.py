@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from nagori.domain.errors import NagoriError
 from nagori.domain.model import Source
 from nagori.domain.settings import Setting, T
 from nagori.store.files import FORMAT, Version, read_json, refuse_newer
@@ -30,6 +31,18 @@ class Settings(Struct):
 
 def settings_path(home: Home) -> Path:
     return home.root / "settings.json"
+
+
+class _Stated(Struct):
+    format: int = 1
+
+
+def format_of(home: Home) -> int:
+    """The format of the whole home. One whose settings are missing or damaged counts as current."""
+    try:
+        return read_json(settings_path(home), _Stated).format
+    except NagoriError:
+        return FORMAT
 
 
 def read_settings(home: Home) -> Settings:

@@ -58,10 +58,13 @@ class DiffView(QPlainTextEdit):
 
     def show_hunks(self, hunks: Sequence[Hunk], name: str = "") -> None:
         """All of them start chosen."""
+        self.show_lines(lines_for(hunks, name), len(hunks))
+
+    def show_lines(self, lines: list[Line], hunks: int) -> None:
         for tick in self._ticks.values():
             tick.hide()
             tick.deleteLater()
-        self.lines, self._count, self._ticks = lines_for(hunks, name), len(hunks), {}
+        self.lines, self._count, self._ticks = lines, hunks, {}
         highest = max((max(line.old, line.new) for line in self.lines), default=0)
         self._number_width = self.fontMetrics().horizontalAdvance("0" * (len(str(highest)) + 1))
         self.setViewportMargins(max(_TICK + 4, 2 * self._number_width + 16), 0, 0, 0)

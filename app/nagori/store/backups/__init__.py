@@ -1,0 +1,1 @@
+"""Copies of the home: making, keeping and restoring them. Everything here blocks."""

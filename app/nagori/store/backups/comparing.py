@@ -1,0 +1,195 @@
+"""What restoring a backup would do to the home. All of the backup is read, and so checked."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from nagori.domain.i18n import _
+from nagori.domain.progress import Progress, Report
+from nagori.store.backups.addresses import has_addresses, with_passwords_of
+from nagori.store.backups.contents import Backup, listed, pieces_of
+from nagori.store.backups.permissions import (
+    apart_from_keys,
+    document_in,
+    host_of,
+    restrained,
+    rule_for,
+    sources_in,
+)
+from nagori.store.files import reading, refuse_newer
+from nagori.store.home import Home
+
+SETTINGS = "settings.json"
+_FOLDERS = ("personas", "presets", "worldbooks", "regex", "sandbox", "trash")
+_PASSING = ("window.json", "idle.json")
+
+
+@dataclass
+class Side:
+    """What is added, or changed, or lost."""
+
+    characters: list[str] = field(default_factory=list)
+    chats: list[str] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    """Of `messages`, `memory`, `settings`, `other`, and the files in each of `_FOLDERS`."""
+
+    def __bool__(self) -> bool:
+        return bool(self.characters or self.chats or +self.counts)
+
+
+@dataclass
+class Preview:
+    at: datetime
+    put: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    added: Side = field(default_factory=Side)
+    changed: Side = field(default_factory=Side)
+    lost: Side = field(default_factory=Side)
+    permissions: list[str] = field(default_factory=list)
+    """Those that the backup has, and the home has not."""
+    contacts: list[str] = field(default_factory=list)
+    """The addresses and programs that it names, and the home does not."""
+
+
+class _Record(Struct):
+    op: str = ""
+    id: str = ""
+    title: str = ""
+    revision: int = 0
+    by: str = ""
+
+
+_records = msgspec.json.Decoder(_Record)
+
+
+def current(home: Home, name: str) -> bytes:
+    with reading(path := home.root / name):
+        return path.read_bytes() if path.is_file() else b""
+
+
+def adapted(home: Home, name: str, data: bytes, *, granting: bool) -> tuple[bytes, list[str]]:
+    """A restored file as it is to be on this computer, and the permissions left out of it."""
+    own, withheld = current(home, name), list[str]()
+    if has_addresses(name):
+        data = with_passwords_of(own, data)
+    if name.casefold() == SETTINGS:
+        data = apart_from_keys(data, own)
+    if not granting and (rule := rule_for(name)):
+        data, withheld = restrained(rule, data, own)
+    return data, withheld
+
+
+def compare(home: Home, backup: Backup, report: Report) -> Preview:
+    preview, own = Preview(backup.at), listed(home)
+    label, done, total = _("Checking the backup"), 0, sum(backup.sizes.values())
+
+    def digest(pieces: Iterable[bytes]) -> bytes:
+        hashed = hashlib.sha256()
+        for piece in pieces:
+            report(Progress(label, done, total, "bytes"))
+            hashed.update(piece)
+        return hashed.digest()
+
+    for name, size in backup.sizes.items():
+        theirs = digest(backup.read(name))
+        may_match = name in own and (own[name].size == size or has_addresses(name))
+        if not (may_match and theirs == digest(pieces_of(home, name))):
+            preview.put.append(name)
+        done += size
+    preview.removed = [name for name in own if name not in backup.sizes]
+    for name in (*preview.put, *preview.removed):
+        report(Progress(label))
+        side = preview.changed if name in own else preview.added
+        _note(preview, side if name in backup.sizes else preview.lost, name, home, backup)
+    return preview
+
+
+def _note(preview: Preview, side: Side, name: str, home: Home, backup: Backup) -> None:
+    def restored(name: str) -> bytes:
+        return backup.whole(name) if name in backup.sizes else b""
+
+    def who(folder: str) -> str:
+        card = f"characters/{folder}/card.json"
+        data = document_in(restored(card) or current(home, card)).get("data")
+        return str((isinstance(data, dict) and data.get("name")) or folder)
+
+    if rule_for(name):
+        preview.permissions += adapted(home, name, restored(name), granting=False)[1]
+        preview.contacts += _contacts(name, restored(name), current(home, name))
+    match name.split("/"):
+        case ["characters", folder, "card.json"]:
+            side.characters.append(who(folder))
+        case ["characters", folder, "chats", file] if file.endswith(".jsonl"):
+            theirs, ours = _records_in(restored(name)), _records_in(current(home, name))
+            titles = [it.title for it in (*ours, *theirs) if it.op == "chat" and it.title]
+            side.chats.append(f"{titles[-1] if titles else _('New chat')} ({who(folder)})")
+            _count(preview, "messages", *(_revisions(it) for it in (theirs, ours)))
+        case ["characters", _folder, "memory", "ledger", _file]:
+            theirs, ours = _records_in(restored(name)), _records_in(current(home, name))
+            _count(preview, "memory", *(_changes(it) for it in (theirs, ours)))
+        case ["characters", _folder, "memory" | "history" | "sent" | "chats", *_rest]:
+            pass  # They only follow the logs.
+        case [top, *_rest] if top in _FOLDERS:
+            side.counts[top] += 1
+        case _ if name not in _PASSING:
+            side.counts["settings" if name == SETTINGS else "other"] += 1
+
+
+def _records_in(log: bytes) -> list[_Record]:
+    records = []
+    for line in log.removeprefix(b"\xef\xbb\xbf").split(b"\n"):
+        with suppress(ValueError, RecursionError):
+            records.append(_records.decode(line))
+    return records
+
+
+def _revisions(records: list[_Record]) -> dict[str, int]:
+    """A deleted message counts as gone."""
+    known, deleted = dict[str, int](), set[str]()
+    for record in records:
+        if record.op == "message":
+            known[record.id] = record.revision
+        elif record.op in ("delete", "restore"):
+            (deleted.add if record.op == "delete" else deleted.discard)(record.id)
+    return {id: revision for id, revision in known.items() if id not in deleted}
+
+
+def _changes(records: list[_Record]) -> dict[str, int]:
+    return {it.id: 0 for it in records if it.by not in ("", "recall")}
+
+
+def _count(preview: Preview, kind: str, theirs: dict[str, int], ours: dict[str, int]) -> None:
+    preview.added.counts[kind] += len(theirs.keys() - ours.keys())
+    preview.lost.counts[kind] += len(ours.keys() - theirs.keys())
+    preview.changed.counts[kind] += sum(theirs.get(id, it) != it for id, it in ours.items())
+
+
+def _contacts(name: str, restored: bytes, own: bytes) -> list[str]:
+    if name == SETTINGS and isinstance(version := document_in(restored).get("format"), int):
+        refuse_newer(Path(name), version)
+    known = _contacts_in(own)
+    return [it for it in _contacts_in(restored) if it not in known]
+
+
+def _contacts_in(data: bytes) -> list[str]:
+    document, found = document_in(data), []
+    for source in sources_in(document):
+        parts = (host_of(source.get("url")), host_of(source.get("proxy")), source.get("key_env"))
+        if details := ", ".join(map(str, filter(None, parts))):
+            found.append(_("AI source: {name}").format(name=f"{source['name']} ({details})"))
+    if isinstance(values := document.get("values"), dict):
+        hosts = (host_of(it) for key, it in values.items() if key.endswith((".url", ".proxy")))
+        found += [_("Service: {address}").format(address=it) for it in hosts if it]
+    if isinstance(servers := document.get("mcpServers"), dict):
+        line = _("MCP server: {name}, which starts only once it is approved on this computer")
+        found += [line.format(name=it) for it in servers]
+    if place := host_of(document.get("remote")) or document.get("remote") or document.get("folder"):
+        found.append(_("Brain: {address}").format(address=place))
+    return found

@@ -1,0 +1,138 @@
+"""What a restored file would let Nagori do that it may not do now.
+
+MCP servers need no care: the approval to start one is in the key store, which is never restored.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+from nagori.domain.i18n import N_, _
+from nagori.store.files import readable_json
+
+Document = dict[str, Any]
+Rule = Callable[[Document, Document], Iterator[str]]
+"""Takes out of a restored document what the current one does not allow, and names each."""
+
+_GRANTS = {
+    "files.accept_edits": (True, N_("Accept edits without asking")),
+    "screen.watch": (True, N_("Watch the screen")),
+    "screen.tier": ("active", N_("Speak about the screen unasked")),
+}
+
+
+def _settings(restored: Document, current: Document) -> Iterator[str]:
+    values, own = restored.setdefault("values", {}), current.get("values", {})
+    for key, (granting, title) in _GRANTS.items():
+        if values.get(key) == granting != own.get(key):
+            del values[key]
+            values |= {key: own[key]} if key in own else {}
+            yield _(title)
+    barred = [key for key, on in own.items() if key.startswith("files.") and on is False]
+    if lifted := [key for key in barred if key not in _GRANTS and values.get(key, True)]:
+        values |= dict.fromkeys(lifted, False)
+        yield _("Use the file tools that you switched off")
+
+
+def _commands(restored: Document, current: Document) -> Iterator[str]:
+    for project, rules in restored.get("allow", {}).items():
+        for rule in [it for it in rules if it not in current.get("allow", {}).get(project, ())]:
+            rules.remove(rule)
+            yield _("Run {command} without asking").format(command=rule)
+    for rule in current.get("deny", ()):
+        if rule not in restored.setdefault("deny", []):
+            restored["deny"].append(rule)
+            yield _("Run {command}, which you forbade").format(command=rule)
+
+
+def _servers(restored: Document, current: Document) -> Iterator[str]:
+    for name, entry in restored.get("mcpServers", {}).items():
+        own = current.get("mcpServers", {}).get(name, {})
+        if own.get("disabled") and not entry.get("disabled"):
+            entry["disabled"] = True
+            yield _("Start the MCP server {name}").format(name=name)
+        for tool, digest in list(entry.get("always", {}).items()):
+            if own.get("always", {}).get(tool) != digest:
+                del entry["always"][tool]
+                yield _("Use {tool} without asking").format(tool=f"{name} · {tool}")
+
+
+def _links(restored: Document, current: Document) -> Iterator[str]:
+    if restored.get("freed") and not current.get("freed"):
+        restored["freed"] = False
+        yield _("Run the scripts in a character's panels")
+
+
+def _brain(restored: Document, current: Document) -> Iterator[str]:
+    recipients = restored.get("recipients", [])
+    for key in [it for it in recipients if it not in current.get("recipients", ())]:
+        recipients.remove(key)
+        yield _("Seal your keys for the computer {key}").format(key=key)
+
+
+_RULES: dict[str, Rule] = {
+    "settings.json": _settings,
+    "command_rules.json": _commands,
+    "mcp.json": _servers,
+    "links.json": _links,
+    "*.link.json": _brain,
+}
+
+
+def rule_for(name: str) -> Rule | None:
+    """The trash counts, since what is in it can come back. Windows ignores letter case."""
+    path = PurePosixPath(name.casefold())
+    found = (rule for pattern, rule in _RULES.items() if path.match(pattern))
+    return None if path.parts[0] == "sandbox" else next(found, None)
+
+
+def document_in(data: bytes) -> Document:
+    """An empty one if it is damaged, in which case Nagori would not obey it either."""
+    try:
+        document = json.loads(data)
+    except (ValueError, RecursionError):
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def restrained(rule: Rule, restored: bytes, current: bytes) -> tuple[bytes, list[str]]:
+    document = document_in(restored)
+    if restored and not document:
+        return restored, []
+    try:
+        withheld = list(rule(document, document_in(current)))
+    except (AttributeError, TypeError):
+        # One of the two has a shape that Nagori refuses to load. If it is the current one, the
+        # restored one still may not grant anything.
+        return restrained(rule, restored, b"") if current else (restored, [])
+    return readable_json(document) if withheld else restored, withheld
+
+
+def sources_in(settings: Document) -> list[Document]:
+    sources = settings.get("sources")
+    listed = sources if isinstance(sources, list) else []
+    return [it for it in listed if isinstance(it, dict) and isinstance(it.get("name"), str)]
+
+
+def host_of(address: object) -> str:
+    try:
+        return urlsplit(str(address or "")).netloc.rpartition("@")[2].casefold()
+    except ValueError:
+        return ""
+
+
+def apart_from_keys(restored: bytes, current: bytes) -> bytes:
+    """A key is kept under its source's name, so a namesake at another address is renamed."""
+    settings, own = document_in(restored), sources_in(document_in(current))
+    hosts = {it["name"]: host_of(it.get("url")) for it in own}
+    names = {}
+    for source in sources_in(settings):
+        if hosts.get(source["name"], host := host_of(source.get("url"))) != host:
+            names[source["name"]] = source["name"] = f"{source['name']} ({host})"
+    if isinstance(values := settings.get("values"), dict):
+        for key in ("source", "memory_source"):
+            if str(values.get(key)) in names:
+                values[key] = names[values[key]]
+    return readable_json(settings) if names else restored

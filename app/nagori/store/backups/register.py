@@ -1,0 +1,67 @@
+"""Where this home's backups are. It stays in `backups/`, so no restored file can redirect them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from os.path import isfile
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from nagori.domain.chat import Zoned
+from nagori.store.backups.depot import Depot, is_depot, points_in
+from nagori.store.backups.points import Point, points_named
+from nagori.store.files import FORMAT, read_json, readable_json, replace_file
+from nagori.store.home import Home
+
+
+class Register(Struct):
+    format: int = FORMAT
+    second: str = ""
+    """The depot that gets each backup too."""
+    is_missed: bool = False
+    """The user has been told that it cannot be reached."""
+    depots: dict[str, list[str]] = {}
+    """Each that was ever the second, with the backups that it had when last seen."""
+    zips: dict[str, Zoned] = {}
+
+
+@dataclass(frozen=True)
+class Known:
+    kind: Literal["automatic", "second", "zip"]
+    place: Path
+    at: datetime
+    is_there: bool
+    """If not, its drive is away, or it was moved or deleted by hand."""
+    point: Point | None = None
+
+
+def _path(home: Home) -> Path:
+    return Depot.of(home).folder / "register.json"
+
+
+def read_register(home: Home) -> Register:
+    return read_json(_path(home), Register) if _path(home).exists() else Register()
+
+
+@contextmanager
+def registering(home: Home) -> Iterator[Register]:
+    register = read_register(home)
+    before = readable_json(register)
+    yield register
+    if (after := readable_json(register)) != before:
+        replace_file(_path(home), after)
+
+
+def known_backups(home: Home, after: datetime | None = None) -> list[Known]:
+    """Every backup of this home, or those made in or after that second. Each place's newest first."""
+    register, own = read_register(home), Depot.of(home)
+    known = [Known("automatic", own.folder, it.at, True, it) for it in own.points]
+    for place, names in register.depots.items():
+        is_there = is_depot(Path(place))
+        points = points_in(Path(place)) if is_there else points_named(names)
+        known += [Known("second", Path(place), it.at, is_there, it) for it in points]
+    known += [Known("zip", Path(it), at, isfile(it)) for it, at in reversed(register.zips.items())]  # noqa: PTH113
+    return [it for it in known if after is None or it.at >= after.replace(microsecond=0)]
