@@ -10,7 +10,7 @@ from nagori.domain.memory import Add, Edit
 from nagori.domain.people import Card
 from nagori.domain.progress import unreported
 from nagori.store.annals import annals_of
-from nagori.store.backups.archive import write_archive
+from nagori.store.backups.keeping import save_zip
 from nagori.store.cleaned import sealed
 from nagori.store.files import json_line
 from tests.support.brains import computers, fact, pair, sync  # noqa: F401
@@ -107,7 +107,7 @@ async def test_a_plan_changes_nothing_and_an_interrupted_run_can_be_finished(
 async def test_it_names_the_files_and_backups_that_still_hold_the_words(house, tmp_path):
     await house.companion.characters.save(Card(name="Wren", description=f"Born in {WORD}."))
     await house.say(SECRET)
-    write_archive(house.home, saved := tmp_path / "mine.zip", unreported)
+    save_zip(house.home, saved := tmp_path / "mine.zip", unreported)
     account = await erased(house, Wish(words=WORD))
     [card] = holders(house.home, WORD)
     assert card.endswith("card.json") and card in account.replace("\\", "/")
@@ -149,6 +149,16 @@ async def test_emptying_the_trash_erases_a_chat_but_not_what_a_branch_shares(hou
     assert holders(house.home, WORD) == [] and not list(house.home.trash.iterdir())
     branch = await reopened(house, branch)
     assert (len(branch), await rows(house, branch, 5, 2)) == (2, ["smoker"])
+
+
+async def test_a_deleted_chat_that_is_still_remembered_can_be_restored_or_erased(house):
+    chat = await house.say(SECRET, owning(f"map of {WORD}"))
+    for is_erased in (False, True):
+        await house.companion.delete_chat(chat, keep_memory=True)
+        [thing] = await house.companion.trash.listed()
+        await (erased(house, thing.wish) if is_erased else thing.restore())
+        assert not await house.companion.trash.listed()
+        assert chat.path.exists() == bool(holders(house.home, WORD)) != is_erased
 
 
 async def test_an_erased_character_takes_its_earlier_deleted_chats_along(house, tmp_path):

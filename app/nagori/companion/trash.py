@@ -18,6 +18,7 @@ from nagori.domain.handoffs import Boundary
 from nagori.domain.i18n import N_, _
 from nagori.domain.model import Source
 from nagori.store.files import reading
+from nagori.store.shelf import ChatSummary
 from nagori.store.trash import Parcel, Scrap, parcels, read_scrap, title_of
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Deleted:
     kind: str
     title: str
     at: datetime
-    """When it was deleted; for a message, when it was written."""
+    """When it was deleted; for what stays in its log, when it was written."""
     about: str
     wish: Wish
     """What erases it for good."""
@@ -64,7 +65,7 @@ class Trash:
         home = self.companion.home
         things = await asyncio.to_thread(lambda: list(map(self._thing, parcels(home))))
         for character in self.companion.characters.all:
-            things += await self._messages(character.id)
+            things += await self._messages(character.id) + await self._remembered(character.id)
         return sorted(things, key=lambda thing: thing.at, reverse=True)
 
     def _thing(self, parcel: Parcel) -> Deleted:
@@ -81,6 +82,23 @@ class Trash:
         title, name = title_of(parcel) or _("New chat"), parcel.folder.name
         restore = partial(self._restore, parcel)
         return Deleted(name, kind, title, parcel.at, about, Wish(parcels=(name,)), restore)
+
+    async def _remembered(self, character: str) -> list[Deleted]:
+        """The chats that were deleted with their memory kept."""
+        companion = self.companion
+        shelf = await companion.library.shelf(character)
+        about = f"{companion.characters[character].name} · {_('still remembered')}"
+
+        async def restore(chat_id: str) -> None:
+            await companion.chats.set_archived(await shelf.open(chat_id), False)
+
+        def thing(chat: ChatSummary) -> Deleted:
+            title, wish = chat.title or _("New chat"), Wish(character, chats=(chat.id,))
+            return Deleted(
+                chat.id, "chat", title, chat.last_at, about, wish, partial(restore, chat.id)
+            )
+
+        return [thing(it) for it in shelf.summaries.values() if it.archived and not it.copy_of]
 
     async def _messages(self, character: str) -> list[Deleted]:
         companion, things = self.companion, []

@@ -66,6 +66,5 @@ async def tell(window: QWidget, title: str, account: str) -> None:
     is_long = len(account) > LONG_ACCOUNT
     body = scrolling(column(text, STRETCH)) if is_long else text
     dialog.lay_out(body, STRETCH, Button(_("Close"), dialog.accept, "primary"))
-    if is_long:
-        dialog.resize(620, 440)
+    dialog.resize(620, 440 if is_long else dialog.heightForWidth(620))
     await answer_of(dialog)

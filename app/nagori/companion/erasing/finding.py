@@ -48,6 +48,10 @@ class Haul:
     times: list[datetime] = field(default_factory=list)
     """When each thing that goes was first written."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.logs or self.messages or self.gone or self.is_mentioned)
+
     @cached_property
     def touched(self) -> set[str]:
         """The items of which no copy may stay."""

@@ -39,7 +39,11 @@ class Plan:
 
     def counted(self) -> list[str]:
         """A phrase for each kind of thing that goes. None if nothing does."""
-        messages, items, things = len(self.messages), len(self.items), len(self.parcels)
+        messages, items, things = (
+            len(self.messages),
+            len(self.items),
+            len(self.parcels) + len(self.wish.chats),
+        )
         spoiled = sum(len(haul.spoiled) for haul in self.hauls)
         counts = (
             (ngettext("{count} thing in the trash", "{count} things in the trash", things), things),
@@ -61,6 +65,7 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
         folders = [folder for folder in held if folder.name == character]
         own = [it for it in going if it.parts[:2] == ("characters", character)]
         haul = Haul(character, folders, logs=[it.path for it in own if it.kind == "chat"])
+        haul.logs += [log for log in haul.chats() if log.stem in wish.chats]
         if any(parcel.kind == "character" for parcel in own):
             # Its chats that were deleted before it could never be restored without it.
             parts = (it for it in trashed if it.parts[:2] == ("characters", character))
@@ -71,9 +76,9 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
         is_sought = wish.character in ("", character) and (
             wish.words or wish.messages or wish.items
         )
-        if own or is_sought:
+        if own or haul.logs or is_sought:
             gather(haul, wish, report)
-            hauls += [haul] if own or haul.messages or haul.gone or haul.is_mentioned else []
+            hauls += [haul] if own or not haul.is_empty else []
     return Plan(wish, hauls, going)
 
 

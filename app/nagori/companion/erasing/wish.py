@@ -17,6 +17,7 @@ class Wish:
     """Whose chats and memories are searched; by default everyone's."""
     messages: tuple[str, ...] = ()
     items: tuple[str, ...] = ()
+    chats: tuple[str, ...] = ()
     parcels: tuple[str, ...] = ()
     """Folders of the trash, by name."""
     words: str = ""
@@ -41,7 +42,8 @@ class Wish:
     def __or__(self, other: "Wish") -> "Wish":
         """For several things in the trash."""
         messages, parcels = self.messages + other.messages, self.parcels + other.parcels
-        return Wish(messages=messages, parcels=parcels, with_replies=False)
+        chats = self.chats + other.chats
+        return Wish(messages=messages, chats=chats, parcels=parcels, with_replies=False)
 
 
 def folded(text: str) -> str:

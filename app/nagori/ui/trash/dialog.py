@@ -10,14 +10,14 @@ from nagori.domain.i18n import _
 from nagori.memory.excerpt import excerpt
 from nagori.ui.dates import day_of
 from nagori.ui.memory.item_cards import doing, dotted
-from nagori.ui.memory.section import Listed
+from nagori.ui.memory.section import Listed, top_line
 from nagori.ui.navigator import Navigator
 from nagori.ui.trash.erasing import erase, erase_words
 from nagori.widgets.buttons import Button
 from nagori.widgets.cards import Card
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.inputs import line_edit
-from nagori.widgets.layouts import STRETCH, column, row
+from nagori.widgets.layouts import STRETCH, column
 
 
 class TrashDialog(Dialog):
@@ -27,12 +27,12 @@ class TrashDialog(Dialog):
         self.listed, self._box = Listed(_("Trash")), line_edit(_("Search"), icon_name="search")
         self._box.textChanged.connect(self._redraw)
         self._empty = Button(
-            _("Empty the trash…"), lambda: navigator.run(self._erase(self._things))
+            _("Empty the trash…"), lambda: navigator.run(self._erase(self._rubbish))
         )
         self._empty.setEnabled(False)
         memories = Button(_("Deleted memories"), self._show_memories, "link")
         self.lay_out(
-            column(row(self._box, memories, grow=self._box), self.listed, grow=self.listed),
+            column(top_line(self._box, 8, memories, grow=self._box), self.listed, grow=self.listed),
             self._empty,
             Button(_("Erase words…"), lambda: navigator.run(erase_words(navigator, self))),
             STRETCH,
@@ -41,9 +41,14 @@ class TrashDialog(Dialog):
         self.resize(760, 600)
         navigator.run(self._load(), self)
 
+    @property
+    def _rubbish(self) -> list[Deleted]:
+        """Emptying the trash spares the chats that the user chose to have remembered."""
+        return [thing for thing in self._things if not thing.wish.chats]
+
     async def _load(self) -> None:
         self._things = await self._navigator.companion.trash.listed()
-        self._empty.setEnabled(bool(self._things))
+        self._empty.setEnabled(bool(self._rubbish))
         self._redraw()
 
     def _redraw(self) -> None:

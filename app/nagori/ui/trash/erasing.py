@@ -14,6 +14,7 @@ from nagori.companion.erasing.wish import Wish
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.progress import Progress, in_thread
+from nagori.domain.tags import MEMORY_TAGS, without_tags
 from nagori.memory.excerpt import excerpt
 from nagori.store.trash import title_of
 from nagori.ui.navigator import Navigator
@@ -92,11 +93,17 @@ class Erasing(Dialog):
         self._erase.setEnabled(bool(counted))
 
 
+def _wording(text: str, wish: Wish) -> str:
+    """With a reply's hidden blocks only if the words are in those."""
+    shown = without_tags(text, MEMORY_TAGS)
+    return text if wish.is_in(text) and not wish.is_in(shown) else shown
+
+
 def _lines(plan: Plan) -> list[str]:
     """A share of each kind, so that a long chat does not hide the memories."""
     kinds = (
         [title_of(parcel) or _("New chat") for parcel in plan.parcels[:MOST_SHOWN]],
-        [f"{it.speaker}: {it.text}" for it in plan.messages[:MOST_SHOWN]],
+        [f"{it.speaker}: {_wording(it.text, plan.wish)}" for it in plan.messages[:MOST_SHOWN]],
         [f"{_('Memory')}: {it.words}" for it in plan.items[:MOST_SHOWN]],
     )
     sought = (plan.wish.words,) if plan.wish.words else ()
