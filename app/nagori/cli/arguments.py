@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from nagori.cli import brain, chat, memory, prompt, recall, sources, transcribe, transfer, universes
 from nagori.cli.console import Console
+from nagori.cli.doctor import doctor
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.domain.model import PROTOCOLS
@@ -39,6 +40,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_prompt(commands, folder.joinpath)
     _add_transcribe(commands, folder.joinpath)
     _add_source(commands)
+    _add_doctor(commands, folder.joinpath)
     return top
 
 
@@ -211,6 +213,14 @@ def _add_transcribe(commands: "Commands", path: Callable[[str], Path]) -> None:
     form = command.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help=_("print JSON"))
     form.add_argument("--srt", action="store_true", help=_("print subtitles"))
+
+
+def _add_doctor(commands: "Commands", path: Callable[[str], Path]) -> None:
+    command = commands.add_parser("doctor", help=_("check this computer, and say what to mend"))
+    command.set_defaults(run_alone=doctor)
+    about = _("also pack a report, with no keys and no chat text")
+    command.add_argument("--report", metavar="FILE", type=path, help=about)
+    _add_json(command)
 
 
 def _add_source(commands: "Commands") -> None:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import secrets
 import threading
+from argparse import Namespace
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -18,8 +19,11 @@ from nagori.cli.arguments import parser
 from nagori.cli.console import Terminal, in_daemon
 from nagori.cli.running import relay_news, run_command
 from nagori.companion.companion import Companion
+from nagori.companion.events import SettingChanged
+from nagori.companion.security.options import GUESTS
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.logs import SERVERS
 from nagori.store.files import read_json, readable_json, replace_file
 from nagori.store.home import Home
 
@@ -103,6 +107,36 @@ class _Guest:
         self._sender.shutdown(wait=False)
 
 
+async def _obey(companion: Companion, guest: _Guest, flags: Namespace) -> None:
+    """Run a guest's command, for as long as the owner allows guests."""
+
+    def is_refused() -> bool:
+        return not companion.preferences.get(GUESTS)
+
+    SERVERS.note("Another process sent a command; refused: %s", is_refused())
+    if not is_refused():
+        stop_news = relay_news(companion, guest)
+        command = asyncio.create_task(run_command(companion, flags, guest))
+        attending = asyncio.create_task(guest.attend(command))
+        stop_watch = companion.events.on(
+            SettingChanged, lambda _it: is_refused() and command.cancel()
+        )
+        try:
+            guest.tell("exit", await command)
+            return
+        except asyncio.CancelledError:
+            if not is_refused():
+                raise
+        finally:
+            attending.cancel()
+            stop_news()
+            stop_watch()
+    guest.err(
+        _("The open Nagori takes no commands. Close it, or allow them in its security centre.")
+    )
+    guest.tell("exit", 1)
+
+
 async def _serve(companion: Companion, guest: _Guest, show: Callable[[], None] | None) -> None:
     try:
         arguments, folder = await guest.hear()
@@ -116,14 +150,7 @@ async def _serve(companion: Companion, guest: _Guest, show: Callable[[], None] |
         guest.tell("exit", 2)
         return
     if flags.run:
-        stop_news = relay_news(companion, guest)
-        command = asyncio.create_task(run_command(companion, flags, guest))
-        attending = asyncio.create_task(guest.attend(command))
-        try:
-            guest.tell("exit", await command)
-        finally:
-            attending.cancel()
-            stop_news()
+        await _obey(companion, guest, flags)
     elif show:
         show()
         guest.tell("exit", 0)

@@ -20,9 +20,11 @@ from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.probe import PROBE_FLAG, has_display
 from nagori.store.catalogues import language_for, speak
 from nagori.store.files import writing
 from nagori.store.home import Home
+from nagori.store.ring import catch_everything
 
 OWNER_SECONDS = 30
 BACKGROUND_SECONDS = 20
@@ -30,10 +32,14 @@ INTERRUPTED = 130
 
 
 def start(given: Sequence[str] | None) -> int:
+    arguments = list(sys.argv[1:] if given is None else given)
+    if arguments == [PROBE_FLAG]:
+        from nagori.devices.probe import main as probe
+
+        return probe()
     terminal = Terminal()
     speak(language_for(_system_locale()))
-    arguments = list(sys.argv[1:] if given is None else given)
-    if not arguments and not _has_display():
+    if not arguments and not has_display():
         terminal.err(_("There is no display for the window, so this is a chat in the terminal."))
         arguments = ["chat"]
     flags = parser(Path.cwd()).parse_args(arguments)
@@ -93,11 +99,7 @@ def _log_to(path: Path) -> None:
     with writing(path):
         file = RotatingFileHandler(path, maxBytes=1 << 20, backupCount=2, encoding="utf-8")
     logging.basicConfig(handlers=[file], format="%(asctime)s %(name)s: %(message)s", force=True)
-
-
-def _has_display() -> bool:
-    named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
-    return named or sys.platform in ("win32", "darwin")
+    catch_everything()
 
 
 def _system_locale() -> str:

@@ -69,7 +69,9 @@ class Exchange:
     async def answer(self) -> str:
         """Without its reasoning."""
         compact, text, thoughts, end = is_small(self.connection.source), "", "", None
-        request = Request((*self.messages, *self.opening), self.sampling, compact=compact)
+        request = Request(
+            (*self.messages, *self.opening), self.sampling, compact=compact, purpose="memory"
+        )
         try:
             async with self.connection.stream(request) as events:
                 async for event in events:

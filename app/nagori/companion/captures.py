@@ -16,6 +16,7 @@ from nagori.domain.chat import OWNER, new_id, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Turn
 from nagori.domain.i18n import _
+from nagori.domain.logs import SCREEN
 from nagori.domain.model import BUILT_IN, Image, Source
 from nagori.domain.progress import Progress
 from nagori.prompt.tokens import IMAGE_TOKENS
@@ -187,6 +188,9 @@ class Captures:
                 self._events.fault(error)
         # Reading takes seconds, in which the user may have changed their mind.
         turn.screens = {it.file: contents[it] for it in contents if self._may_go(it, turn)}
+        SCREEN.note(
+            "%s of %s captures may go; as text: %s", len(turn.screens), len(files), is_blind
+        )
         if turn.glance and turn.glance.file not in turn.screens:
             raise asyncio.CancelledError
 

@@ -20,6 +20,7 @@ from nagori.companion.jobs import Jobs
 from nagori.companion.keeping import Keeper
 from nagori.companion.learning import Learning
 from nagori.companion.library import Library
+from nagori.companion.logs import follow_switches, masked
 from nagori.companion.macros import Globals, Macros
 from nagori.companion.making import Maker
 from nagori.companion.memories import Memories
@@ -56,6 +57,7 @@ from nagori.features.screen import Screen
 from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.features.system_info import SystemInfo
 from nagori.features.traits import Traits
+from nagori.store.audit import AuditLog
 from nagori.store.catalogues import language_for, speak
 from nagori.store.chat import Chat
 from nagori.store.home import Home
@@ -86,6 +88,9 @@ class Companion:
         self.jobs = jobs = Jobs(events)
         self._scribe = Scribe(events.fault)
         self.preferences = preferences = Preferences(home, self._scribe, events)
+        follow_switches(preferences, events)
+        self.audit = AuditLog(home, masked)
+        self.audit.open()
         self.sources = Sources(home, preferences, jobs, events)
         self.characters = characters = Characters(home, events)
         self.personas = personas = Personas(home, preferences, events)
@@ -316,4 +321,5 @@ class Companion:
         await self.memory_files.close()
         await self.sources.close()
         await self.library.close()
+        await self.audit.close()
         await self.flush()

@@ -21,9 +21,11 @@ from nagori.domain.chat import Attachment
 from nagori.domain.cues import without_cues
 from nagori.domain.errors import BlindError, PromptTooLongError
 from nagori.domain.features import Turn
-from nagori.domain.model import Request, Source, TextDelta
+from nagori.domain.logs import MEMORY, PROMPT, WORLD
+from nagori.domain.model import Purpose, Request, Source, TextDelta
 from nagori.domain.tags import without_tags
 from nagori.prompt.layout import Plan, Prompt
+from nagori.prompt.lore import title_of
 from nagori.store.chat import Chat
 from nagori.store.home import Home
 
@@ -92,7 +94,7 @@ class Maker:
 
         async def attempt(plan: Plan) -> None:
             nonlocal text
-            request = self._request(await self.prompter.finish(turn, plan))
+            request = self._request(await self.prompter.finish(turn, plan), "impersonation")
             async with connection.stream(request) as events:
                 async for event in events:
                     if isinstance(event, TextDelta):
@@ -154,6 +156,7 @@ class Maker:
             reply.joint = "" if reply.message.text[-1:].isspace() else preset.continue_postfix
         model = Path(source.model).stem if source.model.endswith(".gguf") else source.model
         reply.update(model=model, recollection=turn.recollection, state=plan.state)
+        _note_prompt(turn, prompt, preset.name, source.context)
         return prompt
 
     async def _stream(
@@ -181,10 +184,26 @@ class Maker:
         self.tooling[turn.chat] = Tooling(box.prompt_share, turn.tool_guide, box.declared_tokens)
         return box
 
-    def _request(self, prompt: Prompt) -> Request:
+    def _request(self, prompt: Prompt, purpose: Purpose = "reply") -> Request:
         sampling = sampling_from(self.prompter.staging.preferences)
         sampling = replace(sampling, max_tokens=prompt.reply_tokens)
-        return Request(prompt.messages, sampling, prefill=prompt.prefill, compact=prompt.compact)
+        return Request(
+            prompt.messages,
+            sampling,
+            prefill=prompt.prefill,
+            compact=prompt.compact,
+            purpose=purpose,
+        )
+
+
+def _note_prompt(turn: Turn, prompt: Prompt, preset: str, context: int) -> None:
+    sizes = (prompt.tokens, context, len(prompt.history), turn.length, len(prompt.notes))
+    PROMPT.note("The preset %s fills %s of %s tokens: %s of %s messages, %s notes", preset, *sizes)
+    if recalled := turn.recollection:
+        MEMORY.note("Recall gave %s lines in %s ms", len(recalled.lines), round(recalled.ms))
+    for fired in prompt.fired if WORLD.is_on else ():
+        told = (fired.entry.uid, title_of(fired), fired.book, len(fired.content))
+        WORLD.note("Entry %s (%s) of %s fired, with %s characters", *told)
 
 
 async def _fitted(

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from nagori.companion.events import Events, ServersChanged
 from nagori.companion.mcp_server import Server
+from nagori.domain.audit import Approval, record
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.mcp import Entry, Permission, ServerTool
@@ -19,6 +20,7 @@ from nagori.providers.mcp.variables import Filled, without_secrets
 from nagori.store.files import stamp_of
 from nagori.store.home import Home
 from nagori.store.mcp import Vault, read_entries, read_vault, write_entries, write_vault
+from nagori.store.trash import Scrap, keep_scrap
 
 MOST_PROPOSED = 5
 
@@ -37,6 +39,13 @@ class McpServers:
         """Take in what was changed by hand."""
         async with self._lock:
             await self._load()
+
+    async def known(self) -> dict[str, Server]:
+        """All of them, and none started. Raises if the list cannot be read."""
+        await self.refresh()
+        if self.fault:
+            raise NagoriError(self.fault)
+        return self.all
 
     def _stamp_now(self) -> str:
         return stamp_of(self._path) if self._path.exists() else ""
@@ -166,7 +175,17 @@ class McpServers:
                 raise NagoriError(_("The server has changed since it was shown. Review it again."))
             entry = replace(entry, proposed=False, disabled=False)
             stored[name] = entry, replace(vault, approved=digest)
+        asked = _("Start the MCP server {name}?").format(name=name)
+        record(Approval(asked=asked, answer="always", by="owner"))
         self.start()
+
+    async def revoke(self, name: str, *, with_secrets: bool = False) -> None:
+        """Return once it has ended. It waits for review again, and each tool will ask."""
+        async with self._changing() as stored:
+            entry, vault = self._among(stored, name)
+            stored[name] = replace(entry, always={}), Vault({} if with_secrets else vault.values)
+        if self._closing:
+            await asyncio.wait(self._closing)
 
     async def switch(self, name: str, *, on: bool) -> None:
         async with self._changing() as stored:
@@ -176,6 +195,9 @@ class McpServers:
 
     async def remove(self, name: str) -> None:
         async with self._changing() as stored:
+            if server := self.all.get(name):
+                scrap = Scrap("server", name, server.snippet)
+                await asyncio.to_thread(keep_scrap, self._home, scrap)
             stored.pop(name, None)
 
     async def permit(self, name: str, tool: ServerTool, permission: Permission) -> None:

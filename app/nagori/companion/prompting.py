@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,6 +23,7 @@ from nagori.domain.cues import without_cues
 from nagori.domain.errors import NagoriError, PromptTooLongError
 from nagori.domain.features import Feature, Room, Tool, Turn
 from nagori.domain.i18n import _
+from nagori.domain.logs import FEATURES, Public, milliseconds_since
 from nagori.domain.model import Image, Source
 from nagori.domain.pieces import Piece
 from nagori.domain.tags import MEMORY_TAGS, THOUGHT_TAGS, blocks_in, without_tags
@@ -211,7 +213,10 @@ class Prompter:
     async def _pieces(
         self, feature: Feature, turn: Turn, hook: Callable[[], Awaitable[object]]
     ) -> list[Piece]:
-        pieces = await self._collect(feature, hook, list[Piece])
+        began, pieces = time.monotonic(), await self._collect(feature, hook, list[Piece])
+        if FEATURES.is_on and ((spent := milliseconds_since(began)) or pieces):
+            size = sum(len(piece.text) for piece in pieces)
+            FEATURES.note("%s gave %s characters in %s ms", Public(feature.id), size, spent)
         return [piece for piece in pieces if not turn.cleaned.hides_origin(piece.origin)]
 
     async def _collect(

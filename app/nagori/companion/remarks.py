@@ -28,7 +28,7 @@ async def remark_on(glance: Attachment, chat: Chat, replies: Replies) -> Message
         return is_silence(without_tags(replies.shown(remark.message), BOOKKEEPING))
 
     async def deliver(connection: Connection, prompt: Prompt, request: Request) -> None:
-        await remark.stream(connection, request)
+        await remark.stream(connection, replace(request, purpose="remark"))
         # Silence leaves no message for a record to belong to, so recording waits for the answer.
         if not is_silent():
             async with recording(replies.maker.home, remark, connection, prompt, request):

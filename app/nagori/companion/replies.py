@@ -1,6 +1,7 @@
 """The turn that every face uses. Each chat makes one reply at a time, apart from the others."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from nagori.domain.chat import Message, new_id, now
 from nagori.domain.cues import without_cues
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.logs import CHAT, Public, milliseconds_since
 from nagori.domain.model import Source
 from nagori.domain.progress import to_the_end
 from nagori.domain.tags import without_tags
@@ -133,7 +135,8 @@ class Replies:
             self.events.emit(ReplyChanged(reply.chat.id))
 
     async def _run(self, reply: Reply, source: Source) -> None:
-        turn, begun = None, reply.message
+        turn, begun, began = None, reply.message, time.monotonic()
+        CHAT.note("A reply begins at message %s: %s", reply.position, Public(reply.trigger))
         try:
             turn = await self.maker.make(reply, source)
         except asyncio.CancelledError:
@@ -141,6 +144,9 @@ class Replies:
         except Exception as error:
             reply.error = explained(error)
             reply.update(ending="interrupted")
+        made = reply.message
+        told = (Public(made.ending), milliseconds_since(began), len(made.text), len(made.tool_uses))
+        CHAT.note("The reply ended (%s) after %s ms: %s characters, %s uses of tools", *told)
         if turn or reply.grown:
             with suppress(asyncio.CancelledError):
                 await to_the_end(self.keeper.keep(reply, begun))

@@ -62,7 +62,7 @@ def _request(selection: Selection, wish: str, connection: Connection) -> Request
     asked = PromptMessage("user", "\n\n".join([*shown, f"Rewrite the selection so: {wish}"]))
     sampling = Sampling(max_tokens=needed + min(room // 2, needed + 2000) + 64, effort="off")
     messages = (PromptMessage("system", INSTRUCTION), asked)
-    return Request(messages, sampling, compact=is_small(connection.source))
+    return Request(messages, sampling, compact=is_small(connection.source), purpose="rewrite")
 
 
 def _fenced(text: str) -> str:

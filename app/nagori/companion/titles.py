@@ -24,7 +24,9 @@ async def name_chat(chat: Chat, chats: Chats, sources: Sources, source: Source) 
 
     lines = [f"{message.speaker}: {excerpt(said_in(message), (), 600)}" for message in opening]
     connection = await sources.connect(source)
-    answer = await connection.ask("\n".join([*lines, "", INSTRUCTION]), max_tokens=64)
+    answer = await connection.ask(
+        "\n".join([*lines, "", INSTRUCTION]), max_tokens=64, purpose="title"
+    )
     proposed = without_cues(answer).strip().partition("\n")[0].strip("\"'“”「」《》*#.。 ")
     # The user may have renamed or deleted the chat in the meantime.
     if proposed and chat.info.title == title and chat.path.exists():

@@ -1,6 +1,7 @@
 """The rounds of a reply that has tools: stream, run what was called, and hand back the results."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,12 +17,14 @@ from nagori.companion.options import NATIVE_TOOLS, TOOL_ROUNDS
 from nagori.companion.reply import Reply
 from nagori.companion.self_cleaning import is_only_cleaning
 from nagori.companion.sources import Connection
+from nagori.domain.audit import Approval, record
 from nagori.domain.cleaning import key_of
 from nagori.domain.errors import NagoriError, PromptTooLongError
 from nagori.domain.features import Call, Tool, Turn
 from nagori.domain.i18n import _
+from nagori.domain.logs import TOOLS, Public, milliseconds_since
 from nagori.domain.model import Finished, PromptMessage, Request, ToolCall
-from nagori.domain.tools import Answer, Ask, DeniedError, Outcome, ToolUse
+from nagori.domain.tools import Answer, Ask, DeniedError, ForbiddenError, Outcome, ToolUse
 from nagori.prompt.layout import Prompt
 from nagori.prompt.tool_arguments import arguments_for
 from nagori.prompt.tool_rounds import Result, Round, Rounds, clipped, instructions, spec_tokens
@@ -199,6 +202,7 @@ class Toolbox:
         name = tool.spec.name if tool else written.name
         show = self.reply.use(ToolUse(tool=name, arguments=_kept(arguments)))
         outcome: Outcome = "failed"
+        began = time.monotonic()
         try:
             if written.fault:
                 result = f"Error: the call was not carried out. {written.fault}"
@@ -212,12 +216,22 @@ class Toolbox:
             raise
         except DeniedError as error:
             result, outcome = str(error), "denied"
+            self._note_refusal(error)
         except Exception as error:
             result = f"Error: {explained(error)}"
         result = clipped(result.encode(errors="replace").decode(), room) or "(No output.)"
         is_private = self.reply.message.tool_uses[-1].private and outcome != "denied"
         show(outcome=outcome, result="" if is_private else clipped(result, KEPT_TOKENS))
+        told = (name, Public(outcome), milliseconds_since(began), len(result))
+        TOOLS.note("The tool %s: %s after %s ms, with %s characters for the model", *told)
         return result
+
+    def _note_refusal(self, error: DeniedError) -> None:
+        """What the owner was asked is in the log already."""
+        if isinstance(error, ForbiddenError):
+            use, chat = self.reply.message.tool_uses[-1], self.turn.chat
+            asked = use.title or use.tool
+            record(Approval(asked=asked, answer="denied", by=error.by, rule=error.rule, chat=chat))
 
 
 def _parsed(call: ToolCall) -> Written:

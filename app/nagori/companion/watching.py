@@ -24,6 +24,7 @@ from nagori.companion.replies import Replies
 from nagori.domain.chat import OWNER, Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.logs import SCREEN, Public
 from nagori.senses.screen.options import ACTIVE, BLOCKLIST, INTERVAL, QUIET, TARGET, TIER, WATCH
 from nagori.senses.screen.pace import DISMISSED, Pace
 from nagori.store.chat import Chat
@@ -103,6 +104,8 @@ class Watching:
         self._give_way()
 
     def hindered(self, cause: str) -> None:
+        if cause and cause != self.hindrance:
+            SCREEN.note("Watching is held up: %s", cause)
         self.hindrance = cause
         self.events.emit(WatchingChanged())
 
@@ -114,6 +117,9 @@ class Watching:
             return
         self._novelty = self._novelty or Novelty()
         is_new, tier = self._novelty.is_new(frame), self.preferences.get(TIER)
+        SCREEN.note(
+            "A picture of %s bytes; new: %s; tier: %s", len(frame.jpeg), bool(is_new), Public(tier)
+        )
         if tier != QUIET and is_new:
             self._held, self._is_glanced_at = frame, False
         self._seen_at = monotonic()

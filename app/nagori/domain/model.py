@@ -11,6 +11,12 @@ Ending = Literal["stop", "length", "tools", "refused", "stopped", "interrupted"]
 """`stopped` is the user's doing; `interrupted` is an error's or a crash's."""
 Change = Literal["system_as_user", "notes_first", "merged", "names_in_text", "images_left_out"]
 
+Purpose = Literal[
+    "reply", "remark", "impersonation", "rewrite", "memory", "title", "test", "models", "speech",
+    "connect", "tool", "download", "fetch", "push", "other",
+]  # fmt: skip
+"""Why something leaves Nagori."""
+
 PROTOCOLS = ("openai", "openai-responses", "anthropic", "gemini", "ollama")
 BUILT_IN = "built-in"
 DIRECT = "direct"
@@ -94,6 +100,8 @@ class Request(Struct, frozen=True):
     """The start of the reply. Only what follows it is streamed."""
     compact: bool = False
     """It is for a small model, which needs plain turns that end with the user's words."""
+    purpose: Purpose = "other"
+    """For the log of what was sent."""
 
 
 class Handling(Struct, frozen=True, omit_defaults=True):

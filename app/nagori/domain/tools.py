@@ -48,6 +48,14 @@ class DeniedError(NagoriError):
     """The owner, or a rule of theirs, said no."""
 
 
+class ForbiddenError(DeniedError):
+    """Nobody was asked, since this rule or boundary of the owner's forbids it."""
+
+    def __init__(self, message: str, by: Literal["rule", "boundary"], rule: str) -> None:
+        super().__init__(message)
+        self.by, self.rule = by, rule
+
+
 class ToolUse(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """It is shown with its reply, and reaches neither memory nor a later turn's history."""
 

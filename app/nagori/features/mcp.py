@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from nagori.domain.audit import Approval, record
 from nagori.domain.chat import OWNER, Message
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call, Feature, Tool, Turn
@@ -52,10 +53,11 @@ class Mcp(Feature):
         call.show(title=f"{server}: {name}")
         caution = await self._check(name, call)
         tool, permission = await servers.current(server, name)
+        title = _("Use {tool} from {server}?").format(tool=name, server=server)
         if permission == "ask" or call.turn.screens or caution:
             ask = Ask(
                 kind="tool",
-                title=_("Use {tool} from {server}?").format(tool=name, server=server),
+                title=title,
                 detail=json.dumps(call.arguments, ensure_ascii=False, indent=2),
                 caution=caution,
                 always="" if caution else _("Always allow this tool"),
@@ -67,6 +69,9 @@ class Mcp(Feature):
                 raise NagoriError(_("The tool changed while it waited, so it was not used."))
             if answer.always and not caution:
                 await servers.permit(server, tool, "always")
+        else:
+            rule, chat = _("Always allow this tool"), call.turn.chat
+            record(Approval(asked=title, answer="allowed", by="setting", rule=rule, chat=chat))
         return await servers.call(server, name, call.arguments)
 
     async def _check(self, name: str, call: Call) -> str:

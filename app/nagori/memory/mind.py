@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nagori.domain.chat import Scope
+from nagori.domain.logs import MEMORY
 from nagori.domain.memory import Change, Origin
 from nagori.memory.discretion import discreet
 from nagori.memory.fold import Fold
@@ -61,12 +62,13 @@ class Mind:
         async with self._busy:
             await self._refresh()
             history = self.history(scope)
-            lost = history.named.keys() - await self._kept.among(history.named, scope)
+            kept, hidden = await self._kept.among(history.named, scope)
+            lost = history.named.keys() - kept
             lost |= history.marks_of(history.forgotten)
             left_out = history.named.keys() & without
             size, known = self._latest.get(scope.circle, (0, Memory(Fold())))
-            state = (len(history.changes), lost | left_out, self._language())
-            if state == (size, known.lost, known.language) and not before:
+            state = (len(history.changes), lost | left_out, hidden, self._language())
+            if state == (size, known.lost, known.hidden, known.language) and not before:
                 return known
             memory = await asyncio.to_thread(_recount, history, known.fold, *state[1:], before)
             if not before:
@@ -94,17 +96,21 @@ class Mind:
             await asyncio.to_thread(self.ledger.append, changes)
             for change in changes:
                 self.history(scope).add(change)
+                counts = (len(change.steps), len(change.refused), len(change.sources))
+                MEMORY.note("A change by %s: %s steps, %s refused, %s sources", change.by, *counts)
 
     async def close(self) -> None:
         async with self._busy:
             await asyncio.to_thread(self._kept.save)
 
 
-def _recount(history: History, known: Fold, lost: Set[str], language: str, before: str) -> Memory:
+def _recount(
+    history: History, known: Fold, lost: Set[str], hidden: Set[str], language: str, before: str
+) -> Memory:
     counting, done = list(history.counting(lost, before)), len(known.changes)
     if counting[:done] != known.changes:
         known, done = Fold(), 0
-    memory = Memory(known.after(counting[done:]), lost, language)
+    memory = Memory(known.after(counting[done:]), lost, language, hidden=hidden)
     # Worked out here, so that the window's thread finds it ready.
     _ready = memory.sheets
     return memory

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, suppress
 from urllib.parse import urljoin
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.logs import STREAM, Public, milliseconds_since
 from nagori.domain.model import Handling, Request, Retrying, Sampling, Source, StreamEvent
 from nagori.providers.address import address_of
 from nagori.providers.answer import Answer
@@ -43,7 +45,7 @@ class ModelClient:
         self, source: Source, key: str, request: Request
     ) -> AsyncGenerator[StreamEvent, None]:
         """Yield a reply as it is written, ending with `Finished`. Closing this hangs up."""
-        link = await Link.open(source, key, self._connections)
+        link = await Link.open(source, key, self._connections, request.purpose)
         _require_model_and_key(link, key)
         quirks = known = self._quirks(source, request)
         retries, begun = 0, False
@@ -58,7 +60,9 @@ class ModelClient:
                         yield event
                 return
             except Fault as fault:
+                STREAM.note("An attempt failed: %s, status %s", Public(fault.kind), fault.status)
                 if not begun and (conceded := concede(plan, fault)):
+                    STREAM.note("It goes again without what was refused")
                     quirks = conceded
                     continue
                 failure = link.explain(fault)
@@ -67,6 +71,7 @@ class ModelClient:
             if pause is None:
                 raise failure
             retries += 1
+            STREAM.note("Retry %s comes in %s s", retries, pause)
             yield Retrying(str(failure), pause)
             await asyncio.sleep(pause)
 
@@ -91,7 +96,7 @@ class ModelClient:
 
     async def speech(self, source: Source, key: str, text: str, voice: str, speed: float) -> bytes:
         """A recording of `text`, from an OpenAI-style speech endpoint."""
-        link = await Link.open(source, key, self._connections)
+        link = await Link.open(source, key, self._connections, "speech")
         # WAV is the one format that every such server has.
         body = {"model": source.model, "input": text, "voice": voice, "response_format": "wav"}
         data = json.dumps(body if speed == 1 else body | {"speed": speed}).encode()
@@ -124,13 +129,18 @@ async def _attempt(link: Link, plan: Plan, prefill: str) -> AsyncGenerator[Strea
     body = await asyncio.to_thread(_encoded, link.wire, plan)
     url = urljoin(link.url, plan.quirks.prefill_path) if plan.prefilled else link.url
     answer = Answer(link.wire.reader(), prefill, plan.echoes)
-    async with link.ask_for_reply(url, body) as chunks:
+    began, pieces = time.monotonic(), 0
+    pictures = sum(len(turn.images) for turn in plan.turns)
+    async with link.ask_for_reply(url, body, pictures) as chunks:
         async for chunk in chunks:
+            if (pieces := pieces + 1) == 1:
+                STREAM.note("The first piece came after %s ms", milliseconds_since(began))
             for delta in answer.feed(chunk):
                 yield delta
             if answer.closed:
                 await _drain(chunks)
                 break
+    STREAM.note("The stream ended after %s pieces and %s ms", pieces, milliseconds_since(began))
     for event in answer.finish():
         yield event
 

@@ -2,22 +2,26 @@
 
 import json
 import re
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from pathlib import PureWindowsPath
 from typing import Any
 
 import httpx
 from socksio import SOCKSError
 
+from nagori.domain.audit import Sent, record
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.model import Source
+from nagori.domain.logs import AUTH, NETWORK, Public, milliseconds_since
+from nagori.domain.model import Purpose, Source
 from nagori.providers.address import request_address
 from nagori.providers.advice import explain
 from nagori.providers.connections import Connections
 from nagori.providers.faults import Fault, page_summary, raise_if_error, rejection
 from nagori.providers.frames import LARGEST_FRAME
-from nagori.providers.hosts import is_local
+from nagori.providers.hosts import is_local, server_of
 from nagori.providers.services import quirks_of
 from nagori.providers.wire import wire_of
 
@@ -30,18 +34,23 @@ LARGEST_ERROR = 2**16
 
 
 class Link:
-    def __init__(self, source: Source, key: str, http: httpx.AsyncClient, proxy: str) -> None:
+    def __init__(
+        self, source: Source, key: str, purpose: Purpose, http: httpx.AsyncClient, proxy: str
+    ) -> None:
         self.source = source
         self.url = request_address(source)
         self.local = is_local(self.url)
         self.wire = wire_of(source)
         self.quirks = quirks_of(source)
         self._key = key
+        self._purpose = purpose
         self._http = http
         self._proxy = proxy
 
     @classmethod
-    async def open(cls, source: Source, key: str, connections: Connections) -> "Link":
+    async def open(
+        cls, source: Source, key: str, connections: Connections, purpose: Purpose = "models"
+    ) -> "Link":
         key = key.strip()
         if not (key.isascii() and key.isprintable()):
             message = _(
@@ -49,15 +58,18 @@ class Link:
                 "Copy it again, with nothing around it."
             )
             raise NagoriError(message.format(name=source.name))
-        return cls(source, key, *await connections.towards(request_address(source), source.proxy))
+        way = await connections.towards(request_address(source), source.proxy)
+        return cls(source, key, purpose, *way)
 
     def explain(self, fault: Fault) -> NagoriError:
         return explain(fault, self.source, self._key, self._proxy)
 
     @asynccontextmanager
-    async def ask_for_reply(self, url: str, body: bytes) -> AsyncIterator[AsyncIterator[bytes]]:
+    async def ask_for_reply(
+        self, url: str, body: bytes, pictures: int
+    ) -> AsyncIterator[AsyncIterator[bytes]]:
         timeout = LOCAL_REPLY_TIMEOUT if self.local else REPLY_TIMEOUT
-        async with self._exchange(url, body, timeout) as response:
+        async with self._exchange(url, body, timeout, pictures) as response:
             yield _chunks(response)
 
     async def fetch(self, url: str, body: bytes, most: int) -> bytes:
@@ -87,20 +99,40 @@ class Link:
 
     @asynccontextmanager
     async def _exchange(
-        self, url: str, body: bytes | None, limits: httpx.Timeout
+        self, url: str, body: bytes | None, limits: httpx.Timeout, pictures: int = 0
     ) -> AsyncIterator[httpx.Response]:
         method, headers = "GET", self._key_headers()
         if body is not None:
             method, headers = "POST", headers | {"Content-Type": "application/json"}
+        began, host = time.monotonic(), server_of(url)
+        self._note(host, body or b"", pictures)
         try:
             async with self._http.stream(
                 method, url, content=body, headers=headers, timeout=limits
             ) as response:
+                told = (Public(method), host, response.status_code, milliseconds_since(began))
+                NETWORK.note("%s to %s: HTTP %s after %s ms", *told)
                 if not response.is_success:
                     raise await _rejection(response)
                 yield response
         except (httpx.RequestError, httpx.InvalidURL, SOCKSError, OSError) as error:
+            cause, spent = Public(type(error).__name__), milliseconds_since(began)
+            NETWORK.note("%s to %s: %s after %s ms", Public(method), host, cause, spent)
             raise _network_fault(error) from None
+
+    def _note(self, host: str, body: bytes, pictures: int) -> None:
+        # The built-in model may be named by its file's path.
+        model, purpose = self.source.model, self._purpose
+        model = PureWindowsPath(model).name if model.endswith(".gguf") else model
+        model, proxy = model * (purpose != "models"), server_of(self._proxy)
+        size = len(body)
+        record(
+            Sent(purpose=purpose, host=host, model=model, size=size, pictures=pictures, proxy=proxy)
+        )
+        NETWORK.note(
+            "%s bytes for %s go to %s; proxy: %s", size, Public(purpose), host, proxy or None
+        )
+        AUTH.note("A request to %s has a key: %s", host, bool(self._key))
 
     def _key_headers(self) -> dict[str, str]:
         if self.quirks.key_header and self._key:

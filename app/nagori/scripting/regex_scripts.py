@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Protocol
 
 from nagori.domain.i18n import _
+from nagori.domain.logs import REGEX
 from nagori.domain.scripts import Placement, RegexScript, View
 from nagori.scripting.js_regex import JsPattern, Runaway, characters
 from nagori.scripting.regex_syntax import PatternError
@@ -92,6 +93,7 @@ def _run(script: RegexScript, text: str, expand: Expand, on_fault: Callable[[str
         message = _("The regex script “{name}” was skipped. {reason}")
     else:
         return text
+    REGEX.note("The script %s failed on %s characters", script.script_name, len(text))
     on_fault(message.format(name=script.script_name or script.find_regex[:40], reason=pattern))
     return text
 
@@ -129,6 +131,9 @@ def _replaced(script: RegexScript, pattern: JsPattern, text: str, expand: Expand
     matches = pattern.matches(subject)
     if not matches:
         return text
+    REGEX.note(
+        "The script %s has %s matches in %s characters", script.script_name, len(matches), len(text)
+    )
     pairs, tail = _template(script.replace_string)
     trims = [pattern.subject(expand(trim, None)) for trim in script.trim_strings]
     room = max(MAX_OUTPUT - len(subject), 0)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
@@ -21,9 +21,11 @@ from dulwich.client import (
 from dulwich.errors import ChecksumMismatch, GitProtocolError, NotGitRepository
 from dulwich.file import FileLocked
 from dulwich.objects import ObjectID
+from dulwich.pack import UnpackedObject
 from dulwich.refs import HEADREF, Ref
 from dulwich.repo import Repo
 
+from nagori.domain.audit import Sent, record
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.git import BRANCH, Repository
@@ -65,6 +67,14 @@ def kind_of(address: str) -> Kind:
 def folder_at(address: str) -> Path:
     is_url = address.startswith("file://")
     return Path(url2pathname(urlsplit(address).path) if is_url else address).expanduser()
+
+
+def host_of(address: str) -> str:
+    """Without a user's name or the repository's. A folder is given whole."""
+    if kind_of(address) == "folder":
+        return address
+    place = urlsplit(address).netloc if "://" in address else address.partition(":")[0]
+    return place.rpartition("@")[2]
 
 
 def make_bare(folder: Path) -> None:
@@ -136,6 +146,7 @@ class Remote:
             heads = (id for name, id in refs.items() if name.startswith(b"refs/heads/"))
             return [id for id in set(heads) if id not in into.repo]
 
+        record(Sent(purpose="fetch", host=host_of(self.address)))
         with self._client(tick) as (client, path):
             result = client.fetch(path, into.repo, wanted, progress=lambda _text: tick())
         names = [result.symrefs.get(HEADREF), into.branch]
@@ -150,8 +161,20 @@ class Remote:
                 raise OvertakenError(_("The remote changed meanwhile. Sync again."))
             return {branch: tip}
 
-        with self._client(tick) as (client, path):
-            pack = ours.repo.generate_pack_data
-            result = client.send_pack(path, forward, pack, lambda _text: tick())  # type: ignore[arg-type]
+        sizes: list[int] = []
+
+        def pack(*given: Any, **named: Any) -> tuple[int, Iterator[UnpackedObject]]:
+            count, objects = ours.repo.generate_pack_data(*given, **named)
+            return count, map(weighed, objects)
+
+        def weighed(each: UnpackedObject) -> UnpackedObject:
+            sizes.append(sum(map(len, each.decomp_chunks)))
+            return each
+
+        try:
+            with self._client(tick) as (client, path):
+                result = client.send_pack(path, forward, pack, lambda _text: tick())  # type: ignore[arg-type]
+        finally:
+            record(Sent(purpose="push", host=host_of(self.address), size=sum(sizes)))
         if cause := (result.ref_status or {}).get(branch):
             raise self._refusal(cause)

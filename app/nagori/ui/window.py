@@ -20,8 +20,10 @@ from nagori.companion.options import AUTOMATIC, LANGUAGE, SOURCE
 from nagori.domain.i18n import _
 from nagori.pet.options import SHOWN
 from nagori.store.overhaul import Overhaul
+from nagori.store.ring import catch_everything
 from nagori.ui.actions import ACTIONS
 from nagori.ui.chat.composer import local_files
+from nagori.ui.diagnostics.catching import catch_qt_messages
 from nagori.ui.musing.intents import wake_idle_work
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import TEXT_SIZE, THEME
@@ -47,6 +49,8 @@ class Window(QMainWindow):
         super().__init__()
         self.closed = asyncio.Event()
         self.navigator = navigator = Navigator(companion, self)
+        catch_everything()
+        navigator.closing.connect(catch_qt_messages())
         self.overhaul: Overhaul | None = None
         """What it closed for, if the app is to go on."""
         self._app, self._companion = app, companion

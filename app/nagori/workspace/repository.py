@@ -74,7 +74,7 @@ class Repository:
     async def _run(
         self, words: list[str], extra: dict[str, str], fine: tuple[int, ...], seconds: float | None
     ) -> bytes:
-        if not (program := await asyncio.to_thread(_program)):
+        if not (program := await asyncio.to_thread(git_program)):
             raise NagoriError(_("Git is not installed, or is not on the PATH."))
         answer, errors = _Bounded(), _Bounded()
         variables = environment(_ELSEWHERE) | {"GIT_TERMINAL_PROMPT": "0"} | extra
@@ -98,7 +98,7 @@ class _Bounded(bytearray):
             self.extend(data)
 
 
-def _program() -> str | None:
+def git_program() -> str | None:
     # By whole paths, since Windows would look in the current folder first.
     places = filter(os.path.isabs, os.get_exec_path())
     name = "git.exe" if os.name == "nt" else "git"

@@ -66,6 +66,15 @@ def judge(
     return "allow" if commands and is_covered and _stay_inside(commands, folder) else "ask"
 
 
+def deciding(command: str, rules: Sequence[str], verdict: Verdict) -> str:
+    """Those of the rules that led to a verdict, as one line."""
+    if verdict == "deny":
+        return ", ".join(rule for rule in rules if is_denied(command, [rule]))
+    commands, spelled = _simple_commands(command), {it: _rule_words(it) for it in rules}
+    used = (it for it in rules if spelled[it] and any(_covers(spelled[it], c) for c in commands))
+    return ", ".join(used)
+
+
 def rule_for(command: str) -> str | None:
     """A narrow rule that allows this command and its like, if there is a safe one."""
     commands = _simple_commands(command)

@@ -12,7 +12,14 @@ from nagori.companion.brain.belongings import Belongings
 from nagori.companion.brain.conflicts import Choice, Conflict, conflicts_in, settle
 from nagori.companion.brain.exporting import export
 from nagori.companion.brain.keys import Keys
-from nagori.companion.brain.links import Link, Result, other_links, read_link, write_link
+from nagori.companion.brain.links import (
+    Link,
+    Result,
+    change_link,
+    other_links,
+    read_link,
+    write_link,
+)
 from nagori.companion.brain.syncing import Sync
 from nagori.companion.brain.versions import require_room
 from nagori.companion.jobs import explained
@@ -46,6 +53,8 @@ class Brains:
         self._companion, self._home = companion, companion.home
         self.keys = Keys(companion)
         self._busy = asyncio.Lock()
+        self._syncing: dict[str, asyncio.Task[Any] | None] = {}
+        """By remote."""
 
     async def link_of(self, scope: Scope) -> Link:
         return await asyncio.to_thread(read_link, self._home, scope)
@@ -101,6 +110,24 @@ class Brains:
                 await asyncio.to_thread(write_key, self._home, _account(remote), "")
             await self._note(scope, folder="", remote="", last=None)
 
+    async def drop_remote(self, link_file: Path, remote: str) -> None:
+        """Its token goes too, and a sync with it ends. The folder stays linked."""
+        await self.forget_token(remote)
+        async with self._busy:
+            await asyncio.to_thread(change_link, link_file, lambda it: replace(it, remote=""))
+
+    async def forget_token(self, remote: str) -> None:
+        await asyncio.to_thread(write_key, self._home, _account(remote), "")
+        if task := self._syncing.get(remote):
+            task.cancel()
+
+    async def drop_recipient(self, link_file: Path, recipient: str) -> None:
+        def without(link: Link) -> Link:
+            return replace(link, recipients=tuple(it for it in link.recipients if it != recipient))
+
+        async with self._busy:
+            await asyncio.to_thread(change_link, link_file, without)
+
     async def has_token(self, remote: str) -> bool:
         return bool(await asyncio.to_thread(read_key, self._home, _account(remote)))
 
@@ -116,10 +143,13 @@ class Brains:
                 report(Progress(_("Syncing the brain")))
                 remote = Remote(address, token) if address else None
                 sync, fault = Sync(self._companion, scope, root, remote, report), None
+                self._syncing[address] = asyncio.current_task()
                 try:
                     await sync.run()
                 except Exception as error:
                     fault = explained(error)
+                finally:
+                    del self._syncing[address]
             warnings = tuple(dict.fromkeys(sync.warnings))
             result = Result(now(), sync.received, sync.sent, str(fault or ""), warnings)
             await self._note(scope, last=result)

@@ -43,6 +43,12 @@ class Keys:
         """What another computer needs, to seal its keys for this one."""
         return vault.recipient_of(await self._identity())
 
+    async def has_identity(self) -> bool:
+        return bool(await asyncio.to_thread(read_key, self.companion.home, _IDENTITY))
+
+    async def forget_identity(self) -> None:
+        await asyncio.to_thread(write_key, self.companion.home, _IDENTITY, "")
+
     async def seal(self, root: Path, others: Sequence[str]) -> int:
         """The folder's own list is never trusted: whoever can push could add themselves to it."""
         sources = self.companion.sources
@@ -66,11 +72,9 @@ class Keys:
     async def take(self, root: Path) -> list[str]:
         """Says what became of each key. None that is here is replaced."""
         files = await asyncio.to_thread(_vault_files, root)
-        if not (newest := max(filter(vault.is_vault, files), default=None)):
+        if not (sealed := [files[it] for it in sorted(files, reverse=True) if vault.is_vault(it)]):
             raise NagoriError(_("This brain has no vault."))
-        if not (
-            keys := await asyncio.to_thread(vault.opened, files[newest], await self._identity())
-        ):
+        if not (keys := await asyncio.to_thread(_keys_in, sealed, await self._identity())):
             raise NagoriError(_("The vault holds no keys that Nagori sealed."))
         return [(await self._take(it)).format(name=it.name, url=it.url) for it in keys]
 
@@ -87,6 +91,20 @@ class Keys:
         except (NagoriError, ValidationError):
             return _("{name}: not taken, since Nagori cannot use that source.")
         return _("{name}: took the key for {url}.")
+
+
+def _keys_in(vaults: Sequence[bytes], identity: str) -> list[Key]:
+    """Each home seals only its own keys, so all vaults count, and for each source the newest."""
+    keys: dict[str, Key] = {}
+    faults = []
+    for data in vaults:
+        try:
+            keys = {it.name: it for it in vault.opened(data, identity)} | keys
+        except NagoriError as fault:
+            faults.append(fault)
+    if faults and not keys:
+        raise faults[0]
+    return list(keys.values())
 
 
 def _vault_files(root: Path) -> dict[str, bytes]:

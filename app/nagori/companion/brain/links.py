@@ -1,5 +1,6 @@
 """Where a memory's brain is, and what it said at the last sync. All of this blocks."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -47,12 +48,10 @@ class Agreed(Struct, frozen=True, kw_only=True, omit_defaults=True):
     card: dict[str, str] = {}
     """This home's own persona, which may differ from the brain's."""
     owner: str = ""
-    pages: dict[str, str] = {}
-    """The digest of each hand-off page as this home would write it."""
-    filed: dict[str, str] = {}
-    """The digest of each as the folder had it."""
     boundaries: tuple[str, ...] = ()
-    """Those that were ever taken in. One that the owner then lifts does not come back."""
+    """The marks of all that were ever seen. One that the owner then lifts does not come back."""
+    held: tuple[str, ...] = ()
+    """The marks of those that this home had."""
 
 
 def _path(home: Home, scope: Scope, suffix: str) -> Path:
@@ -73,6 +72,16 @@ def write_link(home: Home, scope: Scope, link: Link) -> None:
 def other_links(home: Home, scope: Scope) -> list[Link]:
     paths = set(home.characters.glob(f"*/brain/*{_SUFFIX}")) - {_path(home, scope, _SUFFIX)}
     return [read_json(path, Link) for path in paths]
+
+
+def all_links(home: Home) -> dict[Path, Link]:
+    """By file. Its grandparent's name is the character's id."""
+    return {it: read_json(it, Link) for it in sorted(home.characters.glob(f"*/brain/*{_SUFFIX}"))}
+
+
+def change_link(path: Path, change: Callable[[Link], Link]) -> None:
+    refuse_newer(path, read_json(path, Version).format)
+    replace_file(path, readable_json(change(read_json(path, Link))))
 
 
 def read_agreed(home: Home, scope: Scope) -> Agreed:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from nagori.domain.audit import Approval, record
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call
 from nagori.domain.i18n import _
@@ -91,6 +92,8 @@ class Bench:
         ask = cautioned(ask, await self.check(call, touched))
         is_trusted = call.turn.settings.get(ACCEPT_EDITS) and not call.turn.screens
         if is_trusted and ask.kind != "delete" and not ask.caution:
+            rule, chat = _(ACCEPT_EDITS.title), call.turn.chat
+            record(Approval(asked=ask.title, answer="allowed", by="setting", rule=rule, chat=chat))
             return Answer(approved=True)
         answer = await call.ask(ask)
         await self.check(call, touched)

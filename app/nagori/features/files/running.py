@@ -2,18 +2,19 @@
 
 import asyncio
 
+from nagori.domain.audit import Approval, record
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call
 from nagori.domain.i18n import _
 from nagori.domain.progress import in_thread
-from nagori.domain.tools import Ask, DeniedError
+from nagori.domain.tools import Ask, ForbiddenError
 from nagori.features.files.bench import Bench, Target
 from nagori.features.files.declaring import tool
 from nagori.features.files.options import RUN
 from nagori.workspace import commands
 from nagori.workspace.boundaries.checks import cautioned
 from nagori.workspace.mirror import Mirror
-from nagori.workspace.rules import judge, rule_for
+from nagori.workspace.rules import deciding, judge, rule_for
 
 LONGEST_COMMAND = 8000
 MOST_SECONDS = 3600
@@ -53,8 +54,11 @@ async def _permit(bench: Bench, call: Call, command: str, place: Target) -> None
     allowed = rules.allow.get(project, []) if place.name == "." else []
     verdict = await asyncio.to_thread(judge, command, allowed, rules.deny, folder=bench.folder)
     if verdict == "deny":
-        raise DeniedError(_("A rule of the user's forbids this command."))
+        forbidding = await asyncio.to_thread(deciding, command, rules.deny, verdict)
+        raise ForbiddenError(_("A rule of the user's forbids this command."), "rule", forbidding)
     if verdict == "allow" and not call.turn.screens and not caution:
+        used, chat = deciding(command, allowed, verdict), call.turn.chat
+        record(Approval(asked=f"$ {command}", answer="allowed", by="rule", rule=used, chat=chat))
         return
     rule, name = (rule_for(command), bench.folder.name) if place.name == "." else (None, place.name)
     title = _("Run this command in {name}?").format(name=name)
@@ -77,7 +81,7 @@ async def _run_undoably(
         nonlocal output
         call.show(result=(output := (output + text)[-LIVE_CHARACTERS:]))
 
-    def record() -> None:
+    def note_changes() -> None:
         changes, new_folders = mirror.changes(saved)
         if changes:
             bench.projects.checkpoint(call.reply).add(bench.folder, changes, new_folders)
@@ -92,7 +96,7 @@ async def _run_undoably(
                 command, place.path, follow, timeout=seconds, without=bench.hidden_variables
             )
         finally:
-            await bench.unstoppably(record, lambda: call.show(changed=tuple(changed)))
+            await bench.unstoppably(note_changes, lambda: call.show(changed=tuple(changed)))
 
 
 TOOLS = (run_command,)

@@ -68,6 +68,10 @@ def hearing_models() -> dict[str, Entry]:
     return msgspec.json.decode(listing, type=dict[str, Entry])
 
 
+def hub_address() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
 def models_folder() -> Path:
     """The folder that all homes share; it may not exist yet."""
     from platformdirs import user_cache_path

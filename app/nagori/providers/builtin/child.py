@@ -9,16 +9,21 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from contextlib import suppress
 
 import msgspec
 
+from nagori.domain.audit import Sent, record
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.logs import SERVERS, Public, milliseconds_since
 from nagori.domain.progress import Progress, Report
 from nagori.providers.builtin import worker
-from nagori.providers.builtin.jobs import FROZEN_FLAG, Advanced, Done, Failed, Reply
+from nagori.providers.builtin.catalogue import hub_address
+from nagori.providers.builtin.jobs import FROZEN_FLAG, Advanced, Done, Failed, Fetch, Reply
+from nagori.providers.hosts import server_of
 
 _LLAMA_ERROR = re.compile(r"^[\d.]+ E (.+)|(GGML_ASSERT.+)")
 _ILLEGAL_INSTRUCTION = (-signal.SIGILL, 0xC000001D)
@@ -50,6 +55,10 @@ class Child:
 
     async def run(self, job: msgspec.Struct, report: Report) -> Done:
         """Wait for the job's result. The worker is ended on any failure or cancellation."""
+        if isinstance(job, Fetch):
+            host, entry = server_of(hub_address()), job.entry
+            record(Sent(purpose="download", host=host, model=entry.name, size=entry.size))
+        began, kind = time.monotonic(), Public(type(job).__name__)
         try:
             await asyncio.to_thread(self._send, job)
             while isinstance(reply := await asyncio.to_thread(self._receive), Advanced):
@@ -59,8 +68,12 @@ class Child:
                 message = _(reply.template).format(name=self._name, **reply.values)
                 raise RefusedError(message) if reply.refused else NagoriError(message)
         except BaseException:
+            SERVERS.note("The worker for %s did not finish its job: %s", self._name, kind)
             await self.end()
             raise
+        SERVERS.note(
+            "The worker for %s did %s in %s ms", self._name, kind, milliseconds_since(began)
+        )
         return reply
 
     async def end(self) -> None:

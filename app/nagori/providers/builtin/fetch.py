@@ -10,11 +10,16 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nagori.domain.i18n import N_
-from nagori.providers.builtin.catalogue import Entry, is_ready, model_file, models_folder
+from nagori.providers.builtin.catalogue import (
+    Entry,
+    hub_address,
+    is_ready,
+    model_file,
+    models_folder,
+)
 from nagori.providers.builtin.download import Count, download, hub_client, size_on_disk, verify
 from nagori.providers.builtin.jobs import Advance, Advanced, Fetch, JobError
 
-_HUB = "https://huggingface.co"
 _CONVERTED_SHARE = 0.54
 """Q8_0 keeps 8.5 bits of each 16-bit weight."""
 
@@ -101,7 +106,7 @@ def _check_space(entry: Entry, partial: Path) -> None:
 
 def _download_files(job: Fetch, partial: Path, advance: Advance) -> None:
     entry = job.entry
-    hub = (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/")
+    hub = hub_address()
 
     def counter(label: str, index: int) -> Count:
         before = sum(file.size for file in entry.files[:index])

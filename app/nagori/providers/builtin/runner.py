@@ -69,6 +69,12 @@ class BuiltInModel:
             await asyncio.wait([self._start.task])
         raise _stopped()
 
+    @property
+    def address(self) -> str:
+        """Where it listens, while it does."""
+        running = self._running
+        return running.served.source.url if running and running.child.alive else ""
+
     async def stop(self) -> None:
         """End the model, and any download or start. `serve` may be called again afterwards."""
         self._stops += 1
@@ -88,7 +94,7 @@ class BuiltInModel:
             model, name, path = entry.id, entry.name, model_file(entry)
             context = min(source.context, entry.context)
         else:
-            path = await asyncio.to_thread(_own_gguf, source.model)
+            path = await asyncio.to_thread(own_gguf, source.model)
             model, name, context = source.model, path.name, source.context
 
         # The old model answers during a download, but two may not fit in memory.
@@ -186,7 +192,7 @@ async def _first_available(
     return entry
 
 
-def _own_gguf(model: str) -> Path:
+def own_gguf(model: str) -> Path:
     try:
         path = Path(model).expanduser().absolute()
         with path.open("rb") as stream:

@@ -1,15 +1,20 @@
 """The tie to one approved server, which outlasts its hangs and deaths."""
 
 import asyncio
+import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import PureWindowsPath
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal
 
+from nagori.domain.audit import Sent, record
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.logs import SERVERS, Public
 from nagori.domain.mcp import Launch, ServerTool
+from nagori.providers.hosts import server_of
 from nagori.providers.mcp.log import Log
 
 if TYPE_CHECKING:
@@ -24,6 +29,11 @@ State = Literal["stopped", "starting", "running", "failed"]
 
 class LostError(NagoriError):
     """The server is gone, so its session is of no more use."""
+
+
+def place_of(launch: Launch) -> str:
+    """Its host, or its program's name. The rest of either may hold a secret."""
+    return server_of(launch.url) or PureWindowsPath(launch.command).name
 
 
 def _load_sdk() -> ModuleType:
@@ -51,11 +61,16 @@ class Link:
         self._task: asyncio.Task[None] | None = None
         self._calls = 0
 
+    @property
+    def place(self) -> str:
+        return self.log.mask(place_of(self.launch))
+
     def start(self) -> None:
         if self.state in ("stopped", "failed"):
             self._ending = asyncio.Event()
             self._task = asyncio.create_task(self._live(self._task, self._ending))
             self._become("starting", _("Starting…"))
+            record(Sent(purpose="connect", host=self.place))
 
     def stop(self) -> None:
         if self.state != "stopped":
@@ -77,6 +92,9 @@ class Link:
         self.fault = self.log.mask(news) if state == "failed" else ""
         (self.settled.clear if state == "starting" else self.settled.set)()
         self.log.add(f"— {news}")
+        SERVERS.note(
+            "The MCP server %s is %s, with %s tools", self.place, Public(state), len(self.tools)
+        )
         self._changed()
 
     async def _live(self, before: "asyncio.Task[None] | None", ending: asyncio.Event) -> None:
@@ -128,6 +146,8 @@ class Link:
         if not (session := self._session):
             raise NagoriError(self.fault or _("The server is not running."))
         self.log.add(f"→ {tool}")
+        size = len(json.dumps(arguments, ensure_ascii=False).encode(errors="replace"))
+        record(Sent(purpose="tool", host=self.place, tool=tool, size=size))
         self._calls += 1
         try:
             async with asyncio.timeout(seconds) as limit:

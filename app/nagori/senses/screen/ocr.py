@@ -9,6 +9,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
+from nagori.domain.audit import Sent, record
 from nagori.domain.chat import new_id
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -56,6 +57,7 @@ async def install(report: Report) -> None:
                 report(Progress(label))
 
     report(Progress(label))
+    record(Sent(purpose="download", host="pip", model=PACKAGES[0]))
     partial = folder().with_name(f".ocr-{new_id()}")
     options = ("--no-deps", "--no-input", "--no-compile", "--no-user", "--only-binary=:all:")
     told = ("--progress-bar=raw", "--disable-pip-version-check")

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from nagori.domain.handoffs import Boundary
 from nagori.domain.i18n import _
-from nagori.domain.tools import Ask, DeniedError
+from nagori.domain.tools import Ask, ForbiddenError
 from nagori.workspace.boundaries.families import COMMIT, FORCE_PUSH, PUSH, Act, Family
 from nagori.workspace.boundaries.wording import (
     Wording,
@@ -56,7 +56,7 @@ def caution_for(breach: Breach | None) -> str:
     """Raises if it surely crosses a boundary. Otherwise, what to warn the owner of, if anything."""
     if breach and breach.is_certain:
         advice = _("It was not done. Do not look for another way: only the user can lift this.")
-        raise DeniedError(f"{breach.spelled()} {advice}")
+        raise ForbiddenError(f"{breach.spelled()} {advice}", "boundary", breach.boundary.never)
     return breach.spelled() if breach else ""
 
 

@@ -1,0 +1,1 @@
+"""Everything that may act or listen, and how each is revoked."""

@@ -1,0 +1,40 @@
+"""A dialog with a few pages, each made when it is first shown."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from nagori.domain.i18n import _
+from nagori.widgets.buttons import Button
+from nagori.widgets.dialogs import Dialog
+from nagori.widgets.layouts import STRETCH, Item, column, row, rule
+
+Pages = Mapping[str, tuple[str, Callable[[], QWidget]]]
+"""By id: a title, and the way to make the page."""
+
+
+class Tabbed(Dialog):
+    def __init__(self, parent: QWidget, title: str, pages: Pages, *tools: Item) -> None:
+        super().__init__(parent, title, 620)
+        self.pages: dict[str, QWidget] = {}
+        self._makers, self._stack = pages, QStackedWidget()
+        self._tabs = {
+            id: Button(it[0], partial(self.turn_to, id), "tab") for id, it in pages.items()
+        }
+        head = column(row(*self._tabs.values(), STRETCH, gap=4), rule(), gap=0)
+        body = column(head, self._stack, gap=14, grow=self._stack)
+        self.lay_out(body, *tools, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.resize(860, min(720, self.screen().availableSize().height() - 60))
+
+    def page(self, page: str) -> QWidget:
+        if page not in self.pages:
+            self.pages[page] = self._makers[page][1]()
+            self._stack.addWidget(self.pages[page])
+        return self.pages[page]
+
+    def turn_to(self, page: str) -> None:
+        self._stack.setCurrentWidget(self.page(page))
+        for id, tab in self._tabs.items():
+            tab.setCheckable(True)
+            tab.setChecked(id == page)
