@@ -31,6 +31,14 @@ def freeze(live2d: bool) -> None:
         sys.exit("The build failed; its reason is above.")
 
 
+def check_start() -> None:
+    """PyInstaller only warns of an import that fails."""
+    if subprocess.call(
+        [APP / ("nagori-cli.exe" if SYSTEM == "windows" else "nagori"), "--version"]
+    ):
+        sys.exit("The build does not start; its reason is above.")
+
+
 def finish() -> None:
     """Put beside the program what people look for there."""
     if SYSTEM == "macos":
@@ -65,6 +73,7 @@ def main() -> int:
         parser.error("live2d-py is not installed; docs/pet.md says which systems have it")
     print("Building. This takes a few minutes.", flush=True)
     freeze(flags.live2d)
+    check_start()
     finish()
     tell_size(APP)
     smoke = [sys.executable, "-m", "pytest", "-m", "frozen", "tests/shipping"]
