@@ -170,3 +170,18 @@ async def test_a_long_chat_never_overflows_and_recalls_its_first_turn(house, wri
     assert chat[-1].recollection.lines[0].message == chat.id_at(0)
     assert PART in prompt
     assert len(writer.asked) < turns / 8
+
+
+async def test_a_withheld_summary_stays_on_offer_however_many_follow(house, writer):
+    chat, _undo = await summarised(house)
+    cleanup = house.companion.cleanup
+    await cleanup.clean_all(await talk(house, 14, chat))
+    lost = (await cleanup.inventory(chat)).summary.text
+    await house.chats.edit(chat, chat.id_at(0), "Question 1!")
+    for _block in range(9):
+        await cleanup.clean_all(await talk(house, 1, chat, tokens=20))
+    inventory = await cleanup.inventory(chat)
+    assert inventory.lengthened.text == f"{lost}\n{inventory.summary.text}"
+    await cleanup.rewrite_summary(chat, inventory.lengthened, inventory.lengthened.text)
+    assert lost in await house.prompt_for("Next.", chat=chat)
+    assert not (await cleanup.inventory(chat)).lengthened

@@ -1,6 +1,8 @@
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from nagori.ui.transfer import import_files
 from tests.support.driver import until
+from tests.support.homes import tavern_log
 from tests.support.minding import edit, insert
 
 
@@ -71,3 +73,27 @@ async def test_the_timelines_show_branches_by_universe_and_move_a_chat(app, mode
     await until(lambda: app.navigator.chat is first and universe(app) == "Side story")
     await app.click("Undo")
     await until(lambda: universe(app) == "Main universe")
+
+
+async def test_an_import_joins_the_open_universe_if_it_is_this_characters(app, tmp_path):
+    await from_the_row(app, "New universe…")
+    await name_it(app, "Isekai", "Create")
+    await until(lambda: universe(app) == "Isekai" and not app.dialog)
+    for name, joined in ((app.navigator.character.name, "Isekai"), ("Stranger", "main")):
+        log = tavern_log(tmp_path / f"{joined}.jsonl", "I rule.", "Yes, lord.", character=name)
+        await import_files(app.navigator, [log])
+        assert app.navigator.chat.info.scope.universe == joined
+        assert app.navigator.character.name == name
+
+
+async def test_the_timelines_name_the_universe_whose_heading_has_scrolled_by(app):
+    for _chat in range(30):
+        await app.companion.chats.start(app.navigator.character, "main", None)
+    await app.press("Ctrl+T")
+    dialog = await until(lambda: app.dialog and app.dialog.lanes.rows and app.dialog)
+    bar = dialog.lanes.verticalScrollBar()
+    await until(bar.maximum)
+    bar.setValue(bar.maximum())
+    assert dialog.heading.text().startswith(universe(app))
+    bar.setValue(0)
+    assert dialog.heading.text().startswith("Chats")

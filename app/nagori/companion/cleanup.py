@@ -41,6 +41,8 @@ class Inventory:
     """The tokens of all that is not the chat, whether or not it can be hidden."""
     withheld: Summary | None
     """The newest summary, if its messages have changed since."""
+    lengthened: Summary | None = None
+    """The summary, after the withheld one of the turns before it. It is only on offer."""
 
     @property
     def summary(self) -> Summary | None:
@@ -93,7 +95,8 @@ class Cleanup:
         items = _with_recent([*said, *work, *contents.injection_items(plan, origins)])
         newest = next(reversed(chat.upkeep.summaries), None)
         withheld = newest if newest != turn.cleaned.summary else None
-        return Inventory(plan, source.context, items, origins, withheld)
+        lengthened = _lengthened(chat, turn.cleaned.summary)
+        return Inventory(plan, source.context, items, origins, withheld, lengthened)
 
     async def hide(self, chat: Chat, keys: Collection[str]) -> Undo:
         return await self._hide(chat, await self.inventory(chat), keys)
@@ -143,6 +146,14 @@ class Cleanup:
     async def _record(self, chat: Chat, *records: UpkeepRecord) -> None:
         await chat.keep_up(*records)
         self.events.emit(ContextChanged(chat.id))
+
+
+def _lengthened(chat: Chat, summary: Summary | None) -> Summary | None:
+    for old in reversed(chat.upkeep.summaries):
+        span = span_of(chat, old)
+        if summary and span and span.start < span_of(chat, summary).start:
+            return replace(summary, text=f"{old.text}\n{summary.text}", since=old.since)
+    return None
 
 
 def _recalled_tokens(plan: Plan) -> int:

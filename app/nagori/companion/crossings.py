@@ -48,7 +48,7 @@ class Crossings:
             lines = chat.swipes()
 
             def pack() -> list[Change]:
-                taught = list(taught_by(_luggage(chat.id, lines), made))
+                taught = list(taught_by(_luggage(chat.id, lines), made, new))
                 tables = tuple(room_for(taught, here.project, old, new))
                 return [Change(by="move", steps=tables)] * bool(tables) + [*lacking(taught, known)]
 

@@ -145,9 +145,10 @@ class Facts:
     async def forget(self, scope: Scope, items: Iterable[Item]) -> Undoing:
         """Move memories to the trash, with what their turns taught of the same thing.
 
-        The messages that told of them are kept out of recall.
+        The messages that told of them, and the replies that repeat them, are kept out of recall.
         """
         await load_facts()
+        from nagori.companion.retellings import retellings
         from nagori.memory.facts.forgetting import Forgetter, sources_of, with_parts
 
         memory = await self.memories.of(scope)
@@ -155,11 +156,14 @@ class Facts:
         sources = await asyncio.to_thread(sources_of, items, memory)
         tellings = {id: await self._tellings(scope, origins) for id, origins in sources.items()}
         cast = await self.finder.cast(scope, memory)
+        names = (*cast.user, *cast.character, *cast.aliases, "user")
+        later = await retellings(self.memories, scope, memory, items, names)
 
         def plan() -> tuple[Step, ...]:
-            names = (*cast.user, *cast.character, *cast.aliases, "user")
             forgetter = Forgetter(memory, sources.keys(), names)
-            planned = (forgetter.steps(it, sources[it.id], tellings[it.id]) for it in items)
+            planned = (
+                forgetter.steps(it, sources[it.id] + later[it.id], tellings[it.id]) for it in items
+            )
             return tuple(chain.from_iterable(planned))
 
         return await self._commit(scope, Change(by="user", steps=await asyncio.to_thread(plan)))

@@ -47,6 +47,11 @@ class Importing:
         self._begun = 0
         self._report, self._table = report, table
 
+    def _scope(self, character: str) -> Scope:
+        """A universe is one character's, so a file that names another joins their main one."""
+        is_another = not self.to and self.otherwise not in ("", character)
+        return Scope(character) if is_another else Scope(character, *self.circle)
+
     @contextmanager
     def attempt(self, path: Path) -> Iterator[None]:
         """Note a fault with this file and go on, so that one bad file costs no other."""
@@ -107,7 +112,7 @@ class Importing:
             return await self.intake.add_card(part, report)
         if isinstance(part, ChatFile):
             owner = character or await self.owner(part.character_name, self.to)
-            return await self.intake.add_chat(part, Scope(owner.id, *self.circle), title)
+            return await self.intake.add_chat(part, self._scope(owner.id), title)
         if isinstance(part, MemoryFile):
             owner = character or await self.owner(part.character_name, self.to)
             return await self._add_memory(part, owner, title)
@@ -118,7 +123,7 @@ class Importing:
         return await self.intake.add_document(part)
 
     async def _add_memory(self, found: MemoryFile, owner: Character, title: str) -> Imported:
-        scope = Scope(owner.id, *self.circle)
+        scope = self._scope(owner.id)
         imported, faults = await self.intake.add_memory(found, scope, title)
         message = _("Cannot import {file}. {cause}")
         self.outcome.faults += [message.format(file=it, cause=faults[it]) for it in sorted(faults)]
@@ -174,7 +179,7 @@ class Importing:
                 await self.transfer.library.archive(character)
                 if kind == "memory":
                     # The index takes in a memory's items when it is first asked.
-                    scope = Scope(character, *self.circle)
+                    scope = self._scope(character)
                     await self.transfer.memories.search(["memory"], scope, now(), limit=1)
             except NagoriError as error:
                 self.outcome.faults.append(str(error))

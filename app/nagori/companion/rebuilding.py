@@ -14,6 +14,7 @@ from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Change
 from nagori.domain.progress import Progress, Report
 from nagori.memory.macros import spell_messages
+from nagori.memory.musing.biography import AUTHOR as BIOGRAPHY
 from nagori.memory.options import MEMORY
 from nagori.memory.tending.backlog import Backlog
 from nagori.memory.tending.periods import day_of, is_cold, month_of
@@ -95,7 +96,9 @@ class Rebuilding:
         requests, tokens = await biography.estimate(scope)
         title = _("Outdated lines of the biography")
         task = Task(title, requests, tokens, lambda: biography.rebuild(scope))
-        return task if requests else None
+        # A line whose whole day has left takes no request, and is only retired.
+        can_dream = self.companion.asking.has_model(BIOGRAPHY)
+        return task if can_dream and await biography.is_outdated(scope) else None
 
     async def _facts(self, scope: Scope) -> Task | None:
         facts = self.companion.facts

@@ -86,9 +86,14 @@ class Upkeep(Struct, frozen=True, dict=True):
             case Told():
                 return replace(self, told=(*self.told, record)[-KEPT_NOTICES:])
             case Summary():
-                others = (it for it in self.summaries if it.seal != record.seal)
-                summaries = (*others, record)[-KEPT_SUMMARIES:] if record.text else ()
-                return replace(self, summaries=summaries)
+                return replace(self, summaries=self._with(record) if record.text else ())
+
+    def _with(self, summary: Summary) -> tuple[Summary, ...]:
+        """The last one from before the summary began anew is kept too, for the user to add back."""
+        held = (*(it for it in self.summaries if it.seal != summary.seal), summary)
+        newest = held[-KEPT_SUMMARIES:]
+        earlier = [it for it in held if it.since != summary.since][-1:]
+        return (*(it for it in earlier if it not in newest), *newest)
 
     def _without(self, keys: Set[str]) -> tuple[Cleaning, ...]:
         rests = ((it, tuple(key for key in it.keys if key not in keys)) for it in self.cleanings)

@@ -10,7 +10,7 @@ from nagori.memory import places
 from nagori.memory.minds import Minds
 from nagori.memory.options import MEMORY, TRAITS
 from nagori.memory.sharing import share_out
-from nagori.memory.traits import AVOID, TAG, last_seen, standing_of
+from nagori.memory.traits import AVOID, TAG, last_seen, standing_of, unopposed
 from nagori.prompt.tokens import estimate_tokens
 
 MOST_TOKENS = 1000
@@ -30,7 +30,7 @@ class Traits(Feature):
             return ()
         traits, today = (await self._minds.seen(turn)).at(places.TRAITS), turn.now.date()
         by_standing: dict[str, list[Item]] = {"avoid": [], "confirmed": [], "tentative": []}
-        for trait in sorted(traits, key=last_seen, reverse=True):
+        for trait in sorted(unopposed(traits), key=last_seen, reverse=True):
             by_standing.get(standing_of(trait, today), []).append(trait)
         del by_standing["tentative"][MOST_TENTATIVE:]
         room = min(MOST_TOKENS, turn.context // 16)

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Set
 
-from nagori.domain.memory import Change, Forget, Origin, Redo, Undo
+from msgspec.structs import replace
+
+from nagori.domain.memory import Add, Change, Edit, Forget, Origin, Redo, Undo
+from nagori.memory.places import ECHOES
 
 
 class History:
@@ -18,6 +21,7 @@ class History:
         """By the reply's id."""
         self._slots: dict[str, list[Change]] = {}
         self._forgetting: list[tuple[str, str]] = []
+        self._pinning: list[tuple[str, str]] = []
         for change in changes:
             self.add(change)
 
@@ -37,6 +41,8 @@ class History:
                     self.undone.discard(slot)
                 case Forget(origin):
                     self._forgetting.append((change.slot, origin.message))
+                case Edit(item, pinned=True):
+                    self._pinning.append((change.slot, item))
 
     def in_slot(self, slot: str) -> list[Change]:
         return self._slots.get(slot, [])
@@ -52,9 +58,20 @@ class History:
 
     def counting(self, lost: Set[str], before: str = "") -> Iterator[Change]:
         """In the order in which they apply, up to the slot `before`."""
+        pins = {item for slot, item in self._pinning if slot not in self.undone}
         for slot, changes in self._slots.items():
             if slot == before:
                 return
             for change in () if slot in self.undone else changes:
                 if not (lost and any(source.mark in lost for source in change.sources)):
                     yield change
+                elif pins:
+                    yield from _pinned_echoes(change, pins, lost)
+
+
+def _pinned_echoes(change: Change, pins: Set[str], lost: Set[str]) -> Iterator[Change]:
+    """A pin rests on its own messages, or failing those on all but the newest that were read."""
+    for echo in (it for it in change.added() if it.id in pins and it.place == ECHOES):
+        sources = echo.quotes or change.sources[1:]
+        if sources and not any(source.mark in lost for source in sources):
+            yield replace(change, sources=sources, steps=(Add(replace(echo, replaces=())),))

@@ -2,7 +2,7 @@
 
 import logging
 from array import array
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +20,14 @@ class _Path:
     digests: "array[int]" = field(default_factory=lambda: array("q"))
     held: set[str] = field(default_factory=set)
     """Those of the watched marks that are on it."""
+    hidden: set[str] = field(default_factory=set)
+    """Those of them that it hides from the model."""
+
+    def note(self, watched: Mapping[int, str], start: int = 0) -> None:
+        for digest in filter(watched.__contains__, self.digests[start:]):
+            self.held.add(watched[digest])
+            if digest % 2:
+                self.hidden.add(watched[digest])
 
 
 class Kept:
@@ -33,19 +41,23 @@ class Kept:
         self._watched: dict[int, str] = {}
         self._changed = False
 
-    async def among(self, marks: Collection[str], scope: Scope) -> set[str]:
-        """Those of `marks` that the chats of this scope's universe and audience keep."""
+    async def among(self, marks: Collection[str], scope: Scope) -> tuple[set[str], set[str]]:
+        """Those of `marks` that this scope's chats keep, and those of them that none shows."""
         if not marks:
-            return set()
+            return set(), set()
         self._watch(set(marks) - self._marks)
         kept: set[str] = set()
+        hidden: set[str] = set()
         for summary in list(self._shelf.summaries.values()):
             if summary.scope.circle == scope.circle:
                 path = self._paths.setdefault(summary.id, _Path())
                 if path.stamp != summary.stamp:
                     await self._follow(summary.id, path)
+                if hidden or path.hidden:
+                    hidden -= (hidden & path.held) - path.hidden
+                    hidden |= path.hidden - kept
                 kept |= path.held
-        return kept
+        return kept, hidden
 
     def holders(self, mark: str, scope: Scope) -> list[str]:
         chats = (id for id, it in self._shelf.summaries.items() if it.scope.circle == scope.circle)
@@ -56,7 +68,7 @@ class Kept:
             self._marks |= marks
             self._watched |= new
             for path in self._paths.values():
-                path.held.update(_found(new, path.digests))
+                path.note(new)
 
     async def _follow(self, chat_id: str, path: _Path) -> None:
         try:
@@ -67,15 +79,11 @@ class Kept:
             return
         digests, known = array("q", chat.transcript().digests), len(path.digests)
         if digests[:known] != path.digests:
-            path.held, known = set(), 0
-        path.held.update(_found(self._watched, digests[known:]))
+            path.held, path.hidden, known = set(), set(), 0
         path.stamp, path.digests, self._changed = chat.stamp, digests, True
+        path.note(self._watched, known)
 
     def save(self) -> None:
         if self._changed:
             listed = ((id, it) for id, it in self._paths.items() if id in self._shelf.summaries)
             write_cached(self._cache, {id: (it.stamp, it.digests.tobytes()) for id, it in listed})
-
-
-def _found(watched: dict[int, str], digests: Sequence[int]) -> Iterable[str]:
-    return map(watched.__getitem__, filter(watched.__contains__, digests))

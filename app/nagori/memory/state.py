@@ -23,6 +23,8 @@ class Memory:
     language: str = "en"
     project: str | None = None
     """If set, the mark of the only project whose tables it has. Empty is for none."""
+    hidden: Set[str] = frozenset()
+    """The marks of the kept messages that the model must not see, nor read of in a retelling."""
 
     def within(self, project: str | None) -> "Memory":
         """As a chat in this project, or in none, sees its tables. The same object each time."""
@@ -77,11 +79,11 @@ class Memory:
             # Tidying a fact away does not make what was said of it untrue.
             if item.trashed in ("deleted", "forgotten"):
                 return False
-        return not any(quote.mark in self._unquotable for quote in summary.quotes)
+        return not any(quote.mark in self.unquotable for quote in summary.quotes)
 
     @cached_property
-    def _unquotable(self) -> Set[str]:
-        return self.lost | self.withheld_marks
+    def unquotable(self) -> Set[str]:
+        return self.lost | self.hidden | self.withheld_marks
 
     def disowns(self, change: Change) -> bool:
         """Whether the user has deleted, forgotten or taken back any of what a change wrote."""
@@ -102,6 +104,8 @@ class Memory:
     def replaced_by(self) -> Mapping[str, Item]:
         """For each item that is history now, the newest one that stands in its place."""
         newer = (it for it in self.items.values() if it.replaces and it.id not in self.stale)
+        # A rejection that the user deleted ends nothing.
+        newer = (it for it in newer if not (it.trashed and it.place == places.TRAITS))
         return {old: item for item in newer for old in item.replaces if old in self.items}
 
     @cached_property

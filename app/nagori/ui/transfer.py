@@ -56,7 +56,7 @@ async def import_files(
         return
     outcome, current = Outcome(), navigator.character.id if navigator.character else ""
     transfer = navigator.companion.transfer
-    to, circle = into.character if into else "", (into or Scope(current)).circle
+    to, circle = into.character if into else "", (into or Scope(current, navigator.universe)).circle
     try:
         await transfer.import_paths(
             cards_first(paths), outcome, to=to, otherwise=current, circle=circle

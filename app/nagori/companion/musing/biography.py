@@ -18,7 +18,7 @@ from nagori.domain.progress import Progress
 from nagori.memory import places
 from nagori.memory.musing.biography import AUTHOR, dreamt_on, stale_lines
 from nagori.memory.musing.dreaming import MOST_SHOWN_TOKENS, Dreamer, dreams_in, undreamt
-from nagori.memory.musing.material import MOST_MESSAGES, Material, lines_of
+from nagori.memory.musing.material import Material, lines_of
 from nagori.memory.state import Memory
 from nagori.prompt.tokens import estimate_tokens
 
@@ -53,12 +53,15 @@ class Biography:
         fixed += min(MOST_SHOWN_TOKENS, sum(map(estimate_tokens, lines)))
         turns = [heard.get(day, (1, 0))[0] for day in days if day in heard or day in memory.days]
         most = min(BRIEF.tokens, asking.context(AUTHOR))
-        costs = (min(most, fixed + USUAL_TURN * min(count, MOST_MESSAGES)) for count in turns)
+        costs = (min(most, fixed + USUAL_TURN * count) for count in turns)
         return len(turns), sum(costs)
 
     async def estimate(self, scope: Scope) -> tuple[int, int]:
         """The requests and about the tokens that `rebuild` takes."""
         return await self.cost(scope, list(await self._stale(scope)))
+
+    async def is_outdated(self, scope: Scope) -> bool:
+        return bool(await self._stale(scope))
 
     async def _stale(self, scope: Scope) -> dict[date, list[Item]]:
         return await asyncio.to_thread(_stale_by_day, await self.muse.memories.of(scope))
@@ -125,7 +128,8 @@ class Biography:
         material = Material(said if dream.heard else (), muse.sittings.names(scope), summary)
         added = await self._lines(scope, day, material, spending)
         # Their chat may have come back, or the user vouched for them, while the model wrote.
-        still = {line.id for line in stale_lines(await memories.of(scope))} if stale else set()
+        lines = stale_lines(await memories.of(scope)) if stale else ()
+        still = {line.id for line in lines if not line.pinned}
         retired = (Trash(line.id, "outdated") for line in stale or () if line.id in still)
         return (await muse.keep(scope, Change(by=AUTHOR, steps=(*retired, *added, dream)))).changes
 
@@ -151,8 +155,10 @@ class Biography:
 
 
 def _stale_by_day(memory: Memory) -> dict[date, list[Item]]:
+    """A pin waits for the user, since no dream may rewrite or retire it."""
     stale: dict[date, list[Item]] = {}
-    days = dreamt_on(memory) if (lines := stale_lines(memory)) else {}
+    lines = [line for line in stale_lines(memory) if not line.pinned]
+    days = dreamt_on(memory) if lines else {}
     for line in lines:
         stale.setdefault(days.get(line.id, line.day), []).append(line)
     return dict(sorted(stale.items()))

@@ -16,8 +16,8 @@ LASTS = timedelta(14)
 
 def on_mind(memory: Memory, today: date) -> list[Item]:
     """The pins, and then the newest."""
-    held, withheld = memory.at(places.ECHOES), memory.withheld_marks
-    sound = [it for it in held if not any(origin.mark in withheld for origin in it.origins)]
+    held, shut = memory.at(places.ECHOES), memory.unquotable
+    sound = [it for it in held if not any(origin.mark in shut for origin in it.origins)]
     pins = [it for it in sound if it.pinned][-MOST:]
     fresh = [it for it in sound if not it.pinned and today - it.day <= LASTS]
     room = MOST - len(pins)

@@ -1,6 +1,7 @@
 """What a model is shown when it muses, and which of it each of its lines came from."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,11 +13,17 @@ from nagori.memory.facts.terms import script_of, terms_of
 from nagori.memory.macros import spell_messages
 from nagori.memory.refusals import is_refusal
 from nagori.memory.sheets import Names
-from nagori.memory.tending.fitting import fitted
+from nagori.memory.tending.fitting import MOST_LINES, fitted
 from nagori.memory.tending.periods import Said
+from nagori.prompt.tokens import estimate_tokens
 from nagori.recall.lexicon import everyday_stems
 
 MOST_MESSAGES = 60
+"""Of more, only the user's are shown."""
+OPENING = 200
+"""The characters of a message that are left when room is short."""
+LINE_TOKENS = 8
+"""For a line's number and speaker."""
 SAME_SHARE = 0.75
 PARROTED = 30
 """So many characters in a row are a copy."""
@@ -41,7 +48,7 @@ class Material:
 
     def spell(self, tokens: int, *, numbered: bool = False) -> str:
         """As much as fits, which is from then on what was `shown`."""
-        said = _thinned(self.said)
+        said = _thinned(self.said, tokens)
         texts = [spell_messages([message]) for _chat, message in said]
         sources: list[Said | Item] = list(said)
         if self.summary and (not said or len(fitted(texts, tokens)) < len(self.said)):
@@ -120,12 +127,26 @@ class Material:
         return len(ones & self.topics(other)) >= SAME_SHARE * len(ones)
 
 
-def _thinned(said: Sequence[Said]) -> list[Said]:
-    """What the user said matters most, so the replies give way first."""
+def _thinned(said: Sequence[Said], tokens: int) -> list[Said]:
+    """What the user said matters most, so the replies give way, and then small talk."""
     if len(said) <= MOST_MESSAGES:
         return list(said)
     told = [it for it in said[:-1] if it[1].role == "user"]
-    return [*told[:: -(-len(told) // (MOST_MESSAGES - 1)) or 1], said[-1]]
+    openings = [message.text[:OPENING] for _chat, message in told]
+    chosen, room = [], tokens * 0.85 - OPENING
+    for at in _by_novelty(openings)[: MOST_LINES - 2]:
+        if (room := room - estimate_tokens(openings[at]) - LINE_TOKENS) >= 0:
+            chosen.append(at)
+    return [*(told[at] for at in sorted(chosen)), said[-1]]
+
+
+def _by_novelty(texts: Sequence[str]) -> list[int]:
+    """Their places, those first that have the most topics which few others have."""
+    topics = [
+        {it for it in terms_of(text) if not it.isdigit()} - everyday_stems() for text in texts
+    ]
+    counts = Counter(topic for each in topics for topic in each)
+    return sorted(range(len(texts)), key=lambda at: -sum(1 / counts[it] for it in topics[at]))
 
 
 def lines_of(answer: str, *, is_cut: bool) -> list[str]:

@@ -10,6 +10,7 @@ from nagori.companion.cleanup import Inventory
 from nagori.domain.cleaning import Summary
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
+from nagori.memory.options import MEMORY
 from nagori.store.chat import Chat
 from nagori.store.cleaned import span_of
 from nagori.ui.navigator import Navigator
@@ -26,6 +27,8 @@ class AtOnce(QWidget):
         self._cleanup = navigator.companion.cleanup
         self._summary: Summary | None = None
         self._is_withheld = False
+        self._lengthened: Summary | None = None
+        self._lengthen = Button(_("Add the withheld summary of earlier turns"), self._show_longer)
         self._cleaning: asyncio.Task[Any] | None = None
         self._clean = Button(_("Summarise and clean"), self._start, "primary")
         self._stop = Button(_("Stop"), lambda: self._cleaning and self._cleaning.cancel())
@@ -34,7 +37,8 @@ class AtOnce(QWidget):
         self.box.textChanged.connect(self._offer_saving)
         self._save = Button(_("Save the summary"), lambda: navigator.run(self.save()))
         self._about = label(kind="caption", wrap=True)
-        parts = (label(_("Summary"), "strong"), self._about, self.box, row(STRETCH, self._save))
+        buttons = row(self._lengthen, STRETCH, self._save)
+        parts = (label(_("Summary"), "strong"), self._about, self.box, buttons)
         self._editor = frame(column(*parts, gap=6))
         what = _(
             "A summary takes the place of all but the last exchange, and the files and process "
@@ -58,14 +62,23 @@ class AtOnce(QWidget):
         failed = _("The last summary failed, so old turns left without one. {cause}")
         fault = summaries.faults.get(self._chat.id)
         idle = failed.format(cause=fault) if fault else ""
+        if not self._navigator.companion.preferences.get(MEMORY):
+            idle = _("What is said while Memory is off is not summarised.")
         self._state.setText(_("Summarising old turns") + "…" if is_writing else idle)
-        summary = inventory.summary or inventory.withheld
+        summary, self._lengthened = inventory.summary or inventory.withheld, inventory.lengthened
+        if self._summary and self._summary == self._lengthened:
+            return
         if not self.is_edited or (summary and summary.text == self.box.text.strip()):
             self._show_summary(summary, is_withheld=inventory.summary is None)
+
+    def _show_longer(self) -> None:
+        """It may tell what was since forgotten, so the user reads it before it is saved."""
+        self._show_summary(self._lengthened, is_withheld=True)
 
     def _show_summary(self, summary: Summary | None, *, is_withheld: bool) -> None:
         self._summary, self._is_withheld = summary, is_withheld
         self._editor.setVisible(summary is not None)
+        self._lengthen.setVisible(self._lengthened not in (None, summary))
         if summary is None:
             return
         if summary.text != self.box.text:

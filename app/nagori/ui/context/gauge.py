@@ -49,13 +49,17 @@ class Gauge(QWidget):
             self._entries[kind] = frame(row(dot, name, STRETCH, gap=4))
             legend.setColumnStretch(at % columns, 1)
         head = row(label(_("Context")), STRETCH, self.total, *tools, gap=4)
-        self.setLayout(column(head, self._meter, legend))
+        withheld = _("The summary of old turns is withheld, since one of them has changed.")
+        self._withheld = label(withheld, "caption", wrap=True)
+        self.setLayout(column(head, self._meter, legend, self._withheld))
+        self._withheld.hide()
         self._show_legend(Counter())
 
     def show_inventory(self, inventory: Inventory | NagoriError) -> None:
         if isinstance(inventory, NagoriError):
             self.total.setText(_("Does not fit"))
             return
+        self._withheld.setVisible(bool(inventory.withheld and not inventory.summary))
         tokens, context = self._by_kind(inventory), inventory.context
         used = brief(inventory.tokens)
         self.total.setText(_("{used} of {size}").format(used=used, size=brief(context)))

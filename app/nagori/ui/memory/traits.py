@@ -7,7 +7,7 @@ from functools import partial
 from nagori.domain.chat import now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
-from nagori.domain.memory import Add, Edit, Item, Restore
+from nagori.domain.memory import Edit, Item
 from nagori.memory import traits
 from nagori.ui.dates import near_day
 from nagori.ui.dialogs.editor import Editor, page
@@ -94,7 +94,8 @@ class TraitEditor(Editor):
         if not text:
             raise NagoriError(_("Write something first."))
         subtype = self._kind.currentData()
-        trait = self._trait or traits.trait_item(text, now().date(), subtype=subtype)
-        # One that is typed anew may be there already, tentative or in the trash.
-        adding = () if self._trait else (Add(trait), Restore(trait.id))
-        await self._browser.change(*adding, Edit(trait.id, text=text, title=when, subtype=subtype))
+        if self._trait:
+            await self._browser.change(Edit(self._trait.id, text=text, title=when, subtype=subtype))
+        else:
+            trait = traits.trait_item(text, now().date(), when=when, subtype=subtype)
+            await self._browser.change(*traits.stating(trait, self._browser.memory))

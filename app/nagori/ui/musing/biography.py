@@ -72,7 +72,7 @@ class Biography(Section):
         sentence = _("Dreaming distils your days into who you are, rituals, jokes and milestones.")
         empty = ("moon", _("No biography yet"), sentence)
         self.listed.show_cards(under_headings(lines), self._card, empty)
-        count = len(lines.keys() & self.browser.memory.stale)
+        count = sum(not lines[id].pinned for id in lines.keys() & self.browser.memory.stale)
         title = ngettext("Rebuild {count} outdated line", "Rebuild {count} outdated lines", count)
         self._rebuild.setText(title.format(count=count))
         self._rebuild.setVisible(bool(count))

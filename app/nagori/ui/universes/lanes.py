@@ -77,6 +77,14 @@ class Lanes(RowList):
         self.show_rows([lane.row for lane in lanes], marked)
         self.viewport().update()
 
+    @property
+    def unseen_heading(self) -> str:
+        """The name of the universe whose chats are at the top, once its own row has scrolled by."""
+        passed = self._lanes[: (self.verticalOffset() + ROW // 2) // ROW + 1]
+        if not (passed and passed[-1].chat):
+            return ""
+        return next(lane.row.text for lane in reversed(passed) if not lane.chat)
+
     def place_of(self, at: int, whole: QRect) -> QRect:
         lanes = round(whole.width() * (1 - TEXT_SHARE))
         return whole.adjusted(8 + INDENT * self._lanes[at].depth, 0, -lanes - 8, 0)

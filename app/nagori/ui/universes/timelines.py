@@ -30,9 +30,9 @@ class Timelines(Dialog):
         self.lanes.picked.connect(self._pick)
         self._first, self._last = label(kind="caption"), label(kind="caption")
         axis = row(gap=0, margins=(16, 0))
-        axis.addWidget(
-            ShortLabel(_("Chats, and their messages"), "caption"), round(100 * TEXT_SHARE)
-        )
+        self.heading = ShortLabel("", "caption")
+        self.lanes.verticalScrollBar().valueChanged.connect(self._show_heading)
+        axis.addWidget(self.heading, round(100 * TEXT_SHARE))
         axis.addLayout(row(self._first, STRETCH, self._last), round(100 * (1 - TEXT_SHARE)))
         body = column(axis, card := frame(column(self.lanes, margins=6), "card"), gap=6, grow=card)
         self._move = self._button(_("Move…"), self._move_marked)
@@ -63,6 +63,11 @@ class Timelines(Dialog):
         for shown, time in zip((self._first, self._last), self.lanes.span or (), strict=False):
             shown.setText(long_day(time.date()))
         self._show_choices()
+        self._show_heading()
+
+    def _show_heading(self) -> None:
+        parts = (self.lanes.unseen_heading, _("Chats, and their messages"))
+        self.heading.setText(" · ".join(filter(None, parts)))
 
     @property
     def _universe(self) -> str:
