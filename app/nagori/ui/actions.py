@@ -31,14 +31,13 @@ from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.files.asking import choose_project, open_sandbox
 from nagori.ui.handoffs.actions import HANDOFFS
 from nagori.ui.help.actions import HELP
+from nagori.ui.looks import switch_theme
 from nagori.ui.musing.actions import MUSING
 from nagori.ui.navigator import Navigator
-from nagori.ui.options import THEME
 from nagori.ui.screen.parts import is_paused, is_watching
 from nagori.ui.trash.actions import TRASH
 from nagori.ui.universes.actions import UNIVERSES
 from nagori.widgets.buttons import MenuItem
-from nagori.widgets.theme import theme
 
 
 def _is_replying(navigator: Navigator) -> bool:
@@ -92,10 +91,6 @@ async def _step_chat(step: int, navigator: Navigator) -> None:
 
 def _edit_character(navigator: Navigator) -> object:
     return navigator.character and edit_character(navigator, navigator.character.id)
-
-
-def _switch_theme(navigator: Navigator) -> None:
-    navigator.companion.preferences.set(THEME, "light" if theme().dark else "dark")
 
 
 def _edit_permissions(navigator: Navigator) -> object:
@@ -264,7 +259,7 @@ ACTIONS = {action.id: action for action in (
            lambda it: it.panel_toggled.emit("left"), "Ctrl+B", "panel-left"),
     Action("right-panel", N_("Show or hide the right panel"),
            lambda it: it.panel_toggled.emit("right"), "Ctrl+Shift+B", "panel-right"),
-    Action("theme", N_("Switch between the dark and light themes"), _switch_theme, "", "eye"),
+    Action("theme", N_("Switch between the dark and light themes"), switch_theme, "", "eye"),
     Action("sources", N_("Sources…"), edit_sources, "", "plug", "app"),
     Action("permissions", N_("Agent permissions…"), _edit_permissions, "", "key", "project"),
     Action("open-window", N_("Open the window"), lambda it: it.window_wanted.emit(), "", "window"),

@@ -21,6 +21,7 @@ from nagori.widgets.buttons import Button, IconButton, key_name, open_menu
 from nagori.widgets.labels import ShortLabel, icon_label, tip
 from nagori.widgets.layouts import STRETCH, Item, column, row, rule
 from nagori.widgets.splits import Split
+from nagori.widgets.theme import px
 
 CHAT_WIDTH = 420
 """Beside the files, unless the user drags it."""
@@ -136,7 +137,7 @@ class Centre(QFrame):
                 self.contentsRect().width(),
                 self._navigator.companion.desk.layout.widths,
             )
-            chat = widths.get("chat", max(CHAT_WIDTH, min(560, width // 3)))
+            chat = widths.get("chat", max(px(CHAT_WIDTH), min(560, width // 3)))
             self._split.setSizes([max(1, width - chat - self._split.handleWidth()), chat])
 
     def _remember_width(self) -> None:

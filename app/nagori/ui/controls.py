@@ -13,6 +13,7 @@ from nagori.widgets.buttons import Switch
 from nagori.widgets.inputs import Combo, NumberSlider
 from nagori.widgets.labels import ShortLabel, tip
 from nagori.widgets.layouts import frame, row
+from nagori.widgets.theme import px
 
 CHOICE_WIDTH = 200
 
@@ -52,7 +53,7 @@ def _parts(
         combo = Combo(title)
         combo.offer({value: _(name) for value, name in setting.choices.items()}, setting.default)
         combo.chosen.connect(store)
-        combo.setMaximumWidth(CHOICE_WIDTH)
+        combo.setMaximumWidth(px(CHOICE_WIDTH))
         line = row(caption, combo, grow=caption)
         line.setStretchFactor(combo, 1)
         return frame(line), combo.pick

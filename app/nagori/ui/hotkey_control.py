@@ -11,6 +11,7 @@ from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton, key_name, literal
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import column, row
+from nagori.widgets.theme import px
 
 _MODIFIER_KEYS = (
     *(Qt.Key.Key_Control, Qt.Key.Key_Shift, Qt.Key.Key_Alt, Qt.Key.Key_AltGr),
@@ -26,7 +27,7 @@ class HotkeyControl(QWidget):
         caption = ShortLabel(_(setting.title))
         self._keys = Button("", self._listen)
         self._keys.setAccessibleName(_(setting.title))
-        self._keys.setMinimumWidth(140)
+        self._keys.setMinimumWidth(px(140))
         self._clear = IconButton("close", _("Remove the hotkey"), lambda: self._choose(""))
         self._fault = label(kind="fault", wrap=True)
         self.setLayout(column(row(caption, self._clear, self._keys, grow=caption), self._fault))

@@ -3,13 +3,17 @@
 from nagori.companion.options import AUTOMATIC
 from nagori.domain.i18n import N_
 from nagori.domain.settings import Setting
-from nagori.widgets.theme import BODY, themes
+from nagori.widgets.theme import BODY
 
-THEME = Setting(
-    "window.theme",
-    N_("Theme"),
-    AUTOMATIC,
-    choices={AUTOMATIC: N_("Same as the system")} | {id: it.name for id, it in themes().items()},
+# These three list no choices, since the user's own themes come and go.
+THEME = Setting("window.theme", N_("Theme"), AUTOMATIC)
+LIGHT_THEME = Setting("window.light_theme", N_("When the system is light"), "light")
+DARK_THEME = Setting("window.dark_theme", N_("When the system is dark"), "dark")
+SCALE = Setting(
+    "window.scale",
+    N_("Size of all text"),
+    "100",
+    choices={str(percent): f"{percent}%" for percent in (90, 100, 110, 120, 135, 150)},
 )
 TEXT_SIZE = Setting("window.text_size", N_("Size of message text"), BODY, bounds=(12, 24))
 SEND_KEY = Setting(
@@ -18,3 +22,4 @@ SEND_KEY = Setting(
     "enter",
     choices={"enter": N_("Enter"), "ctrl+enter": N_("Ctrl+Enter")},
 )
+TOURED = Setting("window.toured", "", False)

@@ -9,6 +9,7 @@ from nagori.ui.navigator import Navigator
 from nagori.ui.right_panel import RightPanel
 from nagori.ui.status_bar import StatusBar
 from nagori.widgets.layouts import column, frame
+from nagori.widgets.theme import px
 
 _WIDTHS = {"left": 248, "right": 288}
 _NARROWEST = {"left": 190, "right": 230}
@@ -28,9 +29,9 @@ class Panels(QWidget):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(1, 1)
         self.splitter.setCollapsible(1, False)
-        self.centre.setMinimumWidth(_CENTRE_NARROWEST)
+        self.centre.setMinimumWidth(px(_CENTRE_NARROWEST))
         for name, side in self._sides.items():
-            side.setMinimumWidth(_NARROWEST[name])
+            side.setMinimumWidth(px(_NARROWEST[name]))
         self.setLayout(column(self.splitter, self.status, gap=0, grow=self.splitter))
         self.splitter.splitterMoved.connect(self._remember)
         navigator.panel_toggled.connect(self._toggle)
@@ -47,7 +48,8 @@ class Panels(QWidget):
         names.sort(key=lambda name: name != self._preferred)
         while (
             names
-            and sum(map(_NARROWEST.__getitem__, names)) + _CENTRE_NARROWEST + 16 > self.width()
+            and sum(px(_NARROWEST[name]) for name in names) + px(_CENTRE_NARROWEST) + 16
+            > self.width()
         ):
             names.pop()
         return names
@@ -58,10 +60,10 @@ class Panels(QWidget):
     def _restore(self) -> None:
         unfolded, widths = self._unfolded(), self._desk.layout.widths
         left, right = (
-            widths.get(name, usual) * (name in unfolded) for name, usual in _WIDTHS.items()
+            widths.get(name, px(usual)) * (name in unfolded) for name, usual in _WIDTHS.items()
         )
         rest = self.width() - left - right - 2 * self.splitter.handleWidth()
-        self.splitter.setSizes([left, max(_CENTRE_NARROWEST, rest), right])
+        self.splitter.setSizes([left, max(px(_CENTRE_NARROWEST), rest), right])
         self._follow_folds()
 
     def _remember(self) -> None:

@@ -11,6 +11,7 @@ from nagori.ui.speech.sign import SpeechSign
 from nagori.widgets.buttons import Button
 from nagori.widgets.labels import ShortLabel, tip
 from nagori.widgets.layouts import STRETCH, row
+from nagori.widgets.theme import px
 
 _STEPS = 1000
 """A download's bytes would overflow the bar's own integers."""
@@ -38,7 +39,7 @@ class StatusBar(QWidget):
             self.cache,
         )
         self.setLayout(row(*parts, gap=12, margins=(20, 0)))
-        self.setFixedHeight(28)
+        self.setFixedHeight(px(28))
         navigator.redraw_on(self, self._show_state, JobsChanged, ReplyChanged, ApprovalsChanged)
         navigator.redraw_on(self, self._show_cache, ChatChanged)
 

@@ -30,6 +30,7 @@ from nagori.widgets.layouts import (
     ruled,
     scrolling,
 )
+from nagori.widgets.theme import px
 
 WIDTH = 600
 
@@ -53,7 +54,7 @@ class Welcome(QWidget):
         links = row(STRETCH, other, later, STRETCH, gap=24)
         page = frame(column(STRETCH, self._greeting(), self.name, ways, links, STRETCH, gap=16))
         self.name.setVisible(not navigator.companion.personas.current.id)
-        self.setLayout(column(scrolling(centred(page, WIDTH, (24, 16)))))
+        self.setLayout(column(scrolling(centred(page, px(WIDTH), (24, 16)))))
         self.setFocusProxy(self.name if not self.name.isHidden() else self.built_in)
         self._look_again()
 
@@ -93,7 +94,7 @@ class Welcome(QWidget):
         self.key.returnPressed.connect(self._use_key)
         self.service = Combo(_("Service"))
         self.service.setPlaceholderText(_("Service"))
-        self.service.setMinimumWidth(140)
+        self.service.setMinimumWidth(px(140))
         ready = (it for it in services() if it.needs_key and it.default_model and not it.domains)
         self.service.offer({service.id: service.name for service in ready}, "")
         form = row(self.key, self.service, Button(_("Connect"), self._use_key), grow=self.key)

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from nagori.companion.companion import Companion
 from nagori.companion.events import ApprovalsChanged, CharactersChanged, SettingChanged
-from nagori.companion.options import AUTOMATIC, LANGUAGE, SOURCE
+from nagori.companion.options import LANGUAGE, SOURCE
 from nagori.domain.i18n import _
 from nagori.pet.options import SHOWN
 from nagori.store.overhaul import Overhaul
@@ -24,9 +24,11 @@ from nagori.store.ring import catch_everything
 from nagori.ui.actions import ACTIONS
 from nagori.ui.chat.composer import local_files
 from nagori.ui.diagnostics.catching import catch_qt_messages
+from nagori.ui.help.keeper import HelpKeeper
+from nagori.ui.looks import Looks
 from nagori.ui.musing.intents import wake_idle_work
 from nagori.ui.navigator import Navigator
-from nagori.ui.options import TEXT_SIZE, THEME
+from nagori.ui.options import DARK_THEME, LIGHT_THEME, SCALE, TEXT_SIZE, THEME
 from nagori.ui.panels import Panels
 from nagori.ui.screen.parts import wake_watcher
 from nagori.ui.transfer import import_files
@@ -39,7 +41,7 @@ from nagori.widgets.theme import apply_theme
 
 _FIRST_SIZE = QSize(1440, 900)
 _SMALLEST = QSize(440, 360)
-_LOOKS = {THEME.key, LANGUAGE.key, TEXT_SIZE.key}
+_LOOKS = {it.key for it in (THEME, LIGHT_THEME, DARK_THEME, LANGUAGE, SCALE, TEXT_SIZE)}
 
 
 class Window(QMainWindow):
@@ -68,6 +70,8 @@ class Window(QMainWindow):
             QShortcut(QKeySequence(action.shortcut), self, partial(action.start, navigator))
         self._redress = QTimer(self, singleShot=True, interval=50)
         self._redress.timeout.connect(self._dress)
+        self._looks = Looks(navigator)
+        self._looks.edited.connect(self._redress_soon)
         app.styleHints().colorSchemeChanged.connect(self._redress_soon)
         navigator.listen(self, SettingChanged, lambda it: it.key in _LOOKS and self._redress_soon())
         navigator.redraw_on(self, self._show_title, CharactersChanged)
@@ -79,6 +83,7 @@ class Window(QMainWindow):
         self.setMinimumSize(_SMALLEST)
         if not companion.preferences.get(SOURCE):
             navigator.page = "welcome"
+        self.help = HelpKeeper(app, navigator)
         self._dress()
         self.setWindowIcon(app_icon())
         if not self.restoreGeometry(companion.desk.layout.geometry):
@@ -112,17 +117,13 @@ class Window(QMainWindow):
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         if self._qt_words.load(f"qtbase_{language}", folder):
             self._app.installTranslator(self._qt_words)
-        apply_theme(self._app, self._theme_name(), language)
+        scale = int(self._companion.preferences.get(SCALE)) / 100
+        apply_theme(self._app, self._looks.tokens(), language, scale)
         self.panels = Panels(self.navigator)
         self.setCentralWidget(self.panels)
         self.panels.lower()
         self.panels.centre.show_page()
         self.navigator.dressed.emit()
-
-    def _theme_name(self) -> str:
-        if (chosen := self._companion.preferences.get(THEME)) != AUTOMATIC:
-            return chosen
-        return "light" if self._app.styleHints().colorScheme() == Qt.ColorScheme.Light else "dark"
 
     def _show_title(self) -> None:
         if character := self.navigator.character:

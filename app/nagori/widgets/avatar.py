@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from nagori.widgets.pictures import thumbnail
-from nagori.widgets.theme import sized, theme
+from nagori.widgets.theme import BODY, sized, theme
 
 AVATAR = 24
 
@@ -51,7 +51,10 @@ def paint_face(painter: QPainter, widget: QWidget, place: QRectF, face: Face) ->
     painter.drawEllipse(place)
     if not picture:
         painter.setPen(QColor(tokens.on_avatar))
-        painter.setFont(sized(widget.font(), round(place.height() / 2), strong=True))
+        font = sized(widget.font(), BODY, strong=True)
+        # The letter fills the circle, which does not grow with the text.
+        font.setPixelSize(round(place.height() / 2))
+        painter.setFont(font)
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, face.name.strip()[:1].upper())
     painter.restore()
 

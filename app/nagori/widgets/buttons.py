@@ -108,7 +108,7 @@ def paint_switch(painter: QPainter, corner: QPoint, *, on: bool, focused: bool =
     painter.setBrush(QColor(tokens.accent if on else tokens.track))
     painter.drawRoundedRect(track, 9, 9)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(tokens.knob))
+    painter.setBrush(QColor(tokens.knob_on if on else tokens.knob))
     painter.drawEllipse(QRectF(track.x() + (15 if on else 2), track.y() + 2, 14, 14))
 
 

@@ -12,7 +12,7 @@ from nagori.widgets.buttons import Button, MenuItem, literal, open_menu
 from nagori.widgets.icons import icon
 from nagori.widgets.labels import tip
 from nagori.widgets.layouts import discard
-from nagori.widgets.theme import theme
+from nagori.widgets.theme import px, theme
 
 _HEIGHT, _GAP, _PIN = 24, 6, 12
 
@@ -66,10 +66,10 @@ class Chips(QWidget):
             button.setToolTip(tip(chip.text) * (over > 0))
             width = min(room, button.sizeHint().width())
             if x and x + width > room:
-                x, y = 0, y + _HEIGHT + _GAP
-            button.setGeometry(x, y, width, _HEIGHT)
+                x, y = 0, y + px(_HEIGHT) + _GAP
+            button.setGeometry(x, y, width, px(_HEIGHT))
             x += width + _GAP
-        self.setFixedHeight(y + _HEIGHT)
+        self.setFixedHeight(y + px(_HEIGHT))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._flow()

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QDialog, QFileDialog, QLayout, QWidget
 
 from nagori.domain.errors import NagoriError
@@ -13,6 +13,9 @@ from nagori.widgets.buttons import Button
 from nagori.widgets.inputs import line_edit
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Item, column, row
+from nagori.widgets.theme import px
+
+_EDGE = 40
 
 
 async def answer_of(dialog: QDialog) -> int:
@@ -42,7 +45,7 @@ class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str, width: int = 440) -> None:
         super().__init__(parent.window())
         self.setWindowTitle(title)
-        self.setMinimumWidth(width)
+        self.setMinimumWidth(min(px(width), self.screen().availableSize().width() - _EDGE))
         self._fault = label(kind="fault", wrap=True)
         self._fault.hide()
 
@@ -55,6 +58,11 @@ class Dialog(QDialog):
         for button in buttons:
             if isinstance(button, Button) and button.property("kind") == "primary":
                 button.setDefault(True)
+
+    def fit(self, width: int, height: int) -> None:
+        """Take this size, grown with the text, as far as the screen has room."""
+        room = self.screen().availableSize() - QSize(_EDGE, 2 * _EDGE)
+        self.resize(QSize(px(width), px(height)).boundedTo(room))
 
     def cancel_button(self) -> Button:
         return Button(_("Cancel"), self.reject)

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from nagori.scripting.sandbox import javascript
 from nagori.widgets.labels import tip
-from nagori.widgets.theme import BODY, theme
+from nagori.widgets.theme import BODY, px, theme
 
 PULSE_MILLISECONDS = 500
 PATIENCE_PULSES = 12
@@ -109,7 +109,7 @@ def _document(html: str, scripts: bool) -> str:
 html, body {{ height: auto !important; min-height: 0 !important }}
 html {{ overflow-y: hidden !important; scrollbar-color: {theme().muted} transparent }}
 body {{ margin: 0; display: flow-root; color: {theme().text}; overflow-wrap: break-word;
-  font: {BODY}px/1.55 {families}, sans-serif }}
+  font: {px(BODY)}px/1.55 {families}, sans-serif }}
 * {{ scrollbar-width: thin }}
 a {{ color: {theme().accent} }}
 img {{ max-width: 100% }}

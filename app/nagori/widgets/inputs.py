@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from nagori.widgets.icons import ICON, icon
 from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import column, row
+from nagori.widgets.theme import px
 
 
 def line_edit(name: str, text: str = "", placeholder: str = "", icon_name: str = "") -> QLineEdit:
@@ -152,7 +153,7 @@ class NumberSlider(QWidget):
         self.number = NumberBox(title, bounds, step)
         self.number.setProperty("kind", "bare")
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.number.setFixedWidth(60)
+        self.number.setFixedWidth(px(60))
         self._slider = _Slider(Qt.Orientation.Horizontal)
         self._slider.setAccessibleName(title)
         self._slider.setRange(0, min(100, round(self._span / step)))

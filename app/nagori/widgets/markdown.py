@@ -126,6 +126,6 @@ def prose_style(tokens: Theme, size: int) -> str:
         th, td {{ border: 1px solid {tokens.line}; padding: 6px 10px; text-align: left; }}
         td.quote {{ border: none; border-left: 3px solid {tokens.track}; padding: 0 12px; }}
         td.code {{ background-color: {tokens.code}; border: none; }}
-        .tools {{ font-size: 12px; white-space: nowrap; }}
+        .tools {{ font-size: {size - 2}px; white-space: nowrap; }}
         .match {{ background-color: {tokens.accent_wash}; }}
     """

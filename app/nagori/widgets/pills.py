@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from nagori.widgets.buttons import Button, literal
 from nagori.widgets.layouts import discard
+from nagori.widgets.theme import px
 
 _HEIGHT, _GAP = 24, 4
 _MOST_LINES = 4
@@ -24,7 +25,7 @@ class Pills(QScrollArea):
         self.setWidget(self._sheet)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(_HEIGHT)
+        self.setFixedHeight(px(_HEIGHT))
 
     def offer(self, choices: Mapping[str, str], current: str) -> None:
         for gone in self._buttons.keys() - choices.keys():
@@ -47,14 +48,14 @@ class Pills(QScrollArea):
         for button in self._buttons.values():
             width = min(room, button.sizeHint().width())
             if x and x + width > room:
-                x, y = 0, y + _HEIGHT + _GAP
-            button.setGeometry(x, y, width, _HEIGHT)
+                x, y = 0, y + px(_HEIGHT) + _GAP
+            button.setGeometry(x, y, width, px(_HEIGHT))
             x += width + _GAP
-        self._sheet.resize(room, y + _HEIGHT)
-        self.setFixedHeight(min(y + _HEIGHT, _MOST_LINES * (_HEIGHT + _GAP) - _GAP))
+        self._sheet.resize(room, y + px(_HEIGHT))
+        self.setFixedHeight(min(y + px(_HEIGHT), _MOST_LINES * (px(_HEIGHT) + _GAP) - _GAP))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(60, _HEIGHT)
+        return QSize(60, px(_HEIGHT))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._flow()

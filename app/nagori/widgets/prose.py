@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QTextEdit
 
 from nagori.widgets.labels import tip
 from nagori.widgets.markdown import COPY_SCHEME, prose_style
-from nagori.widgets.theme import BODY, sized, theme
+from nagori.widgets.theme import BODY, px, sized, theme
 
 MOST_MARKS = 200
 
@@ -44,7 +44,7 @@ class Prose(QTextBrowser):
         self.setFont(sized(self.font(), size))
         self.document().setDocumentMargin(0)
         self.document().setIndentWidth(24)
-        self.document().setDefaultStyleSheet(prose_style(theme(), size))
+        self.document().setDefaultStyleSheet(prose_style(theme(), px(size)))
         self.show_html(html)
 
     def show_html(self, html: str) -> None:

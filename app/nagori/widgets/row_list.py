@@ -28,7 +28,7 @@ from nagori.widgets.avatar import AVATAR, Face, paint_face
 from nagori.widgets.buttons import ENTER_KEYS, SWITCH, paint_switch
 from nagori.widgets.icons import ICON, icon
 from nagori.widgets.labels import tip
-from nagori.widgets.theme import CAPTION, ROW, sized, theme
+from nagori.widgets.theme import CAPTION, ROW, px, sized, theme
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -74,7 +74,7 @@ class _Delegate(QStyledItemDelegate):
         self._view = view
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(1, ROW)
+        return QSize(1, px(ROW))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row = self._view.rows[index.row()]
@@ -114,7 +114,7 @@ class _Delegate(QStyledItemDelegate):
 
     def _paint_lead(self, painter: QPainter, place: QRect, row: Row) -> None:
         size = AVATAR if row.face else ICON
-        lead = QRect(place.left(), place.top() + (ROW - size) // 2, size, size)
+        lead = QRect(place.left(), place.top() + (px(ROW) - size) // 2, size, size)
         if row.face:
             paint_face(painter, self._view.viewport(), QRectF(lead), row.face)
         elif row.icon:
@@ -218,10 +218,10 @@ class RowList(QListView):
         super().mouseMoveEvent(event)
 
     def sizeHint(self) -> QSize:
-        return QSize(120, ROW * min(len(self.rows), self._most_rows))
+        return QSize(120, px(ROW) * min(len(self.rows), self._most_rows))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(60, ROW * min(len(self.rows), self._least_rows))
+        return QSize(60, px(ROW) * min(len(self.rows), self._least_rows))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row_id, key = self._id_at(self.currentIndex()), Qt.Key(event.key())

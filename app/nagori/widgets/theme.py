@@ -1,5 +1,6 @@
 """Design tokens, read from `themes/`, and their application to Qt."""
 
+import re
 from functools import cache
 from string import Template
 
@@ -24,6 +25,8 @@ _HAN = {
 }
 MONOSPACE = "'Cascadia Mono', Consolas, Menlo, 'DejaVu Sans Mono', monospace"
 
+_TEXT_LENGTHS = re.compile(r"(font-size: |height: )(\d\d)px(?![^{}]*/\* fixed)")
+
 
 class Theme(Struct, frozen=True):
     """Colours are `#rrggbb` or `#aarrggbb`."""
@@ -44,6 +47,7 @@ class Theme(Struct, frozen=True):
     accent_wash: str
     on_accent: str
     knob: str
+    knob_on: str
     danger: str
     good: str
     second: str
@@ -59,23 +63,30 @@ def themes() -> dict[str, Theme]:
     return {path.stem: read_json(path, Theme) for path in sorted(shipped("themes").glob("*.json"))}
 
 
-_current = "dark"
+_current: Theme | None = None
+_scale = 1.0
 
 
 def theme() -> Theme:
-    return themes()[_current]
+    return _current or themes()["dark"]
 
 
-def apply_theme(app: QApplication, name: str, language: str) -> None:
-    """Widgets take their icons and text colours when made, so make them after this."""
-    global _current
-    _current = name
+def px(length: int) -> int:
+    """The size of a text, or of a box that holds text, as the user has scaled the interface."""
+    return round(length * _scale)
+
+
+def apply_theme(app: QApplication, tokens: Theme, language: str, scale: float = 1) -> None:
+    """Widgets take their icons, sizes and text colours when made, so make them after this."""
+    global _current, _scale
+    _current, _scale = tokens, scale
     font = QFont([*_LATIN, *_HAN.get(language, _HAN["zh_CN"]), "sans-serif"])
-    font.setPixelSize(BODY)
+    font.setPixelSize(px(BODY))
     app.setFont(font)
     app.setPalette(_palette(theme()))
-    sheet = Template(shipped("themes", "style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(msgspec.structs.asdict(theme())))
+    sheet = shipped("themes", "style.qss").read_text(encoding="utf-8")
+    sheet = _TEXT_LENGTHS.sub(lambda found: f"{found[1]}{px(int(found[2]))}px", sheet)
+    app.setStyleSheet(Template(sheet).substitute(msgspec.structs.asdict(tokens)))
 
 
 def _palette(tokens: Theme) -> QPalette:
@@ -98,12 +109,12 @@ def code_font(pixels: int = CAPTION) -> QFont:
     *named, any_one = (name.strip(" '") for name in MONOSPACE.split(","))
     font = QFont([*named, *QApplication.font().families()[-4:-1], any_one])
     font.setStyleHint(QFont.StyleHint.Monospace)
-    font.setPixelSize(pixels)
+    font.setPixelSize(px(pixels))
     return font
 
 
 def sized(font: QFont, pixels: int, *, strong: bool = False) -> QFont:
     copy = QFont(font)
-    copy.setPixelSize(pixels)
+    copy.setPixelSize(px(pixels))
     copy.setWeight(QFont.Weight.DemiBold if strong else QFont.Weight.Normal)
     return copy

@@ -10,6 +10,7 @@ from nagori.domain.i18n import _
 from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import discard, frame, row
+from nagori.widgets.theme import px
 
 MOST = 3
 WIDEST = 380
@@ -84,8 +85,8 @@ class Toasts(QObject):
         y = self._host.height() - BOTTOM
         for toast, text in reversed(self.shown.items()):
             links = max(1, len(toast.findChildren(Button)) - 1)
-            wanted = toast.fontMetrics().horizontalAdvance(text) + 80 + 60 * links
-            width = min(wanted, WIDEST, self._host.width() - 32)
+            wanted = toast.fontMetrics().horizontalAdvance(text) + 80 + px(60) * links
+            width = min(wanted, px(WIDEST), self._host.width() - 32)
             height = toast.heightForWidth(width)
             y -= height + 8
             toast.setGeometry(self._host.width() - width - 12, y, width, height)

@@ -13,6 +13,7 @@ from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.forms import evenly
 from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row
+from nagori.widgets.theme import px
 
 BLANK_TEST = {"variable": "", "operator": "=", "value": ""}
 
@@ -76,8 +77,8 @@ class ConditionBuilder(Slot):
         value = line_edit(named(_("Value {number}")), test["value"], _("Value"))
         operator = Combo(named(_("Comparison {number}")))
         operator.offer({sign: _(name) for sign, name in _OPERATORS.items()}, test["operator"])
-        operator.setFixedWidth(140)
-        value.setFixedWidth(96)
+        operator.setFixedWidth(px(140))
+        value.setFixedWidth(px(96))
         if test["operator"] in _WITHOUT_VALUE:
             value.hide()
         value.textChanged.connect(partial(self._edit, at, "value"))

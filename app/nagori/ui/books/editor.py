@@ -26,7 +26,7 @@ from nagori.widgets.dialogs import answer_of
 from nagori.widgets.inputs import NumberBox, line_edit
 from nagori.widgets.labels import ShortLabel, empty_state
 from nagori.widgets.layouts import Slot, column, frame, row, scrolling
-from nagori.widgets.theme import ROW
+from nagori.widgets.theme import ROW, px
 
 Keep = Callable[[str, Fields], Awaitable[object]]
 
@@ -54,7 +54,7 @@ class BookEditor(Editor):
             ShortLabel(kind="muted"),
             Button(_("Undo"), self._undelete, "link"),
         )
-        self._deleted.setMaximumWidth(420)
+        self._deleted.setMaximumWidth(px(420))
         self._undo.hide()
         self._connect()
         self.lay_out_editor(self._body(), (1220, 760), self._deleted, self._undo)
@@ -64,8 +64,8 @@ class BookEditor(Editor):
 
     def _body(self) -> QWidget:
         side = frame(column(self.name, self.entries, grow=self.entries))
-        side.setFixedWidth(280)
-        self.trial.setFixedWidth(260)
+        side.setFixedWidth(px(280))
+        self.trial.setFixedWidth(px(260))
         middle = frame(column(self._page), "surface")
         middle.setMinimumWidth(400)
         return frame(row(side, middle, self.trial, gap=16, grow=middle))
@@ -118,7 +118,7 @@ class BookEditor(Editor):
         # A click on the list or a button leaves the focus be, so a typed number must count at once.
         for box in self.findChildren(NumberBox):
             box.setKeyboardTracking(True)
-            box.setFixedHeight(ROW)
+            box.setFixedHeight(px(ROW))
 
     def _store(self, uid: str, entry: Fields) -> None:
         if uid in self._draft.entries:

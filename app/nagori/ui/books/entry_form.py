@@ -21,6 +21,7 @@ from nagori.widgets.forms import Form, evenly
 from nagori.widgets.inputs import TextBox, line_edit
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row
+from nagori.widgets.theme import px
 
 _MODES = {"always": N_("Always on"), "keys": N_("Keyword or regex"), "dynamic": N_("Dynamic")}
 _LOGIC = {
@@ -154,7 +155,7 @@ class EntryForm(QWidget):
             Position.OUTLET: frame(form.line("outletName", _("Outlet name"))),
         }
         order = frame(amount(form, "order", _("Order"), (-999_999, 999_999)))
-        order.setFixedWidth(76)
+        order.setFixedWidth(px(76))
         position = frame(form.choice("position", _("Position"), positions, 0))
         line = row(gap=12)
         for each in (position, *self._extras.values(), order):

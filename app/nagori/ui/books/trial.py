@@ -27,7 +27,7 @@ from nagori.widgets.inputs import TextBox
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import column
 from nagori.widgets.row_list import Index, Row, RowList
-from nagori.widgets.theme import CAPTION, ROW, sized, theme
+from nagori.widgets.theme import CAPTION, ROW, px, sized, theme
 
 PAUSE_SECONDS = 0.2
 MOST_ROWS = 200
@@ -57,7 +57,7 @@ class Trial(QWidget):
         self.results.setResizeMode(QListView.ResizeMode.Adjust)
         self.results.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         heading = label(_("What would fire"), "strong")
-        heading.setFixedHeight(ROW)
+        heading.setFixedHeight(px(ROW))
         parts = (heading, self.box, self._summary, self._faults, self.results)
         self.setLayout(column(*parts, grow=self.results))
         self.run_soon()

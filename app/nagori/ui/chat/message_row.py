@@ -25,7 +25,7 @@ from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, open_menu
 from nagori.widgets.labels import ShortLabel, icon_label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
-from nagori.widgets.theme import theme
+from nagori.widgets.theme import px, theme
 
 TOOLS_HEIGHT = 26
 FLASH_MILLISECONDS = 1800
@@ -48,7 +48,7 @@ class MessageRow(QWidget):
         self._editor, self._marks, self._tools = Slot(), Slot(), Slot()
         # The tools' room is always kept, so that rows do not jump as the pointer passes.
         room = frame(column(self._tools))
-        room.setFixedHeight(TOOLS_HEIGHT)
+        room.setFixedHeight(px(TOOLS_HEIGHT))
         parts = (self.body, self._editor, self._marks, room)
         self.setLayout(column(*parts, gap=4, margins=(8, 4, 8, 0)))
         self._edit_key = (chat.id, shown.message.id)

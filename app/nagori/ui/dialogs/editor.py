@@ -9,6 +9,7 @@ from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, ask_choice
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row, scrolling
 from nagori.widgets.row_list import RowList
+from nagori.widgets.theme import px
 
 ROLES = ("system", "user", "assistant")
 
@@ -45,8 +46,7 @@ class Editor(Dialog):
     def lay_out_editor(self, body: QWidget | QLayout, size: tuple[int, int], *extra: Item) -> None:
         save = Button(_("Save"), lambda: self.navigator.run(self.finish_with(self.save)), "primary")
         self.lay_out(body, *extra, STRETCH, self.cancel_button(), save)
-        room = self.screen().availableSize()
-        self.resize(min(size[0], room.width() - 40), min(size[1], room.height() - 60))
+        self.fit(*size)
 
     def reject(self) -> None:
         if self.is_changed:
@@ -64,5 +64,5 @@ class Editor(Dialog):
 def list_and_page(top: Item, rows: RowList, tools: QLayout, holder: Slot) -> QLayout:
     """An editor's usual body: a list on the left, and the chosen row's form beside it."""
     side = frame(column(top, rows, tools, STRETCH))
-    side.setFixedWidth(300)
+    side.setFixedWidth(px(300))
     return row(side, holder, gap=20, grow=holder)

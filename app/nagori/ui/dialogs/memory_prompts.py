@@ -18,6 +18,7 @@ from nagori.widgets.forms import Form, evenly
 from nagori.widgets.inputs import Combo, NumberBox, TextBox, line_edit
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row, ruled
+from nagori.widgets.theme import px
 
 Fields = dict[str, Any]
 Changed = Callable[[], object]
@@ -132,7 +133,7 @@ class _Prompts(Slot):
         role = Combo(named(_("Role of prompt {number}")))
         role.offer(dict(zip(ROLES, role_names(), strict=True)), str(prompt.get("role", "system")))
         role.chosen.connect(lambda chosen: form.store("role", chosen))
-        role.setFixedWidth(140)
+        role.setFixedWidth(px(140))
         text = TextBox(named(_("Prompt {number}")), str(prompt.get("content") or ""), (2, 16))
         text.textChanged.connect(lambda: form.store("content", text.text))
         switch = Switch(named(_("Use prompt {number}")))

@@ -16,7 +16,7 @@ from nagori.widgets.dialogs import answer_of
 from nagori.widgets.inputs import line_edit
 from nagori.widgets.layouts import STRETCH, column, frame
 from nagori.widgets.row_list import Row, RowList
-from nagori.widgets.theme import ROW
+from nagori.widgets.theme import ROW, px
 
 SIZE = (560, 420)
 _MEMORY = "memory"
@@ -37,7 +37,7 @@ class Palette(QDialog):
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.picked.connect(self._choose)
         self.setLayout(column(frame(column(self.box, self.list, STRETCH, margins=8), "floating")))
-        self.resize(*SIZE)
+        self.resize(*map(px, SIZE))
         window = navigator.window.geometry()
         self.move(window.center().x() - self.width() // 2, window.top() + 96)
         self._filter("")
@@ -51,7 +51,7 @@ class Palette(QDialog):
                 Row(_MEMORY, _("Search memory for “{text}”").format(text=text), icon="spark")
             )
         self.list.show_rows(rows, rows[0].id)
-        self.setFixedHeight(min(SIZE[1], ROW * len(rows) + 60))
+        self.setFixedHeight(min(px(SIZE[1]), px(ROW) * len(rows) + px(60)))
 
     def _choose(self, row_id: str) -> None:
         self.choice = row_id

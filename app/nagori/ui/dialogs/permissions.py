@@ -39,7 +39,7 @@ async def edit_permissions(navigator: Navigator) -> None:
     bounds = ACTIONS["boundaries"]
     link = Button(_(bounds.title), lambda: bounds.start(navigator), "link")
     dialog.lay_out(body, link, STRETCH, Button(_("Close"), dialog.accept, "primary"))
-    dialog.resize(560, 680)
+    dialog.fit(560, 680)
     await answer_of(dialog)
     # The switches take effect at once, so the rules are kept however the dialog is closed.
     allowed, denied = _rules_in(allow), _rules_in(deny)

@@ -18,7 +18,7 @@ from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import STRETCH
 from nagori.widgets.prose import plain_html
-from nagori.widgets.theme import theme
+from nagori.widgets.theme import px, theme
 
 _SEGMENTS = {
     "before": N_("Before the chat"),
@@ -54,7 +54,7 @@ def _heading(*parts: str) -> str:
 
 
 def _caption(*parts: str) -> str:
-    style = f"color: {theme().muted}; font-size: 12px; margin: 10px 0 2px 0"
+    style = f"color: {theme().muted}; font-size: {px(12)}px; margin: 10px 0 2px 0"
     return f'<p style="{style}">{escape(" · ".join(dict.fromkeys(filter(None, parts))))}</p>'
 
 
@@ -100,5 +100,5 @@ async def show_sent(navigator: Navigator, chat: Chat, reply_id: str) -> None:
     total = _tokens(sum(line.tokens for line in sent.lines))
     about = ShortLabel(f"{sent.snapshot.source} · {sent.snapshot.model} · {total}", "caption")
     dialog.lay_out(page, about, STRETCH, Button(_("Close"), dialog.accept, "primary"))
-    dialog.resize(760, min(700, dialog.screen().availableSize().height() - 60))
+    dialog.fit(760, 700)
     await answer_of(dialog)

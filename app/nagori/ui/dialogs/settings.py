@@ -8,8 +8,9 @@ from nagori.companion.options import CARD_INSTRUCTIONS, CARD_PROMPT, LANGUAGE, W
 from nagori.domain.i18n import _
 from nagori.domain.settings import AnySetting
 from nagori.ui.controls import control_for
+from nagori.ui.dialogs.theme_choice import own_theme_line, theme_settings
 from nagori.ui.navigator import Navigator
-from nagori.ui.options import SEND_KEY, TEXT_SIZE, THEME
+from nagori.ui.options import SCALE, SEND_KEY, TEXT_SIZE
 from nagori.widgets.buttons import Button, MenuItem, key_name
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.labels import label
@@ -27,24 +28,30 @@ class SettingsDialog(Dialog):
         self._body = Slot()
         self._close = Button(_("Close"), self.accept, "primary")
         self.lay_out(self._body, STRETCH, self._close)
-        self.resize(560, 640)
         navigator.dressed.connect(self._fill)
         self._fill()
 
     def _fill(self) -> None:
         self.setWindowTitle(_("Settings"))
         self._close.setText(_("Close"))
+        self.fit(560, 640)
         features = self._navigator.companion.features
         own = [it for feature in features for it in (feature.switch, *feature.settings)]
         groups: dict[str, Sequence[AnySetting]] = {
-            _("General"): (LANGUAGE, THEME, SEND_KEY, TEXT_SIZE),
             _("Features"): own,
             _("Characters"): (CARD_PROMPT, CARD_INSTRUCTIONS),
             _("World books"): WORLD_SETTINGS,
         }
-        cards = [settings_card(self._navigator, *group) for group in groups.items()]
+        cards = [settings_card(self._navigator, _("General"), (LANGUAGE, SEND_KEY)), self._looks()]
+        cards += [settings_card(self._navigator, *group) for group in groups.items()]
         cards.append(_card(_("Keyboard"), list(map(_shortcut_line, self._shortcuts()))))
         self._body.hold(scrolling(column(*cards, STRETCH, gap=20, margins=(0, 0, 4, 0))))
+
+    def _looks(self) -> QLayout:
+        navigator = self._navigator
+        themes = [_line(navigator, setting) for setting in theme_settings(navigator)]
+        sizes = [_line(navigator, setting) for setting in (SCALE, TEXT_SIZE)]
+        return _card(_("Appearance"), [*themes, own_theme_line(navigator), *sizes])
 
 
 def settings_card(navigator: Navigator, title: str, settings: Sequence[AnySetting]) -> QLayout:

@@ -13,6 +13,7 @@ from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of, ask_choice
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, scrolling
 from nagori.widgets.row_list import Row, RowList
+from nagori.widgets.theme import px
 
 _NEW = ""
 
@@ -27,13 +28,13 @@ class SourcesDialog(Dialog):
         self.list = RowList(_("Sources"))
         self.list.picked.connect(lambda name: navigator.run(self._switch(name), self))
         side = frame(column(self.list, STRETCH))
-        side.setFixedWidth(190)
+        side.setFixedWidth(px(190))
         self._holder = Slot()
         self._remove = Button(_("Remove"), lambda: navigator.run(self._remove_it(), self), "danger")
         save = Button(_("Save"), lambda: navigator.run(self.finish_with(self._save)), "primary")
         body = row(side, self._holder, gap=16, grow=self._holder)
         self.lay_out(body, self._remove, STRETCH, self.cancel_button(), save)
-        self.resize(780, 660)
+        self.fit(780, 660)
         self._show(self._preferences.get(SOURCE))
 
     def _show(self, name: str) -> None:

@@ -19,7 +19,7 @@ from nagori.ui.files.quick_open import NameList, names_in
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import ENTER_KEYS
 from nagori.widgets.dialogs import ask_choice
-from nagori.widgets.theme import ROW
+from nagori.widgets.theme import ROW, px
 from nagori.workspace.folder import is_sensitive
 from nagori.workspace.mentions import begun_in, mention_of, mentioned
 from nagori.workspace.text_files import read_text
@@ -90,7 +90,7 @@ class Completion(NameList):
         self.narrow(self._typed() or "")
 
     def _fit(self) -> None:
-        self.setFixedHeight(ROW * len(self.rows))
+        self.setFixedHeight(px(ROW) * len(self.rows))
         self.setVisible(bool(self.rows) and self._typed() is not None)
 
     def _complete(self, name: str) -> None:

@@ -17,6 +17,7 @@ from nagori.widgets.inputs import line_edit
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, column, frame
 from nagori.widgets.row_list import Row, RowList
+from nagori.widgets.theme import px
 from nagori.workspace.folder import Folder
 from nagori.workspace.fuzzy import best_names
 from nagori.workspace.listing import walk
@@ -83,7 +84,7 @@ class QuickOpen(QDialog):
         self.list.offered.connect(self._offered)
         parts = (self.box, self._note, self.list, STRETCH)
         self.setLayout(column(frame(column(*parts, margins=8), "floating")))
-        self.resize(*SIZE)
+        self.resize(*map(px, SIZE))
         window = navigator.window.geometry()
         self.move(window.center().x() - self.width() // 2, window.top() + 96)
         navigator.run(self._list(folder), self)

@@ -20,6 +20,7 @@ from nagori.widgets.buttons import key_name
 from nagori.widgets.dialogs import ask_choice
 from nagori.widgets.labels import empty_state
 from nagori.widgets.layouts import column, discard, frame, rule
+from nagori.widgets.theme import px
 from nagori.workspace.folder import Folder
 
 
@@ -38,7 +39,7 @@ class Sheets(QWidget):
         self._empty = empty_state("file", _("No file is open"), hint)
         self._stack.addWidget(self._empty)
         top = frame(column(self.bar, margins=(6, 0)))
-        top.setFixedHeight(38)
+        top.setFixedHeight(px(38))
         self.setLayout(column(top, rule(), self._stack, gap=0, grow=self._stack))
         self._restore()
         self.bar.currentChanged.connect(self._show_current)

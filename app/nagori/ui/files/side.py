@@ -14,6 +14,7 @@ from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import IconButton, MenuItem, key_name, menu_button
 from nagori.widgets.labels import ShortLabel, tip
 from nagori.widgets.layouts import STRETCH, column, frame, row, rule
+from nagori.widgets.theme import px
 from nagori.workspace.folder import Folder
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ class Side(QWidget):
         more = menu_button(_("Project menu"), menu)
         tools = (*self._buttons.values(), self._button("run-command"), STRETCH, more)
         top = frame(row(*tools, gap=4, margins=(8, 0, 6, 0)))
-        top.setFixedHeight(38)
+        top.setFixedHeight(px(38))
         self.setLayout(column(top, rule(), self._stack, gap=0, grow=self._stack))
         self._choose("file-tree")
 

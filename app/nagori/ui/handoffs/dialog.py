@@ -55,7 +55,7 @@ class HandoffDialog(Dialog):
         )
         closing = Button(_("Close"), self.accept, "primary")
         self.lay_out(column(head, area, self._news, grow=area), *self._relaying, STRETCH, closing)
-        self.resize(720, 720)
+        self.fit(720, 720)
         self._open(page)
         closing.setFocus()
         navigator.redraw_on(self, self._load, HandoffsChanged, ChatChanged)

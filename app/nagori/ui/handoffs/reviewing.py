@@ -55,7 +55,7 @@ class ReviewDialog(Dialog):
         body = column(self.box, row(self._mode, opening, grow=self._mode), 4, results, grow=results)
         self.lay_out(body, STRETCH, self.cancel_button(), self._accept)
         self._accept.setDefault(False)
-        self.resize(760, 720)
+        self.fit(760, 720)
         self.box.textChanged.connect(self._review_soon)
         self._mode.chosen.connect(self._review_soon)
         self.box.setFocus()

@@ -21,6 +21,7 @@ from nagori.widgets.labels import ShortLabel, empty_state, label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
 from nagori.widgets.pills import Pills
 from nagori.widgets.row_list import Row
+from nagori.widgets.theme import px
 
 _NEW = ""
 
@@ -36,12 +37,11 @@ class ServersDialog(Dialog):
         self.list = ServerList(_("MCP servers"))
         self.list.picked.connect(self.show_server)
         side = frame(column(self.list, STRETCH))
-        side.setFixedWidth(220)
+        side.setFixedWidth(px(220))
         self._head, self._page = self._build_head(), Slot()
         right = column(self._head, self._page, gap=12, grow=self._page)
         self.lay_out(row(side, right, gap=20, grow=right), STRETCH, Button(_("Close"), self.reject))
-        room = self.screen().availableSize()
-        self.resize(min(900, room.width() - 40), min(680, room.height() - 60))
+        self.fit(900, 680)
         navigator.redraw_on(self, self._redraw, ServersChanged)
         self.show_fault(self.servers.fault)
 

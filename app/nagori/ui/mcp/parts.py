@@ -11,7 +11,7 @@ from nagori.companion.mcp_servers import McpServers
 from nagori.domain.i18n import _
 from nagori.widgets.inputs import TextBox
 from nagori.widgets.row_list import RowList
-from nagori.widgets.theme import MONOSPACE, theme
+from nagori.widgets.theme import MONOSPACE, px, theme
 
 WHOLE = (1, 100_000)
 """The lines of a box that never scrolls, so that nothing in it can be overlooked."""
@@ -39,7 +39,7 @@ def code_box(name: str, text: str, lines: tuple[int, int], *, editable: bool = F
     box = TextBox(name, text, lines)
     box.setReadOnly(not editable)
     box.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    box.setStyleSheet(f"QTextEdit {{ font-family: {MONOSPACE}; font-size: 12px; }}")
+    box.setStyleSheet(f"QTextEdit {{ font-family: {MONOSPACE}; font-size: {px(12)}px; }}")
     return box
 
 

@@ -14,6 +14,7 @@ from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.invisibles import made_visible
 from nagori.widgets.labels import ShortLabel, label, tip
 from nagori.widgets.layouts import STRETCH, Slot, column, row, ruled, scrolling
+from nagori.widgets.theme import px
 
 MOST_ROWS = 60
 """More would be slow to build, and the search box reaches them."""
@@ -50,7 +51,7 @@ class ToolsPage(QWidget):
         combo = Combo(name)
         choices = {"ask": _("Ask each time"), "always": _("Always allow"), "off": _("Off")}
         combo.offer(choices, self._server.entry.permission(tool))
-        combo.setFixedWidth(150)
+        combo.setFixedWidth(px(150))
         combo.chosen.connect(partial(self._permit, tool))
         self._combos.append((tool, combo))
         words = column(ShortLabel(name, "strong"), about if short else 0, gap=2)

@@ -26,6 +26,7 @@ from nagori.widgets.inputs import line_edit
 from nagori.widgets.labels import ShortLabel, empty_state
 from nagori.widgets.layouts import Slot, column, frame
 from nagori.widgets.pills import Pills
+from nagori.widgets.theme import px
 
 if TYPE_CHECKING:
     from nagori.memory.connections import Connections, Connector, View
@@ -89,7 +90,7 @@ class ConnectionsSection(Section):
         self._say("branch", _("Finding connections") + "…", "")
 
     def _lay_out(self) -> None:
-        self.filter.setMaximumWidth(180)
+        self.filter.setMaximumWidth(px(180))
         back, whole = (
             IconButton("left", _("Back"), self._go_back),
             Button(_("Show all"), self._start_over, "tool"),

@@ -15,7 +15,7 @@ from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import column, row
-from nagori.widgets.theme import MONOSPACE, theme
+from nagori.widgets.theme import MONOSPACE, px, theme
 
 LONGEST = 1_000_000
 """Characters. Laying out more would stall the window."""
@@ -43,7 +43,9 @@ class FileEditor(QWidget):
         self._stored: str | None = None
         self.box = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.box.setAccessibleName(path)
-        self.box.setStyleSheet(f"QPlainTextEdit {{ font-family: {MONOSPACE}; font-size: 12px; }}")
+        self.box.setStyleSheet(
+            f"QPlainTextEdit {{ font-family: {MONOSPACE}; font-size: {px(12)}px; }}"
+        )
         _Highlighter(self.box.document())
         self.fault, self._hint = label(kind="fault", wrap=True), ShortLabel(kind="caption")
         self.save = Button(_("Save"), lambda: navigator.run(self._save(), self), "primary")

@@ -26,7 +26,7 @@ from nagori.widgets.buttons import ENTER_KEYS
 from nagori.widgets.icons import icon
 from nagori.widgets.labels import tip
 from nagori.widgets.row_list import Index
-from nagori.widgets.theme import theme
+from nagori.widgets.theme import px, theme
 
 ROW_HEIGHT = 34
 NARROWEST, WIDEST = 72, 280
@@ -142,7 +142,7 @@ class Grid(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setDefaultSectionSize(px(ROW_HEIGHT))
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)

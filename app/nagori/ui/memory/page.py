@@ -28,6 +28,7 @@ from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.labels import empty_state
 from nagori.widgets.layouts import STRETCH, Slot, centred, column, discard, frame, row, rule
 from nagori.widgets.row_list import RowList
+from nagori.widgets.theme import px
 
 SIDE_WIDTH = 172
 WIDEST = 920
@@ -62,7 +63,7 @@ class MemoryPage(QWidget):
         )
         side = column(self.side, STRETCH, row(transfer, STRETCH), margins=(8, 8, 8, 14))
         self._side = frame(row(side, rule(upright=True), gap=0))
-        self._side.setFixedWidth(SIDE_WIDTH)
+        self._side.setFixedWidth(px(SIDE_WIDTH))
         self._picker.offer({name: _(title) for name, (title, _make) in SECTIONS.items()}, "")
         self._stage = column(gap=0)
         self._stage.addWidget(self._instead, 1)
@@ -200,10 +201,10 @@ class MemoryPage(QWidget):
         return transfer_items(self._navigator)
 
     def _fit(self) -> None:
-        self._side.setVisible(self.width() >= NARROW)
-        self._picker.setVisible(self.width() < NARROW)
+        self._side.setVisible(self.width() >= px(NARROW))
+        self._picker.setVisible(self.width() < px(NARROW))
         has_calendar = self.section is not None and self.section.has_calendar
-        self.together.setVisible(has_calendar and self.height() >= SHORT)
+        self.together.setVisible(has_calendar and self.height() >= px(SHORT))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

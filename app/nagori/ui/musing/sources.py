@@ -71,7 +71,7 @@ async def show_sources(browser: Browser, item: Item) -> None:
     words = label(browser.names.filled(excerpt(item.words, (), LONGEST)), "muted", wrap=True)
     close = Button(_("Close"), dialog.accept, "primary")
     dialog.lay_out(column(words, listed, grow=listed), STRETCH, close)
-    dialog.resize(680, min(620, 240 + 70 * len(cards)))
+    dialog.fit(680, min(620, 240 + 70 * len(cards)))
     await answer_of(dialog)
 
 

@@ -22,6 +22,7 @@ from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import STRETCH, column, row
 from nagori.widgets.row_list import Row, RowList
+from nagori.widgets.theme import px
 
 SIDE_WIDTH = 190
 
@@ -33,7 +34,7 @@ class VersionsDialog(Dialog):
         self._number = self._latest = len(versions.changes)
         self._drawing: asyncio.Task[Any] | None = None
         self.list, self.listed = RowList(_("Versions")), Listed(_("Biography"))
-        self.list.setFixedWidth(SIDE_WIDTH)
+        self.list.setFixedWidth(px(SIDE_WIDTH))
         self.list.picked.connect(lambda id: self._show(int(id)))
         self._rows = [
             Row(str(number), _("Version {number}").format(number=number), brief(change.at))
@@ -50,7 +51,7 @@ class VersionsDialog(Dialog):
         close = Button(_("Close"), self.accept, "primary")
         body = row(column(self.list, STRETCH), page, gap=0, grow=page)
         self.lay_out(body, self._back, STRETCH, close)
-        self.resize(880, 600)
+        self.fit(880, 600)
         self._show(self._number)
 
     def _show(self, number: int) -> None:

@@ -15,6 +15,7 @@ from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, Slot, column, row, ruled
+from nagori.widgets.theme import px
 
 MOST_ROWS = 60
 _NAME_WIDTH = 96
@@ -23,7 +24,7 @@ _MARGINS = (14, 6)
 
 def _name(text: str) -> QWidget:
     name = ShortLabel(text)
-    name.setFixedWidth(_NAME_WIDTH)
+    name.setFixedWidth(px(_NAME_WIDTH))
     return name
 
 

@@ -27,6 +27,7 @@ from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.inputs import Combo, TextBox
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, column, frame, row, ruled, scrolling
+from nagori.widgets.theme import px
 
 _INSTALLING = "ocr-install"
 """The name of the task, which goes on when the dialog is closed."""
@@ -68,7 +69,7 @@ class ScreenDialog(Dialog):
         body = scrolling(column(*cards, STRETCH, gap=20, margins=(0, 0, 4, 0)))
         log = Button(_("What was sent…"), lambda: navigator.run(browse_log(navigator, self), self))
         self.lay_out(body, log, STRETCH, Button(_("Close"), self.accept, "primary"))
-        self.resize(580, 720)
+        self.fit(580, 720)
         self.finished.connect(self._keep_blocklist)
         navigator.redraw_on(self, self._redraw, SettingChanged, WatchingChanged, JobsChanged)
         navigator.run(self._offer_targets(), self)
@@ -76,7 +77,7 @@ class ScreenDialog(Dialog):
     def _watching_card(self) -> QLayout:
         self._targets, self._state, self._tier = Combo(_(TARGET.title)), _help(), _help()
         self._targets.setPlaceholderText(_("Choose…"))
-        self._targets.setFixedWidth(CHOICE_WIDTH)
+        self._targets.setFixedWidth(px(CHOICE_WIDTH))
         self._targets.chosen.connect(lambda target: self._preferences.set(TARGET, target))
         switch = control_for(self._navigator, WATCH)
         switch.setEnabled(self._preferences.get(WATCH) or not why_unavailable(for_watching=True))

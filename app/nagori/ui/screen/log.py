@@ -17,6 +17,7 @@ from nagori.widgets.inputs import TextBox
 from nagori.widgets.labels import ShortLabel, empty_state, label
 from nagori.widgets.layouts import STRETCH, column, frame, row
 from nagori.widgets.row_list import Row, RowList
+from nagori.widgets.theme import px
 
 _CAUSES = {
     "asked": N_("You asked for it."),
@@ -39,7 +40,7 @@ class LogDialog(Dialog):
         self._navigator, self._captures = navigator, navigator.companion.captures
         self._shot: Shot | None = None
         self.list = RowList(_("Captures"))
-        self.list.setFixedWidth(280)
+        self.list.setFixedWidth(px(280))
         self.list.picked.connect(self._fill)
         self.list.delete_wanted.connect(self._delete)
         self._picture, self._subject = Picture(QImage()), ShortLabel(kind="strong")
@@ -60,7 +61,7 @@ class LogDialog(Dialog):
         self._pages.addWidget(frame(row(column(self.list, STRETCH), shown, gap=12, grow=shown)))
         self._clear = Button(_("Delete all"), lambda: navigator.run(self._delete_all(), self))
         self.lay_out(self._pages, self._clear, STRETCH, Button(_("Close"), self.accept, "primary"))
-        self.resize(940, 600)
+        self.fit(940, 600)
         navigator.redraw_on(self, lambda: self._fill(self.list.marked), WatchingChanged)
 
     def _fill(self, wanted: str) -> None:

@@ -38,7 +38,7 @@ class TrashDialog(Dialog):
             STRETCH,
             Button(_("Close"), self.accept, "primary"),
         )
-        self.resize(760, 600)
+        self.fit(760, 600)
         navigator.run(self._load(), self)
 
     @property

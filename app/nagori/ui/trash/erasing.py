@@ -47,7 +47,7 @@ class Erasing(Dialog):
         parts = (self._counts, self._goods, *choices, label(about, "caption", wrap=True))
         body = column(*parts, gap=12, grow=self._goods)
         self.lay_out(body, STRETCH, cancel := self.cancel_button(), self._erase)
-        self.resize(620, 520)
+        self.fit(620, 520)
         cancel.setFocus(Qt.FocusReason.OtherFocusReason)
         self._look()
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from nagori.domain.i18n import _, ngettext
 from nagori.store.shelf import ChatSummary
 from nagori.widgets.row_list import Row, RowList
-from nagori.widgets.theme import ROW, theme
+from nagori.widgets.theme import ROW, px, theme
 
 TEXT_SHARE = 0.55
 INDENT = 16
@@ -80,7 +80,7 @@ class Lanes(RowList):
     @property
     def unseen_heading(self) -> str:
         """The name of the universe whose chats are at the top, once its own row has scrolled by."""
-        passed = self._lanes[: (self.verticalOffset() + ROW // 2) // ROW + 1]
+        passed = self._lanes[: (self.verticalOffset() + px(ROW) // 2) // px(ROW) + 1]
         if not (passed and passed[-1].chat):
             return ""
         return next(lane.row.text for lane in reversed(passed) if not lane.chat)
@@ -94,13 +94,13 @@ class Lanes(RowList):
         (first, last), width = self.span, self.viewport().width()
         share = (time - first) / (last - first) if last > first else 0.5
         left = width * TEXT_SHARE + 12
-        down = (at + 0.5) * ROW - self.verticalOffset()
+        down = (at + 0.5) * px(ROW) - self.verticalOffset()
         return QPointF(left + share * (width - left - 16), down)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        top = self.verticalOffset() // ROW
-        seen = range(top, top + self.viewport().height() // ROW + 2)
+        top = self.verticalOffset() // px(ROW)
+        seen = range(top, top + self.viewport().height() // px(ROW) + 2)
         chats = [(at, lane.chat) for at, lane in enumerate(self._lanes) if lane.chat]
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -47,7 +47,7 @@ class Timelines(Dialog):
             Button(_("Close"), self.reject),
             self._button(_("Open"), self._open_marked, "primary"),
         )
-        self.resize(860, 560)
+        self.fit(860, 560)
         self.lanes.setFocus()
         changes = (ChatChanged, UniversesChanged)
         navigator.redraw_on(self, lambda: navigator.run(self._redraw(), self), *changes)

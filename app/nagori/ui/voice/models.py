@@ -20,6 +20,7 @@ from nagori.widgets.dialogs import ask_choice, ask_folder
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import column, row
+from nagori.widgets.theme import px
 
 _FOLDER = "?"
 _STEPS = 1000
@@ -82,7 +83,7 @@ class ModelChoice(QWidget):
         self._setting, self._offered, self._check = setting, offered, check
         self._download: asyncio.Task[Any] | None = None
         self._combo, caption = Combo(_(setting.title)), ShortLabel(_(setting.title))
-        self._combo.setFixedWidth(CHOICE_WIDTH)
+        self._combo.setFixedWidth(px(CHOICE_WIDTH))
         self._combo.chosen.connect(lambda value: navigator.run(self._choose(value), self))
         self._about, self._fault = label(kind="caption", wrap=True), label(kind="fault", wrap=True)
         self._action, self._bar = Button("", self._act, "link"), QProgressBar(textVisible=False)

@@ -26,6 +26,7 @@ from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, column, row, ruled, scrolling
+from nagori.widgets.theme import px
 
 
 class MicrophoneChoice(QWidget):
@@ -34,7 +35,7 @@ class MicrophoneChoice(QWidget):
         self._preferences = navigator.companion.preferences
         self._microphone: Microphone | None = None
         self._combo, caption = Combo(_(MICROPHONE.title)), ShortLabel(_(MICROPHONE.title))
-        self._combo.setFixedWidth(CHOICE_WIDTH)
+        self._combo.setFixedWidth(px(CHOICE_WIDTH))
         self._combo.chosen.connect(self._choose)
         self._meter, self._try = LevelMeter(), Button("", self._switch, "link")
         self._state = label(kind="caption", wrap=True)
@@ -123,7 +124,7 @@ async def edit_dictation(navigator: Navigator) -> None:
     )
     body = scrolling(column(*cards, STRETCH, gap=16, margins=(0, 0, 4, 0)))
     dialog.lay_out(body, STRETCH, Button(_("Close"), dialog.accept, "primary"))
-    dialog.resize(560, 660)
+    dialog.fit(560, 660)
     try:
         await answer_of(dialog)
     finally:

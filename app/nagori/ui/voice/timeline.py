@@ -25,6 +25,7 @@ from nagori.widgets.dialogs import Dialog, ask_choice, ask_files, ask_save_path,
 from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, scrolling
+from nagori.widgets.theme import px
 
 _KINDS = "*.wav *.mp3 *.m4a *.aac *.flac *.ogg *.opus *.wma *.amr *.aiff *.mp4 *.mov *.mkv *.webm"
 _LONGEST_NAME = 60
@@ -65,7 +66,7 @@ class TimelineDialog(Dialog):
         self._state.setMinimumWidth(240)
         # Enter in a name's box must not send anything anywhere.
         self._memory.setDefault(False)
-        self.resize(820, 620)
+        self.fit(820, 620)
         self._show_speakers()
         self.lines.setFocus()
 
@@ -73,7 +74,7 @@ class TimelineDialog(Dialog):
         note = self.timeline.note
         first = label(note, "caption", wrap=True) if note else self._count_choice()
         side = scrolling(column(first, self._names, STRETCH, gap=16))
-        side.setFixedWidth(190)
+        side.setFixedWidth(px(190))
         return side
 
     def _count_choice(self) -> QLayout:
