@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nagori.cli import brain, chat, memory, prompt, recall, sources, transcribe, transfer, universes
+from nagori.cli.backups import add_backups
 from nagori.cli.console import Console
 from nagori.cli.doctor import doctor
 from nagori.domain.chat import MAIN_UNIVERSE
@@ -37,6 +38,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_memory(commands)
     _add_universe(commands)
     brain.add_brain(commands, folder.joinpath)
+    add_backups(commands, folder.joinpath)
     _add_prompt(commands, folder.joinpath)
     _add_transcribe(commands, folder.joinpath)
     _add_source(commands)

@@ -24,6 +24,7 @@ from nagori.domain.probe import PROBE_FLAG, has_display
 from nagori.store.catalogues import language_for, speak
 from nagori.store.files import writing
 from nagori.store.home import Home
+from nagori.store.migrations import is_newer, make_ready
 from nagori.store.ring import catch_everything
 
 OWNER_SECONDS = 30
@@ -70,8 +71,12 @@ def _own_or_visit(home: Home, arguments: list[str], flags: Namespace, terminal: 
 
 
 def _own(home: Home, flags: Namespace, terminal: Terminal) -> int:
-    _log_to(home.root / "logs" / "nagori.log")
+    # A newer home is refused below, and gets not even a log.
+    if not is_newer(home):
+        _log_to(home.root / "logs" / "nagori.log")
     if flags.run:
+        if account := make_ready(home):
+            terminal.err(account)
         return asyncio.run(_command(home, flags, terminal))
     # The window collects garbage by its own timer, and loading it makes none.
     gc.disable()

@@ -65,6 +65,7 @@ from nagori.store.scribe import Scribe
 from nagori.workspace.projects import Projects
 
 if TYPE_CHECKING:
+    from nagori.companion.backups import Backups
     from nagori.companion.brain.brains import Brains
     from nagori.companion.captures import Captures
     from nagori.companion.crossings import Crossings
@@ -209,6 +210,12 @@ class Companion:
 
         parts = (self.home, self.tending.sittings, self.library, self.jobs, self.events)
         return Musing(*parts, lambda: bool(self.replies.live or self.occupied))
+
+    @cached_property
+    def backups(self) -> "Backups":
+        from nagori.companion.backups import Backups
+
+        return Backups(self)
 
     @cached_property
     def brains(self) -> "Brains":

@@ -40,7 +40,7 @@ class _Stated(Struct):
 def format_of(home: Home) -> int:
     """The format of the whole home. One whose settings are missing or damaged counts as current."""
     try:
-        return read_json(settings_path(home), _Stated).format
+        return max(1, read_json(settings_path(home), _Stated).format)
     except NagoriError:
         return FORMAT
 

@@ -9,17 +9,22 @@ from contextlib import AbstractAsyncContextManager
 from functools import partial
 
 import qasync
-from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtCore import QEvent, QLocale, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox
 from shiboken6 import isValid
 
 from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
 from nagori.domain.errors import NagoriError
+from nagori.store.catalogues import language_for
 from nagori.store.home import Home
+from nagori.store.migrations import groundwork
 from nagori.store.overhaul import Overhaul
+from nagori.store.settings import read_settings
+from nagori.ui.backups.actions import keep_backed_up
 from nagori.ui.navigator import Work
 from nagori.ui.window import Window
+from nagori.widgets.theme import apply_theme
 
 Hosting = Callable[[Companion, Callable[[], None]], AbstractAsyncContextManager[None]]
 
@@ -27,6 +32,12 @@ SWITCH_SECONDS = 0.0005
 """Each call from Qt into Python waits this long for a busy thread; the default makes it crawl."""
 TRAY_MILLISECONDS = 500
 """The window is drawn first."""
+BACKUP_MILLISECONDS = 45_000
+"""By then the index is warm, and the first reply has had the processor to itself."""
+
+
+class _GaveUpError(Exception):
+    """The user has seen why the window cannot open, and chose to quit."""
 
 
 class _App(QApplication):
@@ -50,6 +61,8 @@ def run_window(home: Home, hosting: Hosting) -> int:
     try:
         with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
             runner.run(_show(app, home, hosting))
+    except _GaveUpError:
+        return 1
     except NagoriError as error:
         # Started from an icon, the app has no terminal to say this in.
         QMessageBox.critical(None, "Nagori", str(error))
@@ -65,26 +78,57 @@ def quit_on_signals(window: Window) -> None:
 
 async def _show(app: _App, home: Home, hosting: Hosting) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(8))
-    overhaul = await _visit(app, home, hosting)
-    while overhaul:
-        from nagori.ui.overhaul import carry_out, tell
+    telling = None
+    if overhaul := groundwork(home):
+        _dress_alone(app)
+    while True:
+        if overhaul:
+            from nagori.ui.overhaul import carry_out, tell
 
-        account = await carry_out(overhaul, home)
-        telling = partial(tell, title=overhaul.title, account=account)
-        overhaul = await _visit(app, home, hosting, telling)
+            account = await carry_out(overhaul, home)
+            # Half of a restore must not be opened. The next start takes it up again.
+            if groundwork(home):
+                raise NagoriError(account)
+            telling = partial(tell, title=overhaul.title, account=account)
+        if not (overhaul := await _visit(app, await _companion_in(app, home), hosting, telling)):
+            return
+
+
+def _dress_alone(app: _App) -> None:
+    """For a dialog that comes before the settings can be read."""
+    is_light = app.styleHints().colorScheme() == Qt.ColorScheme.Light
+    apply_theme(
+        app, "light" if is_light else "dark", language_for(QLocale.system().uiLanguages()[0])
+    )
+
+
+async def _companion_in(app: _App, home: Home) -> Companion:
+    try:
+        read_settings(home)
+    except NagoriError as error:
+        from nagori.ui.backups.rescue import rescue_settings
+
+        _dress_alone(app)
+        if not await rescue_settings(home, error):
+            raise _GaveUpError from error
+    return Companion(home)
 
 
 async def _visit(
-    app: _App, home: Home, hosting: Hosting, first: Callable[[Window], Work] | None = None
+    app: _App, companion: Companion, hosting: Hosting, first: Callable[[Window], Work] | None
 ) -> Overhaul | None:
     """The life of one window, and of the companion behind it."""
-    companion = Companion(home)
     window = Window(app, companion)
     sys.excepthook = lambda _kind, error, _trace: companion.events.fault(explained(error))
     quit_on_signals(window)
     app.quit_wanted.connect(window.ask_to_quit)
     QTimer.singleShot(
         TRAY_MILLISECONDS, window, lambda: window.closed.is_set() or window.navigator.tray
+    )
+    QTimer.singleShot(
+        BACKUP_MILLISECONDS,
+        window,
+        lambda: window.closed.is_set() or window.navigator.run(keep_backed_up(companion)),
     )
     window.show()
     try:

@@ -7,7 +7,9 @@ from collections.abc import Callable
 _WITH_ADDRESSES = ("settings.json", "mcp.json", "scrap.json")
 # Found in the text, not in parsed JSON, so that a damaged file gives none away either.
 _ADDRESS = re.compile(r'("[\w.]*(?:url|proxy|remote)"\s*:\s*")((?:[^"\\\n]|\\.)*)')
-_LOGIN = re.compile(r"^(\s*https?://)[^/]*@|^(\s*(?:\w+://)?)[^/@]*:(?!//).*@", re.IGNORECASE)
+_LOGIN = re.compile(
+    r"^(\s*https?://)[^/]*@|^(\s*(?:\w+://)?)[^/@]*:(?!//|\d{1,5}/).*@", re.IGNORECASE
+)
 _SECRET = re.compile(r"([?&][\w-]*(?:key|token|secret|password|sig|code)=)[^&#]*", re.IGNORECASE)
 
 

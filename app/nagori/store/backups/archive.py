@@ -4,11 +4,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Annotated
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from nagori.domain.chat import Zoned, now
 from nagori.domain.errors import NagoriError
@@ -27,7 +27,7 @@ ROOMY_BYTES, MOST_DENSITY = 100_000_000, 200
 
 
 class _Label(Struct):
-    format: int
+    format: Annotated[int, Meta(ge=1)]
     at: Zoned
     files: dict[str, int]
 

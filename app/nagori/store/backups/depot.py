@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from nagori.domain.chat import now
 from nagori.domain.errors import NagoriError
@@ -55,7 +56,7 @@ class _File(Struct, array_like=True):
 
 
 class _Listing(Struct):
-    format: int
+    format: Annotated[int, Meta(ge=1)]
     files: dict[str, _File]
 
     @property

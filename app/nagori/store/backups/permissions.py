@@ -47,6 +47,14 @@ def _commands(restored: Document, current: Document) -> Iterator[str]:
             yield _("Run {command}, which you forbade").format(command=rule)
 
 
+def _boundaries(restored: Document, current: Document) -> Iterator[str]:
+    for boundary in current.get("boundaries", ()):
+        if boundary not in restored.setdefault("boundaries", []):
+            others = [it for it in restored["boundaries"] if it.get("id") != boundary.get("id")]
+            restored["boundaries"] = [*others, boundary]
+            yield _("Cross your boundary: {never}").format(never=boundary.get("never"))
+
+
 def _servers(restored: Document, current: Document) -> Iterator[str]:
     for name, entry in restored.get("mcpServers", {}).items():
         own = current.get("mcpServers", {}).get(name, {})
@@ -75,6 +83,7 @@ def _brain(restored: Document, current: Document) -> Iterator[str]:
 _RULES: dict[str, Rule] = {
     "settings.json": _settings,
     "command_rules.json": _commands,
+    "boundaries.json": _boundaries,
     "mcp.json": _servers,
     "links.json": _links,
     "*.link.json": _brain,

@@ -56,7 +56,7 @@ def registering(home: Home) -> Iterator[Register]:
 
 
 def known_backups(home: Home, after: datetime | None = None) -> list[Known]:
-    """Every backup of this home, or those made in or after that second. Each place's newest first."""
+    """All of this home's, or those made in or after that second. Each place's newest first."""
     register, own = read_register(home), Depot.of(home)
     known = [Known("automatic", own.folder, it.at, True, it) for it in own.points]
     for place, names in register.depots.items():
