@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from nagori.widgets.code.edit import CodeEdit
 from nagori.widgets.code.text import CodeText
-from nagori.widgets.theme import apply_theme
+from nagori.widgets.theme import apply_theme, theme
 
 SIZE = (700, 800)
 
@@ -60,7 +60,7 @@ def main() -> None:
     count = int(sys.argv[1]) if sys.argv[1:] else 20_000
     source = Path(argparse.__file__).read_text(encoding="utf-8").split("\n")
     text = "\n".join(islice(cycle(source), count))
-    apply_theme(QApplication([]), "dark", "en")
+    apply_theme(QApplication([]), theme(), "en")
     font = CodeEdit(empty := CodeText("", "a.py"), "a.py").font()
 
     def plain() -> QPlainTextEdit:
