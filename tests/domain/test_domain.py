@@ -62,6 +62,8 @@ async def test_cancelled_work_ends_at_its_next_report():
         "The <tableEdit> tag is mine (really), and here is the rest.",
         "我用<tableEdit>标签来记事。后面还有话。",
         "用「<tableEdit>」就行。",
+        "I would write `<tableEdit>deleteRow(0, 0)</tableEdit>` for that.",
+        "可以写`<tableEdit>deleteRow(0, 0)</tableEdit>`。",
     ],
 )
 def test_a_tag_that_is_only_mentioned_is_shown_with_what_follows(text):
@@ -97,3 +99,8 @@ async def test_work_that_must_end_outlasts_repeated_stops():
     release.set()
     await asyncio.wait([task])
     assert task.cancelled()
+
+
+@pytest.mark.parametrize("before", ["`", "Noted. `", "Noted\n`", "Noted `tea`", "Noted ```"])
+def test_backticks_after_a_sentence_do_not_make_a_block_an_example(before):
+    assert find_tags(f"{before}<tableEdit>x</tableEdit>`", ["tableEdit"]) == [("tableEdit", "x")]

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from nagori.domain.model import Usage
+from nagori.store.cleaned import sealed
 from nagori.ui.context.words import brief
 from tests.support.driver import until
 from tests.support.homes import message
@@ -81,3 +82,22 @@ async def test_the_status_line_has_the_last_reply_and_the_whole_chat(app, model)
 def test_sizes_are_brief():
     sizes = (999, 8192, 131_072, 999_999, 12_345_678)
     assert list(map(brief, sizes)) == ["999", "8.2k", "131k", "1M", "12.3M"]
+
+
+async def test_a_withheld_summary_is_announced_and_added_to_the_next(app, model):
+    chat, cleanup = app.navigator.chat, app.companion.cleanup
+    await app.say("Apples?")
+    await app.say("Pears?")
+    model.script.append("They talked of apples.")
+    await cleanup.clean_all(chat)
+    await app.companion.chats.edit(chat, chat.id_at(1), "Apples!")
+    await app.sees("The summary of old turns is withheld")
+    await app.say("Plums?")
+    await chat.keep_up(sealed(chat, range(2, 4), "They talked of pears.", set()))
+    await app.click("Clean up the context…")
+    await app.click("Add the withheld summary of earlier turns")
+    await app.click("Save the summary")
+    await until(lambda: "Add the withheld" not in app.seen() and len(chat.upkeep.summaries) == 3)
+    await app.click("Close")
+    await app.say("Figs?")
+    assert "They talked of apples.\nThey talked of pears." in model.prompt()

@@ -65,7 +65,13 @@ def _located(
 
 def _is_quoted(opening: re.Match[str]) -> bool:
     text, (start, end) = opening.string, opening.span()
-    return text[start - 1 : start] + text[end : end + 1] in _QUOTES
+    return text[start - 1 : start] + text[end : end + 1] in _QUOTES or _is_example(text, start)
+
+
+def _is_example(text: str, start: int) -> bool:
+    """Code in mid-sentence. After a sentence, backticks only wrap a block that is meant."""
+    line = text[max(0, start - 200) : start].rpartition("\n")[2]
+    return line.endswith("`") and line.count("`") % 2 == 1 and line[:-1].rstrip()[-1:].isalpha()
 
 
 def _is_spoken_of(opening: re.Match[str], tag: str) -> bool:
