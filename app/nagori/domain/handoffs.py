@@ -1,6 +1,7 @@
 """Hand-offs, which say where work stopped, and boundaries, which no work may cross."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
@@ -101,6 +102,12 @@ def project_name(project: str) -> str:
     return re.split(r"[/\\]", project.rstrip("/\\"))[-1]
 
 
+def project_key(project: str) -> str:
+    """Alike for one folder's name as two computers may spell it."""
+    return unicodedata.normalize("NFC", project_name(project)).casefold()
+
+
 def is_project(stored: str, project: str) -> bool:
     """What comes from another computer knows its project only by the folder's name."""
-    return stored in (project, project_name(project))
+    is_bare = stored == project_name(stored)
+    return stored == project or (is_bare and project_key(stored) == project_key(project))

@@ -111,6 +111,11 @@ class Bounding(Feature):
     async def pieces(self, turn: Turn) -> Sequence[Piece]:
         if not (boundaries := await self._projects.boundaries_in(turn.scope)):
             return ()
-        lines = dict.fromkeys(f"- Never: {' '.join(it.never.split())}" for it in boundaries)
+        from nagori.workspace.boundaries.clauses import says_no, without_never
+
+        lines = dict.fromkeys(
+            f"- {'Rule' if says_no(it.never) else 'Never'}: {without_never(it.never)}"
+            for it in boundaries
+        )
         text = "\n".join([_BOUNDARIES, *lines])
         return [Piece(text=text, origin=self.id, segment="above", label=_(self.title), order=40)]

@@ -29,11 +29,17 @@ _ALWAYS_PASSES = frozenset(
         "type",
     }
 )
+_ASKS_ABOUT = frozenset({"--version", "--help"})
 _LEAD = re.compile(r"^(?:(?:command|file|ran|changed|passed)\s*:|\$ )\s*", re.IGNORECASE)
 
 
 class NoEvidenceError(NagoriError):
     """Says why, for the model."""
+
+
+def _checks_nothing(command: str) -> bool:
+    program, *rest = command.split() or [":"]
+    return program_name(program) in _ALWAYS_PASSES or not _ASKS_ABOUT.isdisjoint(rest)
 
 
 class Deeds:
@@ -65,7 +71,6 @@ class Deeds:
         bare = _QUOTED.sub("x", command)
         if _HIDES_FAILURE.search(bare):
             raise NoEvidenceError("`|`, `;`, `&` or a line break can hide a failure; run it alone")
-        programs = (program_name(word) for it in bare.split("&&") for word in it.split()[:1])
-        if all(it in _ALWAYS_PASSES for it in programs):
+        if all(map(_checks_nothing, bare.split("&&"))):
             raise NoEvidenceError(f"`{command}` checks nothing")
         return passed

@@ -114,6 +114,14 @@ async def test_a_foreign_brain_gives_its_memories_but_never_its_keys_or_logs(com
     assert await desk.words() == []
 
 
+async def test_a_project_s_folder_gives_the_rules_in_its_claude_file(computers, tmp_path):
+    desk, _laptop = computers
+    rule = "- [Style](docs/style.md) must be followed"
+    files = {"CLAUDE.md": f"- [More](more.md)\n{rule}\n", "README.md": "A shop", "src/a.md": "x"}
+    await bring(desk, lay(tmp_path / "shop", files))
+    assert await desk.words() == [rule]
+
+
 async def test_version_one_comes_in_as_notes(computers, tmp_path):
     desk, _laptop = computers
     old = {

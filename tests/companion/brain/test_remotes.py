@@ -255,6 +255,30 @@ async def test_keys_travel_only_to_a_computer_that_was_added(pair, tmp_path):
     assert [it["path"] for it in manifest["files"]] == ["keys/nagori.env", "memory-values.json"]
 
 
+@pytest.mark.parametrize("has_synced", [False, True])
+async def test_two_homes_that_seal_on_one_day_get_each_other_s_keys(pair, has_synced):
+    await sync(*pair)
+    publics = [await each.brains.keys.public_key() for each in pair]
+    for each, name in zip(pair, "AB", strict=True):
+        await each.companion.sources.save(each.source(name), f"{KEY}{name}")
+        await each.brains.seal_keys(each.scope, publics)
+        await sync(*pair * has_synced)
+    await sync(*pair, *pair)
+    for each, name in zip(pair, "BA", strict=True):
+        await each.brains.take_keys(each.scope)
+        sources = each.companion.sources
+        assert await sources.key_of(sources.named(name)) == f"{KEY}{name}"
+        assert not await each.conflicts()
+
+
+async def test_a_file_of_settings_with_a_secret_stops_the_sync(pair):
+    desk, _laptop = pair
+    await desk.sync()
+    (desk.folder / ".env").write_text("JWT_SECRET=abcd1234efgh5678ijkl\n")
+    with pytest.raises(NagoriError, match=r"\.env:1"):
+        await desk.sync()
+
+
 async def test_without_pyrage_the_vault_says_why(pair, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyrage", None)
     await pair[0].sync()

@@ -311,6 +311,48 @@ async def test_a_folder_that_is_gone_deletes_nothing(computers):
     assert await desk.words() == ["Sam has a cat"] and desk.file_saying("a cat")
 
 
+@pytest.mark.parametrize("loss", ["folder", "file", "soul", "pushed"])
+async def test_a_lost_folder_or_an_emptied_file_is_put_back(pair, loss, tmp_path):
+    desk, laptop = pair
+    await desk.learn("Sam is a vet", place=places.PROFILE)
+    await sync(desk, laptop)
+    if loss == "pushed":
+        with porcelain.clone(str(tmp_path / "remote.git"), clone := tmp_path / "clone") as repo:
+            porcelain.remove(repo, list(clone.glob("memory/*")))
+            porcelain.commit(
+                repo, "Tidy", author=b"Sam <sam@example.org>", committer=b"Sam <sam@example.org>"
+            )
+            porcelain.push(repo)
+    elif loss == "folder":
+        shutil.rmtree(desk.folder / "memory")
+    else:
+        (desk.file_saying("a vet") if loss == "file" else desk.folder / "soul/soul.md").write_text(
+            ""
+        )
+    assert "put back" in (await desk.sync()).warnings[0]
+    await laptop.sync()
+    assert await desk.words() == await laptop.words() == ["Sam is a vet"]
+    assert desk.file_saying("a vet") and not errors(desk)
+
+
+async def test_a_fact_that_both_homes_learned_is_kept_once(pair):
+    desk, laptop = pair
+    await desk.learn("Sam is a vet")
+    await laptop.learn("Sam is a vet.")
+    await sync(desk, laptop, desk)
+    assert await desk.words() == await laptop.words() == ["Sam is a vet"]
+
+
+async def test_an_edit_of_a_redacted_memory_comes_home_without_the_redaction(pair):
+    desk, laptop = pair
+    id = await desk.learn("Sam uses sk-learn in /root/project2/app")
+    await sync(desk, laptop)
+    await laptop.reword(id, edited := f"{(await laptop.words())[0]} daily")
+    await sync(laptop, desk, laptop)
+    assert await desk.words() == ["Sam uses sk-learn in /root/project2/app daily"]
+    assert await laptop.words() == [edited] and "project2" not in edited
+
+
 async def test_tables_that_each_home_added_are_joined(pair):
     for each, key in zip(pair, ("books", "films"), strict=True):
         was = (await each.memory()).tables

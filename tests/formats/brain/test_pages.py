@@ -111,10 +111,51 @@ def test_a_secret_is_found_by_its_line_and_redacted(line):
 
 @pytest.mark.parametrize(
     "line",
-    ["a task-list", "my password is secret", "https://ana:${PASS}@db", "Token: short", "ASIA"],
+    [
+        "a task-list",
+        "my password is secret",
+        "https://ana:${PASS}@db",
+        "Token: short",
+        "ASIA",
+        "token: auth_v2_notes.md",
+        "the password is 12-character",
+    ],
 )
 def test_plain_talk_is_no_secret(line):
     assert not secrets.scan(line)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "the password is {}",
+        "数据库密码是{}",
+        "パスワードは{}です",
+        "AWS_SECRET_ACCESS_KEY={}",
+        "export JWT_SECRET='{}'",
+        "token: {}",
+        "api key: {}",
+        "::FACT{{key:db_token|value:{}|conf:confirmed}}",
+    ],
+)
+def test_a_secret_as_people_say_it_stays_behind_but_fails_no_check(said):
+    line = said.format("Tr0ub4dor3xyz")
+    assert secrets.scan(line) and not secrets.scan(line, is_listed_only=True)
+    assert secrets.redacted(line) == secrets.hidden(line) == said.format("••••")
+
+
+@given(risky)
+def test_what_is_hidden_passes_the_scan(text):
+    assert not secrets.scan(once := secrets.hidden(text))
+    assert secrets.unhidden(once, text) in (once, text)
+
+
+def test_an_edit_gets_back_what_was_redacted_unless_that_would_let_it_out():
+    original = "See /root/project2/app and /root/project3/lib now"
+    carried = secrets.redacted(original)
+    assert secrets.unhidden(f"{carried}!", original) == f"{original}!"
+    assert secrets.unhidden(carried.partition("and ")[2], original) == "/root/project3/lib now"
+    assert secrets.unhidden("It is ••••", "The password is Tr0ub4dor3") == "It is ••••"
 
 
 def test_check_names_each_fault(tmp_path):

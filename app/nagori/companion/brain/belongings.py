@@ -53,4 +53,4 @@ class Belongings:
 
 async def pages_of(companion: "Companion", scope: Scope) -> dict[str, bytes]:
     pages = await companion.handoffs.carried.pages(scope)
-    return {path: redacted(page).encode() for path, page in pages.items()}
+    return {path: page.encode() for path, page in pages.items()}

@@ -12,7 +12,7 @@ from nagori.domain.memory import Add, Change, Edit, Item, Move, Restore, Step, T
 from nagori.domain.people import Card
 from nagori.domain.progress import Progress, Report, unreported
 from nagori.formats.brain.memory_file import tidied, without_secrets
-from nagori.formats.brain.secrets import redacted
+from nagori.formats.brain.secrets import redacted, unhidden
 from nagori.formats.brain.soul import PERSONA
 from nagori.memory import places, traits
 from nagori.memory.files import paths
@@ -48,7 +48,7 @@ def persona_of(card: Card) -> Item:
 def with_persona(card: Card, was: Item, now: Item) -> Card:
     """With what changed between two versions of the brain's persona, and with its blanks filled."""
     fields: dict[str, Any] = {
-        name: now.cells.get(name, "")
+        name: unhidden(now.cells.get(name, ""), getattr(card, name))
         for name in PERSONA
         if now.cells.get(name) != was.cells.get(name) or not getattr(card, name)
     }
@@ -73,7 +73,8 @@ def steps_to(wanted: Items, held: Items, memory: Memory, today: date) -> list[St
             continue
         if known := memory.items.get(id):
             steps += [Restore(id)] * bool(known.trashed)
-            steps += edits(held.get(id) or carried(known, memory, today), item)
+            made = edits(held.get(id) or carried(known, memory, today), item)
+            steps += (_with_secrets(it, known) if isinstance(it, Edit) else it for it in made)
         else:
             steps.append(Add(item))
     steps += _reinstating(wanted, memory.after(*steps))
@@ -93,6 +94,14 @@ def edits(old: Item, new: Item) -> Iterator[Step]:
         yield Edit(old.id, **fields)
     if new.place != old.place:
         yield Move(old.id, new.place)
+
+
+def _with_secrets(edit: Edit, known: Item) -> Edit:
+    """What was redacted on the way out is not lost to an edit of the words around it."""
+    cells = edit.cells and {k: unhidden(it, known.cells.get(k, "")) for k, it in edit.cells.items()}
+    text = edit.text and unhidden(edit.text, known.text)
+    title = edit.title and unhidden(edit.title, known.title)
+    return replace(edit, text=text, title=title, cells=cells)
 
 
 def _reinstating(wanted: Items, memory: Memory) -> Iterator[Step]:

@@ -96,7 +96,8 @@ class Reader:
         if path == TABLES:
             contents.tables = _tables_in(text_of(data))
         elif path == LISTING:
-            contents.items |= {it.id: self.settled(it, "") for it in notes.notes_in(text_of(data))}
+            found = notes.notes_in(text_of(data), is_listing=True)
+            contents.items |= {it.id: self.settled(it, "") for it in found}
         elif path in contents.souls:
             contents.souls[path] = soul.read(text_of(data), is_agent=path == AGENT)
         else:

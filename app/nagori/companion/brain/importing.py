@@ -65,8 +65,8 @@ class BrainImport:
         for path, data in files.items():
             try:
                 if self.source.is_notes(path):
-                    found = (reader.settled(it, "") for it in notes.notes_in(text_of(data)))
-                    contents.items |= {item.id: item for item in found}
+                    found = notes.notes_in(text_of(data), is_listing=path.lower() == "memory.md")
+                    contents.items |= {it.id: reader.settled(it, "") for it in found}
                 if path.endswith(".md") and (path.startswith("handoff/") or b"::BOUNDARY" in data):
                     pages[path] = redacted(text_of(data))
             except UnicodeError:

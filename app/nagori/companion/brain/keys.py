@@ -60,9 +60,13 @@ class Keys:
             raise NagoriError(_("No AI source has a stored key."))
         recipients = list(dict.fromkeys([await self.public_key(), *others]))
 
+        identity = await self._identity()
+
         def write() -> None:
             before, listed = _vault_files(root), "".join(f"{it}\n" for it in recipients).encode()
-            sealed = {vault.name_for(now().date()): vault.sealed(keys, recipients, now())}
+            sealed = {(name := vault.name_for(now().date())): vault.sealed(keys, recipients, now())}
+            if name in before and _holds_others(before[name], identity, keys):
+                sealed[vault.name_beside(name, before[name])] = before[name]
             require_as_read(root, before, after := before | sealed | {vault.RECIPIENTS: listed})
             write_folder(root, before, after)
 
@@ -91,6 +95,13 @@ class Keys:
         except (NagoriError, ValidationError):
             return _("{name}: not taken, since Nagori cannot use that source.")
         return _("{name}: took the key for {url}.")
+
+
+def _holds_others(data: bytes, identity: str, keys: Sequence[Key]) -> bool:
+    try:
+        return bool({it.name for it in vault.opened(data, identity)} - {it.name for it in keys})
+    except NagoriError:
+        return True
 
 
 def _keys_in(vaults: Sequence[bytes], identity: str) -> list[Key]:

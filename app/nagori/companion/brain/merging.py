@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from nagori.companion.brain.contents import PERSONA_ID, Items, Tables
 from nagori.domain.memory import Define, Item, Table
+from nagori.memory import places
 from nagori.memory.redesigns import designed
 
 T = TypeVar("T")
@@ -55,6 +56,24 @@ def merge(base: Items, ours: Items, theirs: Items) -> Merged:
             if _matters(rival := _joined(was, other, mine), joined, is_related=was is not None):
                 merged.set_aside.append(rival)
     return merged
+
+
+def without_twins(wanted: Items, held: Items, shared: Items, base: Items) -> dict[str, Item]:
+    """A fact that two homes each learned since they last met is kept once, as the brain has it.
+
+    One that is pinned here, or corrects another, says more than its words, and stays.
+    """
+
+    def said(item: Item) -> tuple[str, str]:
+        return item.place, "".join(item.words.casefold().split()).rstrip(".。")
+
+    theirs = {
+        said(it) for id, it in shared.items() if id in wanted and id not in base and id not in held
+    }
+    new = (it for id, it in held.items() if id not in base and id not in shared)
+    facts = (it for it in new if places.holds_facts(it.place) and not (it.pinned or it.replaces))
+    twins = {it.id for it in facts if said(it) in theirs}
+    return {id: it for id, it in wanted.items() if id not in twins}
 
 
 def _joined(was: Item | None, ours: Item, theirs: Item) -> Item:

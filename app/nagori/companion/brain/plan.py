@@ -1,6 +1,6 @@
 """Working out one sync: what the memory takes in, and what the folder is to hold. It blocks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -17,16 +17,18 @@ from nagori.companion.brain.carried import (
     with_persona,
 )
 from nagori.companion.brain.contents import PERSONA_ID, Contents, Items, Reader, Tables
+from nagori.companion.brain.filing import Filing
 from nagori.companion.brain.layout import Layout
 from nagori.companion.brain.links import Agreed
-from nagori.companion.brain.merging import clash, merge, merge_tables, picked
+from nagori.companion.brain.merging import clash, merge, merge_tables, picked, without_twins
 from nagori.companion.brain.versions import Versions
+from nagori.companion.handoffs.stock import Stock, is_page, stock_of
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.memory import Change, Define, Item
 from nagori.domain.people import Card
 from nagori.domain.progress import Report
-from nagori.formats.brain import guides, soul
+from nagori.formats.brain import guides, soul, vault
 from nagori.formats.brain.folder import (
     AGENT,
     CONFLICTS,
@@ -44,8 +46,6 @@ from nagori.memory.discretion import discreet
 from nagori.memory.state import Memory
 from nagori.store.files import readable_json
 
-HANDOFFS = "handoff/"
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -60,10 +60,6 @@ class Plan:
 
 def digest(data: bytes) -> str:
     return blake2b(data, digest_size=8).hexdigest()
-
-
-def digests(files: Files) -> dict[str, str]:
-    return {path: digest(data) for path, data in files.items() if path.startswith(HANDOFFS)}
 
 
 def _differing(one: Items, other: Items) -> int:
@@ -84,24 +80,28 @@ class Planner:
         self._agreed = versions.agreed
         self._base = {item.id: item for item in self._agreed.items}
         reader = Reader({**own.memory.items, **self._base}, own.today, report)
-        self._all = (versions.fork, versions.folder, versions.remote.files)
+        self._all = (versions.fork, versions.ours, versions.theirs)
         self._fork, self._ours, self._theirs = map(reader.read, self._all)
         self._set_aside: list[Item] = []
         self._rivals: list[tuple[str, bytes]] = []
 
-    def plan(self, earlier_pages: Files) -> Plan:
-        """`earlier_pages` are this home's hand-offs before it took in the folder's."""
-        own, warnings = self._own, tuple(self._unreadable())
+    def plan(self, handed: Stock) -> Plan:
+        """`handed` has the hand-offs as the last sync left them."""
+        own, warnings = self._own, [*self._unreadable(), *self._restored()]
         shared = self._merged(self._fork.items, self._ours.items, self._theirs.items)
         shared = {id: it for id, it in shared.items() if id not in own.memory.fold.erased}
         held = all_carried(own.memory, own.today, self._report)
         held[PERSONA_ID] = self._persona(shared)
         wanted = self._without_the_gone(self._merged(self._base, held, shared))
+        wanted = without_twins(wanted, held, shared, self._base)
         tables = self._tables()
         change, after = self._change(wanted, held, tables)
         items = self._outcome(after, wanted, held)
         layout = self._layout(items, tables, after)
-        files = self._other_files(earlier_pages) | layout.files(self._report)
+        filing = Filing(self._other_files(handed), own.pages, handed, self._agreed.held)
+        filing.run()
+        self._rivals += filing.rivals
+        files = filing.files | layout.files(self._report)
         files |= self._conflicts(layout)
         received, sent = _differing(held, items), _differing(shared, items)
         files[LOG] = self._log(received, sent)
@@ -112,10 +112,17 @@ class Planner:
             tables=tables,
             card=persona_of(card).cells,
             owner=id_for(repr(own.owner)),
-            pages=digests(own.pages),
-            filed=digests(files),
+            boundaries=tuple(sorted({*self._agreed.boundaries, *filing.own.boundaries})),
+            held=tuple(filing.own.boundaries),
         )
-        return Plan(change, card, files, agreed, received, sent, warnings)
+        return Plan(change, card, files, agreed, received, sent, (*warnings, *filing.warnings))
+
+    def _restored(self) -> Iterator[str]:
+        if paths := self._versions.restored:
+            names = ", ".join(paths[:3]) + ", …" * (len(paths) > 3)
+            yield _(
+                "These were empty, or their folder was gone, so they were put back: {files}"
+            ).format(files=names)
 
     def _unreadable(self) -> Iterator[str]:
         """Such a file is no deletion. The memory's own version is written, and it is set aside."""
@@ -207,7 +214,7 @@ class Planner:
         owner = self._own.owner if is_edited or not (owner.name or owner.persona) else owner
         return Layout(items, tables, owner, memory, self._own.today, self._earlier, kept)
 
-    def _other_files(self, earlier_pages: Files) -> dict[str, bytes]:
+    def _other_files(self, handed: Stock) -> dict[str, bytes]:
         made = {OWNER, AGENT, LISTING, LOG, TABLES}
         for contents in (self._ours, self._theirs):
             made |= {*(path for path, _file in contents.files.values()), *contents.faults}
@@ -215,25 +222,21 @@ class Planner:
         files = guides.standing_files()
         for path in sorted((self._all[1].keys() | self._all[2].keys()) - made):
             fork, ours, theirs = (it.get(path) for it in self._all)
-            if clash(fork, ours, theirs) and ours and theirs:
+            if not (clash(fork, ours, theirs) and ours and theirs):
+                data = ours or theirs if clash(fork, ours, theirs) else picked(fork, ours, theirs)
+            elif is_page(path):
+                # What can be read of either is joined already. `Filing` sets the other aside.
+                data = ours if stock_of({path: ours}, handed).faults else theirs
+            elif vault.is_vault(path):
+                data, files[vault.name_beside(path, theirs)] = ours, theirs
+            elif path == vault.RECIPIENTS:
+                data = b"".join(
+                    it + b"\n" for it in dict.fromkeys((ours + b"\n" + theirs).splitlines()) if it
+                )
+            else:
+                data = ours
                 self._rivals += [(path, theirs)] * (path != INDEX)
-            data = ours or theirs if clash(fork, ours, theirs) else picked(fork, ours, theirs)
             files |= {} if data is None else {path: data}
-        return self._with_pages(files, digests(earlier_pages))
-
-    def _with_pages(self, files: dict[str, bytes], earlier: Mapping[str, str]) -> dict[str, bytes]:
-        """A hand-off is written only when it changes here, since each home words it its own way."""
-        agreed, pages = self._agreed, self._own.pages
-        for path in agreed.pages.keys() - pages.keys():
-            if path in files and digest(files[path]) == agreed.pages[path]:
-                del files[path]
-        for path, page in pages.items():
-            if digest(page) == agreed.pages.get(path) or files.get(path) == page:
-                continue
-            is_ours_new = earlier.get(path) != agreed.pages.get(path)
-            if path in files and is_ours_new and digest(files[path]) != agreed.filed.get(path):
-                self._rivals.append((path, files[path]))
-            files[path] = page
         return files
 
     def _conflicts(self, layout: Layout) -> dict[str, bytes]:

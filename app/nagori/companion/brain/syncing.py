@@ -13,9 +13,12 @@ from msgspec.structs import replace
 from nagori.companion.brain.belongings import Belongings, pages_of
 from nagori.companion.brain.contents import is_memory_file
 from nagori.companion.brain.links import read_agreed, write_agreed
-from nagori.companion.brain.plan import HANDOFFS, Plan, Planner, digest
+from nagori.companion.brain.plan import Plan, Planner
 from nagori.companion.brain.versions import Versions, read_versions, require_room
+from nagori.companion.handoffs.joining import Joining
+from nagori.companion.handoffs.stock import Stock, boundaries_in, joined, mark_of, stock_of
 from nagori.domain.chat import Scope
+from nagori.domain.handoffs import Boundary
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, in_thread, to_the_end
 from nagori.formats.brain import blocks
@@ -79,12 +82,11 @@ class Sync:
         versions = await in_thread(
             lambda report: read_versions(self.root, theirs, agreed, report), self.report
         )
-        earlier_pages = await pages_of(companion, scope)
-        await self._take_handoffs(versions)
+        handed = await self._take_handoffs(versions)
         own = await Belongings.of(companion, scope)
 
         def planned(report: Report) -> Plan:
-            plan = Planner(own, versions, report).plan(earlier_pages)
+            plan = Planner(own, versions, report).plan(handed)
             require_as_read(self.root, versions.folder, plan.files)
             return plan
 
@@ -92,15 +94,27 @@ class Sync:
         self.report(Progress(_("Writing the brain")))
         await to_the_end(self._carry_out(plan, own, versions, theirs))
 
-    async def _take_handoffs(self, versions: Versions) -> None:
+    async def _take_handoffs(self, versions: Versions) -> Stock:
+        """Gives them as the last sync left them."""
+        handoffs, pages = self.companion.handoffs, await pages_of(self.companion, self.scope)
+
+        def read() -> tuple[Joining, dict[str, Boundary]]:
+            base, fork = stock_of(versions.last), stock_of(versions.fork)
+            ours, theirs = stock_of(versions.ours, base), stock_of(versions.theirs, fork)
+            found = dict(_boundaries_beside(versions.theirs)) | theirs.boundaries
+            found |= dict(_boundaries_beside(versions.ours)) | ours.boundaries
+            shared = joined(fork, ours, theirs)
+            return Joining(handoffs, self.scope, base, stock_of(pages), shared), found
+
+        joining, found = await asyncio.to_thread(read)
+        self.received += await joining.run()
         seen = set(versions.agreed.boundaries)
-        for files in (versions.remote.files, versions.folder):
-            pages = await asyncio.to_thread(dict, _news_in(files, versions, seen))
-            if pages:
-                taken = await self.companion.handoffs.carried.take(self.scope, pages)
-                self.received += taken.handoffs + taken.boundaries
-                self.warnings += taken.warnings
-        versions.agreed = replace(versions.agreed, boundaries=tuple(sorted(seen)))
+        if new := [it for mark, it in found.items() if mark not in seen]:
+            taken = await handoffs.carried.take_boundaries(self.scope, new)
+            self.received += taken.boundaries
+            self.warnings += taken.warnings
+        versions.agreed = replace(versions.agreed, boundaries=tuple(sorted({*seen, *found})))
+        return joining.base
 
     async def _carry_out(
         self, plan: Plan, own: Belongings, versions: Versions, theirs: ObjectID | None
@@ -143,16 +157,9 @@ def _ticking(report: Report, label: str) -> Callable[[], None]:
     return lambda: report(Progress(label))
 
 
-def _news_in(files: Files, versions: Versions, seen: set[str]) -> Iterator[tuple[str, str]]:
-    """The hand-offs that changed, and the boundaries not yet `seen`, which gains them."""
-    known = set(seen)
+def _boundaries_beside(files: Files) -> Iterator[tuple[str, Boundary]]:
+    """Those in a soul or a memory, by mark."""
     for path, data in files.items():
-        is_handoff = path.startswith(HANDOFFS) and path.endswith(".md")
-        may_bind = (path in (OWNER, AGENT) or is_memory_file(path)) and b"::BOUNDARY" in data
-        if not (is_handoff or may_bind):
-            continue
-        lines = blocks.lines_of(text := data.decode("utf-8-sig", "replace"))
-        bounds = {it.start: it.title for it in blocks.parse(text) if it.name == "BOUNDARY"}
-        seen.update(bounds.values())
-        if may_bind or digest(data) != versions.agreed.filed.get(path):
-            yield path, "".join(it for at, it in enumerate(lines) if bounds.get(at) not in known)
+        if (path in (OWNER, AGENT) or is_memory_file(path)) and b"::BOUNDARY" in data:
+            found = boundaries_in(blocks.parse(data.decode("utf-8-sig", "replace")), "", "")
+            yield from ((mark_of(it), it) for it in found)

@@ -27,6 +27,8 @@ from nagori.store.git import Repository, Tree, repository
 
 _HARMLESS = re.compile(r"readme.*|licen[cs]e.*|\.git.*|\.ds_store|desktop\.ini|thumbs\.db", re.I)
 _LITTER = re.compile(r"(?:.*/)?(?:\.ds_store|desktop\.ini|thumbs\.db|\.nagori\.tmp)", re.I)
+_LASTING = ("memory/", "soul/", "handoff/")
+_BLANK = b" \t\r\n\0\xef\xbb\xbf"
 
 
 @dataclass
@@ -38,6 +40,27 @@ class Versions:
     head: Tree = field(default_factory=Tree)
     agreed: Agreed = field(default_factory=Agreed)
     """Empty if neither side comes from the last sync. Then nothing counts as removed."""
+    last: Files = field(default_factory=dict)
+    """As the last sync left it."""
+
+    def __post_init__(self) -> None:
+        # With no history, the folder is a new one, which the remote fills.
+        ours = _lost(self.folder, self.last) if self.head.files else {}
+        theirs = _lost(self.remote.files, self.fork)
+        self.ours: Files = {**self.folder, **ours}
+        self.theirs: Files = {**self.remote.files, **theirs}
+        self.restored = sorted({*ours, *theirs})
+
+
+def _lost(files: Files, older: Files) -> Files:
+    """A whole folder that is gone, or a file that was emptied, is an accident and no deletion."""
+    standing = {path.partition("/")[0] for path in files if path.endswith(".md")}
+    return {
+        path: data
+        for path, data in older.items()
+        if path.startswith(_LASTING) and path.endswith(".md") and data.strip(_BLANK)
+        if path.partition("/")[0] not in standing or not files.get(path, data).strip(_BLANK)
+    }
 
 
 def require_room(root: Path) -> None:
@@ -64,13 +87,16 @@ def read_versions(root: Path, remote: ObjectID | None, agreed: Agreed, report: R
         advice = _("Nothing was synced, because of secrets. Take them out, and sync again.")
         refuse_secrets(secrets_in(list(folder.items()), report), advice)
         is_related = any(git.holds(it, agreed.commit.encode()) for it in (git.head, remote))
+        agreed = agreed if is_related else Agreed()
+        synced = ObjectID(agreed.commit.encode()) if agreed.commit else None
+        last = (head if synced == git.head else _tree(git, synced, report)).files
         if git.holds(git.head, remote) or not remote:
-            return Versions(folder, Tree(), {}, head, agreed if is_related else Agreed())
+            return Versions(folder, Tree(), {}, head, agreed, last)
         theirs, fork = _tree(git, remote, report), _tree(git, git.fork_of(git.head, remote), report)
     if INDEX not in theirs.files and not all(map(_HARMLESS.fullmatch, theirs.files)):
         raise NagoriError(_("The remote holds something other than a brain."))
     head.apart = {path: it for path, it in head.apart.items() if path not in fork.apart}
-    return Versions(folder, theirs, fork.files, head, agreed if is_related else Agreed())
+    return Versions(folder, theirs, fork.files, head, agreed, last)
 
 
 def _tree(git: Repository, commit: ObjectID | None, report: Report) -> Tree:

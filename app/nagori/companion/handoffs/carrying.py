@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -12,18 +12,18 @@ from msgspec.structs import replace
 from nagori.companion.chats import Undo
 from nagori.companion.handoffs.folding import changed_items
 from nagori.companion.handoffs.keeper import Handoffs
+from nagori.companion.handoffs.stock import ARCHIVE, FOLDER, boundaries_in, mark_of
 from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
-from nagori.domain.handoffs import Boundary, Handoff, Record, project_name
+from nagori.domain.handoffs import Boundary, Handoff, Record, project_key, project_name
 from nagori.domain.i18n import _
-from nagori.formats.brain.blocks import Block, parse, prose
-from nagori.formats.brain.handoff import is_template, page_of, read_page
+from nagori.formats.brain.blocks import parse, prose
+from nagori.formats.brain.handoff import carried_item, carried_page, read_page
+from nagori.formats.brain.secrets import hidden
 from nagori.workspace.boundaries.store import checked
 
-FOLDER = "handoff/"
-ARCHIVE = "handoff/archive/"
-
-_UNDATED = datetime(2000, 1, 1, tzinfo=UTC)
+_LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+UNDATED = Handoff(project="", opened=_LONG_AGO, updated=_LONG_AGO)
 """For a page that holds only boundaries, so that it does not change with each export."""
 
 
@@ -39,7 +39,7 @@ class Carried:
     handoffs: Handoffs
 
     async def pages(self, scope: Scope) -> dict[str, str]:
-        """By path in the brain. `CURRENT.md` is the one that was worked on last."""
+        """By path in the brain, with no secrets. `CURRENT.md` is the one worked on last."""
         current: list[tuple[Handoff, list[Boundary]]] = []
         pages: dict[str, str] = {}
         for project in await self.handoffs.projects(scope):
@@ -49,15 +49,15 @@ class Carried:
             if not handoff.is_blank or any(it.project for it in boundaries):
                 current.append((_dated(handoff), boundaries))
             for closed in reversed(await self.handoffs.archive(place)):
-                name = f"{closed.updated:%Y-%m-%d}-{_slug(project)}"
-                pages[_free(pages, ARCHIVE + name)] = page_of(closed, (), name)
+                name = f"{closed.updated:%Y-%m-%d}-{slug_of(project)}"
+                pages[free_path(pages, ARCHIVE + name)] = carried_page(closed, (), name)
         everywhere = await self.handoffs.boundaries.holding(replace(scope, project=None))
         if not current and (everywhere or pages):
-            current.append((_dated(Handoff(project="")), everywhere))
+            current.append((UNDATED, everywhere))
         current.sort(key=lambda pair: pair[0].updated, reverse=True)
         for at, (handoff, boundaries) in enumerate(current):
-            name = _slug(handoff.project) if at else "CURRENT"
-            pages[_free(pages, FOLDER + name)] = page_of(handoff, boundaries, name.lower())
+            name = slug_of(handoff.project) if at else "CURRENT"
+            pages[free_path(pages, FOLDER + name)] = carried_page(handoff, boundaries, name.lower())
         return pages
 
     async def take(self, scope: Scope, pages: Mapping[str, str]) -> Taken:
@@ -66,15 +66,15 @@ class Carried:
         known = await self.handoffs.projects(scope)
         undos: list[Undo] = []
         for handoff in read:
-            alike = [it for it in known if project_name(it) == handoff.project]
+            alike = [it for it in known if project_key(it) == project_key(handoff.project)]
             place = replace(
                 scope, project=(alike[0] if len(alike) == 1 else handoff.project) or None
             )
-            if records := await self._records(place, handoff):
+            theirs = _known_by(await self.handoffs.current(place), handoff)
+            if records := await self._records(place, theirs):
                 undos.append(await self.handoffs.add(scope.character, records))
         count, before = len(undos), len(await self.handoffs.boundaries.all())
-        new = [it for it in boundaries if not await self._holds(scope, known, it)]
-        undos.append(await self.handoffs.add(scope.character, (), new))
+        undos.append(await self._bind(scope, boundaries))
 
         async def undo() -> None:
             for each in undos:
@@ -82,20 +82,40 @@ class Carried:
 
         return Taken(count, len(await self.handoffs.boundaries.all()) - before, warnings, undo)
 
-    async def _holds(self, scope: Scope, projects: Sequence[str], boundary: Boundary) -> bool:
-        """A boundary that comes home names its project only by the folder's name."""
-        for project in (it for it in projects if it and project_name(it) == boundary.project):
-            holding = await self.handoffs.boundaries.holding(replace(scope, project=project))
-            if any(it.never == boundary.never for it in holding):
-                return True
-        return False
+    async def take_boundaries(self, scope: Scope, offered: Iterable[Boundary]) -> Taken:
+        boundaries, warnings = list[Boundary](), []
+        for boundary in offered:
+            try:
+                boundaries.append(checked(replace(boundary, character=scope.character)))
+            except NagoriError as error:
+                message = _("{file}: a boundary was skipped. {cause}")
+                warnings.append(message.format(file=boundary.never[:40], cause=error))
+        before = len(await self.handoffs.boundaries.all())
+        undo = await self._bind(scope, boundaries)
+        return Taken(0, len(await self.handoffs.boundaries.all()) - before, warnings, undo)
+
+    async def _bind(self, scope: Scope, boundaries: Sequence[Boundary]) -> Undo:
+        """One that comes home has lost its secrets, and names its project only by the folder."""
+        held = {
+            mark_of(replace(it, never=hidden(it.never)))
+            for project in ("", *await self.handoffs.projects(scope))
+            for it in await self.handoffs.boundaries.holding(replace(scope, project=project))
+        }
+        new = [it for it in boundaries if mark_of(it) not in held]
+        return await self.handoffs.add(scope.character, (), new)
 
     async def _records(self, scope: Scope, theirs: Handoff) -> list[Record]:
-        archive = await self.handoffs.archive(scope)
-        if theirs.is_blank or any(_is_same(it, theirs) for it in archive):
+        for closed in (it for it in await self.handoffs.archive(scope) if _is_same(it, theirs)):
+            filed = {it.key for it in closed.items}
+            later = tuple(it for it in theirs.items if it.key not in filed)
+            theirs = replace(theirs, items=later, blocks={}, notes="")
+        if theirs.is_blank:
             return []
         ours = await self.handoffs.current(scope)
-        is_apart = theirs.is_closed and not _is_same(ours, theirs)
+        # Closing it here would file away work that the other side never saw.
+        keys = {it.key for it in theirs.items}
+        has_more = any(it.key not in keys for it in ours.items if it.state != "removed")
+        is_apart = theirs.is_closed and (has_more or not _is_same(ours, theirs))
         ours = Handoff(project="") if is_apart else ours
         settled = {it.key for it in ours.items if it.state in ("done", "removed")}
         is_newer = ours.is_blank or theirs.updated >= ours.updated.replace(microsecond=0)
@@ -118,6 +138,13 @@ class Carried:
         )
         is_news = record.items or record.blocks or record.notes or record.claims or record.closes
         return [record] if is_news else []
+
+
+def _known_by(ours: Handoff, theirs: Handoff) -> Handoff:
+    """An item that left here without its secret is still the same item."""
+    words = {carried_item(it).key: it.text for it in ours.items}
+    items = (replace(it, text=words.get(it.key, it.text)) for it in theirs.items)
+    return replace(theirs, items=tuple(items))
 
 
 def _is_same(ours: Handoff, theirs: Handoff) -> bool:
@@ -158,23 +185,15 @@ def _read(
     return sorted(handoffs, key=lambda it: (not it.is_closed, it.opened)), boundaries, warnings
 
 
-def boundaries_in(blocks: Sequence[Block], character: str, project: str) -> Iterator[Boundary]:
-    """A condition is dropped, and one whose project is unknown holds in all: neither weakens it."""
-    for block in blocks:
-        if block.name == "BOUNDARY" and block.value("never") and not is_template(block):
-            is_local = block.value("scope").lower() == "project"
-            yield Boundary(never=block.title, project=project * is_local, character=character)
-
-
 def _dated(handoff: Handoff) -> Handoff:
-    return replace(handoff, opened=_UNDATED, updated=_UNDATED) if handoff.is_blank else handoff
+    return replace(UNDATED, project=handoff.project) if handoff.is_blank else handoff
 
 
-def _slug(project: str) -> str:
+def slug_of(project: str) -> str:
     return re.sub(r"\W+", "-", project_name(project).lower()).strip("-")[:60] or "work"
 
 
-def _free(pages: Mapping[str, str], stem: str) -> str:
+def free_path(pages: Iterable[str], stem: str) -> str:
     taken, number = {name.lower() for name in pages}, 1
     while (name := f"{stem}{f'-{number}' * (number > 1)}.md").lower() in taken:
         number += 1

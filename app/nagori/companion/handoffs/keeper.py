@@ -108,8 +108,11 @@ class Handoffs:
         folders = {it.project for it in (*scopes, scope) if it.project}
         records = (await self.book(scope.character).read()).records
         placed = {it.project for it in records if not it.reply and it.universe == scope.universe}
-        names = (it for it in placed if not any(is_project(it, folder) for folder in folders))
-        return sorted({*folders, *names})
+        # A bare name is one more way to say a folder, or another spelling of that name.
+        for name in sorted(placed, key=lambda it: (-len(it), it)):
+            if not any(is_project(name, folder) for folder in folders):
+                folders.add(name)
+        return sorted(folders)
 
     def record(self, scope: Scope, **changes: Any) -> Record:
         """One of the owner's, for `add`."""
@@ -141,6 +144,10 @@ class Handoffs:
             self._tell()
 
         return undo
+
+    async def drop(self, character: str, ids: Collection[str]) -> None:
+        await self.book(character).change(lambda pages: _without(pages, ids))
+        self._tell()
 
     async def set_boundary(self, boundary: Boundary) -> None:
         await self.boundaries.put(boundary)

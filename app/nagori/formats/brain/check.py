@@ -58,7 +58,7 @@ def check_folder(root: Path, report: Report = unreported) -> list[Finding]:
         *_of_guides(files),
         *(Finding(it, _("It is missing."), is_error=False) for it in missing),
         *(it for path in files if _needs_type(path) for it in _of_page(path, files[path])),
-        *secrets_in(list(files.items()), report),
+        *secrets_in(list(files.items()), report, is_listed_only=True),
     ]
 
 
@@ -68,7 +68,9 @@ def told(findings: list[Finding]) -> str:
     return message.format(errors=errors, warnings=len(findings) - errors)
 
 
-def secrets_in(files: list[tuple[str, bytes]], report: Report = unreported) -> Iterator[Finding]:
+def secrets_in(
+    files: list[tuple[str, bytes]], report: Report = unreported, *, is_listed_only: bool = False
+) -> Iterator[Finding]:
     """A file is told by its content, so no name and no stray byte hides its text."""
     for done, (path, data) in enumerate(files):
         if done % 200 == 0:
@@ -76,7 +78,7 @@ def secrets_in(files: list[tuple[str, bytes]], report: Report = unreported) -> I
         text = (
             "" if data.startswith(_NO_TEXT) else data.decode(json.detect_encoding(data), "replace")
         )
-        for hit in secrets.scan(text):
+        for hit in secrets.scan(text, is_listed_only=is_listed_only):
             message = _("It looks like a secret ({kind}).").format(kind=hit.kind)
             yield Finding(secrets.redacted(path), message, hit.line)
 

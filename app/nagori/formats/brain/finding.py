@@ -33,7 +33,7 @@ _TYPED = re.compile(
 @dataclass(frozen=True)
 class Source:
     path: Path
-    shape: Literal["brain", "memories", "file"]
+    shape: Literal["brain", "memories", "project", "file"]
 
     def read(self, report: Report) -> dict[str, bytes]:
         if self.shape == "file":
@@ -41,6 +41,8 @@ class Source:
         return read_folder(self.path, report, self._is_read)
 
     def _is_read(self, path: str) -> bool:
+        if self.shape == "project":
+            return path.lower() in _PAGES
         if self.shape == "memories":
             return path.lower().endswith(".md")
         if path.endswith("/"):
@@ -77,7 +79,8 @@ def find_source(path: Path) -> Source | None:
         pages = sorted(folder.glob("*.[mM][dD]"))
         if any(it.name.lower() == "memory.md" or _TYPED.match(_head(it)) for it in pages):
             return Source(folder, "memories")
-    return None
+    is_project = any(it.name.lower() in _PAGES for it in path.glob("*.[mM][dD]"))
+    return Source(path, "project") if is_project else None
 
 
 def _head(path: Path) -> str:

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from nagori.domain.chat import now
 from nagori.domain.handoffs import LISTS, Boundary, Evidence, Handoff, Item, project_name
 from nagori.formats.brain import blocks, frontmatter
 from nagori.formats.brain.blocks import NONE, Block
-from nagori.formats.brain.secrets import redacted
+from nagori.formats.brain.secrets import hidden, redacted
 
 _EVIDENCE = "## Evidence"
 _NOTES = "## Notes"
@@ -53,9 +55,30 @@ def page_of(handoff: Handoff, boundaries: Sequence[Boundary], name: str = "curre
     return frontmatter.write(fields, "\n" + "\n".join(filter(None, sections)))
 
 
+def carried_item(item: Item) -> Item:
+    return replace(item, text=blocks.safe_item(hidden(item.text)))
+
+
+def carried_page(handoff: Handoff, boundaries: Sequence[Boundary], name: str) -> str:
+    """With no secrets. Each part loses its own, so that none takes its neighbour along."""
+    handoff = replace(
+        handoff,
+        items=tuple(map(carried_item, handoff.items)),
+        blocks={key: hidden(text) for key, text in handoff.blocks.items()},
+        notes=hidden(handoff.notes),
+    )
+    nevers = [replace(it, never=hidden(it.never)) for it in boundaries]
+    return redacted(page_of(handoff, nevers, name))
+
+
+def as_carried(handoff: Handoff) -> Handoff:
+    """As another home reads it."""
+    return read_page(carried_page(handoff, (), "current"))
+
+
 def _proof(item: str, evidence: Evidence) -> str:
     what = _SPELLED.get(evidence.kind, "{}").format(" ".join(evidence.what.split()))
-    return f"- {item}{_BECAUSE}{redacted(what)}" if what else ""
+    return f"- {item}{_BECAUSE}{hidden(what)}" if what else ""
 
 
 def read_page(text: str) -> Handoff:

@@ -8,7 +8,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.formats.brain.blocks import lines_of
 from nagori.formats.brain.frontmatter import split
-from nagori.formats.brain.secrets import redacted, scan
+from nagori.formats.brain.secrets import hidden
 from nagori.store.shipped import shipped
 
 LONGEST_ANSWER = 1_000_000
@@ -38,13 +38,14 @@ GRAMMAR_CARD, GRAMMAR_CARD_ZH = _card("en"), _card("zh")
 def message_for(page: str) -> str:
     """One message that hands a page over. It ends where the page's notes begin."""
     body = re.split(r"(?m)^## ", split(page)[1], maxsplit=1)[0].strip()
-    if hits := scan(body):
-        line = redacted(body.split("\n")[hits[0].line - 1])
+    for number, line in enumerate(body.split("\n"), 1):
+        if (shown := hidden(line)) == line:
+            continue
         message = _(
             "Nothing was copied: line {line} of the hand-off seems to hold a password or a key. "
             "{text}"
         )
-        raise NagoriError(message.format(line=hits[0].line, text=line[:300]))
+        raise NagoriError(message.format(line=number, text=shown[:300]))
     is_chinese = 5 * len(_CJK.findall(body)) >= max(1, sum(map(str.isalnum, body)))
     language, card = ("zh", GRAMMAR_CARD_ZH) if is_chinese else ("en", GRAMMAR_CARD)
     return "\n\n".join([_OPENINGS[language], card.strip(), "---", body]) + "\n"

@@ -63,7 +63,8 @@ def lost_lines(text: str) -> list[int]:
 def review(baseline: str, candidate: str) -> list[Finding]:
     """For an overlay, pass what `overlaid` gives as the candidate."""
     secret = _("Line {line} seems to hold a password or a key.")
-    findings = [Finding("reject", secret.format(line=hit.line)) for hit in scan(candidate)]
+    hits = scan(candidate, is_listed_only=True)
+    findings = [Finding("reject", secret.format(line=hit.line)) for hit in hits]
     before, after = parse(baseline), parse(candidate)
     if not after:
         return [*findings, Finding("reject", _("It holds no blocks."))]

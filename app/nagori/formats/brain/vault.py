@@ -70,6 +70,11 @@ def name_for(day: date) -> str:
     return f"{FOLDER}keys-{day}.age"
 
 
+def name_beside(path: str, vault: bytes) -> str:
+    """For another home's vault of the same day. It sorts before `path`, which stays current."""
+    return f"{path.removesuffix('.age')}-{hashlib.sha256(vault).hexdigest()[:8]}.age"
+
+
 def is_vault(path: str) -> bool:
     return bool(re.fullmatch(rf"{FOLDER}keys-[^/]*\.age", path))
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from nagori.domain.handoffs import Boundary, project_name
 from nagori.domain.i18n import _
-from nagori.formats.brain.blocks import safe
 from nagori.ui.handoffs.intents import Place
 from nagori.ui.handoffs.lists import sign
 from nagori.ui.handoffs.pages import Run
@@ -20,9 +19,9 @@ from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled
 from nagori.widgets.theme import theme
 from nagori.workspace.boundaries.checks import by_command
+from nagori.workspace.boundaries.clauses import titled, without_never
 from nagori.workspace.boundaries.explaining import catches
 from nagori.workspace.boundaries.store import LONGEST
-from nagori.workspace.boundaries.wording import without_never
 
 
 def _reach(boundary: Boundary) -> list[str]:
@@ -68,7 +67,7 @@ class BoundaryList(QWidget):
             MenuItem(_("Edit"), lambda: self._edit(boundary), "edit"),
             MenuItem(_("Remove"), lambda: self._run(self._lift(boundary)), "trash"),
         )
-        text = _("Never {what}").format(what=without_never(boundary.never))
+        text = titled(boundary.never)
         card = Card(
             text, menu=menu, details=tuple(_reach(boundary)), tag=_where(self._place, boundary)
         )
@@ -147,7 +146,7 @@ class _Editor(Dialog):
     def _typed(self) -> Boundary:
         return replace(
             self._places[self._where.currentData()],
-            never=safe(without_never(self._never.text().encode(errors="replace").decode())),
+            never=without_never(self._never.text().encode(errors="replace").decode()),
             commands=_lines_in(self._commands),
             paths=_lines_in(self._paths),
         )

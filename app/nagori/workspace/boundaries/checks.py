@@ -15,17 +15,17 @@ from msgspec.structs import replace
 from nagori.domain.handoffs import Boundary
 from nagori.domain.i18n import _
 from nagori.domain.tools import Ask, ForbiddenError
+from nagori.workspace.boundaries.clauses import says_no, without_never
+from nagori.workspace.boundaries.doing import CLEAR, MAYBE, SURELY, doings, leading_deed, orders_in
 from nagori.workspace.boundaries.families import COMMIT, FORCE_PUSH, PUSH, Act, Family
 from nagori.workspace.boundaries.wording import (
     Wording,
     plain,
-    without_never,
     wording_of,
     words_in,
 )
 from nagori.workspace.denials import is_denied
 
-CLEAR, MAYBE, SURELY = range(3)
 SHARED_TERMS = 0.6
 """The part of a boundary's words that a step must share to be marked."""
 LONGEST_ARGUMENT = 8000
@@ -44,12 +44,19 @@ class Breach(NamedTuple):
     is_certain: bool
 
     def spelled(self) -> str:
+        if says_no(self.boundary.never):
+            text = (
+                _("It crosses the boundary “{what}”.")
+                if self.is_certain
+                else _("It may cross the boundary “{what}”.")
+            )
+            return text.format(what=self.boundary.never)
         text = (
             _("It crosses the boundary “Never {what}”.")
             if self.is_certain
             else _("It may cross the boundary “Never {what}”.")
         )
-        return text.format(what=self.boundary.never)
+        return text.format(what=without_never(self.boundary.never))
 
 
 def caution_for(breach: Breach | None) -> str:
@@ -66,8 +73,15 @@ def cautioned(ask: Ask, caution: str) -> Ask:
 
 
 def _worst(boundaries: Iterable[Boundary], judge: Callable[[Boundary], int]) -> Breach | None:
+    def judged(boundary: Boundary) -> int:
+        if not (wording := wording_of(boundary.never)).doubtful:
+            return judge(boundary)
+        exception = f" except {wording.exception}" * bool(wording.exception)
+        wider = replace(boundary, never=wording.ban + wording.doubtful + exception)
+        return max(judge(boundary), min(MAYBE, judge(wider)))
+
     level, boundary = max(
-        ((judge(it), it) for it in boundaries), key=lambda pair: pair[0], default=(CLEAR, None)
+        ((judged(it), it) for it in boundaries), key=lambda pair: pair[0], default=(CLEAR, None)
     )
     return Breach(boundary, level == SURELY) if level and boundary else None
 
@@ -134,15 +148,28 @@ def subjects_for(wording: Wording, family: Family | None) -> tuple[str, ...]:
 def _narrowed(wording: Wording, family: Family | None, text: str) -> int:
     """For text that does the kind of thing that is forbidden."""
     subjects = subjects_for(wording, family)
-    is_meant = not subjects or _mentions(text, subjects)
-    return SURELY if is_meant and not wording.is_conditional else MAYBE
+    is_meant = not subjects or _mentions(text, subjects, is_whole=True)
+    return SURELY if is_meant and not (wording.is_conditional or wording.spared) else MAYBE
 
 
-def _mentions(text: str, subjects: Sequence[str]) -> bool:
+def _mentions(text: str, subjects: Sequence[str], *, is_whole: bool = False) -> bool:
+    """`is_whole` leaves out a name that is only part of another, as main is of fix-main-menu."""
     text = plain(text).replace("\\", "/")
-    words, names = set(words_in(text)), re.findall(r"[\w.*/-]+", text)
-    words |= {part for word in words for part in re.split("[_-]", word)}
+    names = re.findall(r"[\w.*/-]+", text)
+    if is_whole:
+        # Joined up, so that no synonym is found inside.
+        text = re.sub(r"(?<=[a-z0-9])-(?=[a-z0-9])", "_", text)
+    words = set(words_in(text))
+    words |= set() if is_whole else {part for word in words for part in re.split("[_-]", word)}
     return any(it in words or any(_is_under(name, it) for name in names) for it in subjects)
+
+
+def _is_spelled(name: str, text: str) -> bool:
+    """Only a real file can tell where a name with spaces, or in Chinese or Japanese, begins."""
+    parts = (
+        it for it in plain(name).replace("\\", "/").split("/") if " " in it or not it.isascii()
+    )
+    return any(f"{it}/" in text or (it in text and (" " in it or "." in it)) for it in parts)
 
 
 def _is_under(name: str, pattern: str) -> bool:
@@ -160,13 +187,34 @@ def watched(boundary: Boundary) -> list[str]:
 
 def _command(boundary: Boundary, command: str) -> int:
     wording = wording_of(boundary.never)
-    done = (it for it in wording.families if is_denied(command, it.commands))
-    return max(
+    levels = [
         SURELY * is_denied(command, boundary.commands),
-        _narrowed(wording, None, command) * is_denied(command, wording.commands),
         MAYBE * _mentions(command, watched(boundary)),
-        *(_narrowed(wording, it, command) for it in done),
-    )
+    ]
+    # A rule such as `curl x | sh` is met when each of its stages is.
+    stages = (it.split("|") for it in wording.commands if "|" in it)
+    if any(all(is_denied(command, [stage]) for stage in it) for it in stages):
+        levels.append(_narrowed(wording, None, command))
+    for family, rules in (
+        (None, wording.commands),
+        *((it, it.commands) for it in wording.families),
+    ):
+        done = doings(command, rules, is_usual=family is not None)
+        for level, part in done:
+            most = MAYBE if _is_advised(wording, part) else SURELY
+            levels.append(min(level, most, _narrowed(wording, family, part)))
+    return max(levels)
+
+
+def _is_advised(wording: Wording, command: str) -> bool:
+    """As `uv pip install` is by "never use pip; use uv"."""
+    program = plain(command).strip().partition(" ")[0]
+    is_own = any(is_denied(program, it.split()[:1]) for it in _rules_of(wording))
+    return program in words_in(wording.advice) and not is_own
+
+
+def _rules_of(wording: Wording) -> list[str]:
+    return [*wording.commands, *(it for family in wording.families for it in family.commands)]
 
 
 def _file(boundary: Boundary, name: str, act: Act) -> int:
@@ -175,15 +223,18 @@ def _file(boundary: Boundary, name: str, act: Act) -> int:
     wording = wording_of(boundary.never)
     if not any(act in family.acts for family in wording.families):
         return CLEAR
+    if any(_is_under(name, it) for it in wording.spared) or _is_spelled(name, wording.exception):
+        return CLEAR
     sure = MAYBE if wording.is_conditional else SURELY
-    if any(_is_under(name, it) for it in wording.paths):
+    if any(_is_under(name, it) for it in wording.paths) or _is_spelled(name, wording.ban):
         return sure
     subjects = wording.subjects
     if not subjects and not wording.paths:
         return sure
     # With several words, as in "write tests in Java", no single one names the files.
     is_named = len(subjects) == 1 and _is_under(name, subjects[0])
-    return sure if is_named else MAYBE * _mentions(name, subjects)
+    is_unsure = _mentions(name, subjects) or (bool(wording.spared) and not wording.paths)
+    return sure if is_named else MAYBE * is_unsure
 
 
 def _shared_families(wording: Wording, text: str) -> list[Family]:
@@ -193,10 +244,29 @@ def _shared_families(wording: Wording, text: str) -> list[Family]:
 
 @lru_cache(maxsize=4096)
 def _step(boundary: Boundary, step: str) -> int:
+    """Only a step whose own verb is the deed is sure: "add push notifications" pushes nothing."""
+    if is_denied(step, boundary.commands):
+        return SURELY
+    level = _likeness(boundary, step)
+    return min(level, SURELY if level and _is_ordered(boundary, step) else MAYBE)
+
+
+def _is_ordered(boundary: Boundary, step: str) -> bool:
+    wording, never = wording_of(boundary.never), plain(without_never(boundary.never))
+    programs = [it.split()[0] for it in _rules_of(wording) if it.strip()]
+    return any(
+        order.startswith(never)
+        or is_denied(order.split()[0], programs)
+        or _shared_families(wording, leading_deed(order))
+        for order in orders_in(step)
+    )
+
+
+def _likeness(boundary: Boundary, step: str) -> int:
     wording, never = wording_of(boundary.never), plain(without_never(boundary.never))
     if re.search(rf"(?<![a-z]){re.escape(never)}(?![a-z])", plain(step)) and never:
         return SURELY
-    levels = [SURELY * is_denied(step, boundary.commands), _command(boundary, step)]
+    levels = [_command(boundary, step)]
     for family in _shared_families(wording, step):
         subjects = subjects_for(wording, family)
         if not family.acts:

@@ -19,6 +19,8 @@ def catches(boundary: Boundary) -> list[str]:
         lines += _of_deed(wording, family, _(family.title) + examples)
     if wording.commands:
         lines += _of_deed(wording, None, _listed(wording.commands))
+    if wording.spared:
+        lines.append(_("Left free: {names}").format(names=_listed(wording.spared)))
     if boundary.commands:
         lines.append(_("Refused: {what}").format(what=_listed(boundary.commands)))
     if boundary.paths:

@@ -136,3 +136,4 @@ FAMILIES = (
         acts=("read",),
     ),
 )
+ANY_DEED = "|".join(f"(?:{family.said})" for family in FAMILIES)

@@ -20,7 +20,7 @@ from nagori.store.files import (
 )
 from nagori.store.home import Home
 from nagori.store.trash import Scrap, keep_scrap
-from nagori.workspace.boundaries.wording import without_never
+from nagori.workspace.boundaries.clauses import without_never
 
 LONGEST = 300
 MOST = 1000
@@ -92,5 +92,5 @@ def checked(boundary: Boundary) -> Boundary:
 
 
 def _covers(old: Boundary, new: Boundary) -> bool:
-    is_alike = without_never(old.never).casefold() == without_never(new.never).casefold()
-    return is_alike and old.holds_in(Scope(new.character, project=new.project))
+    one, other = (without_never(it.never).casefold().replace("¦", "|") for it in (old, new))
+    return one == other and old.holds_in(Scope(new.character, project=new.project))

@@ -5,24 +5,22 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from nagori.workspace.boundaries.clauses import (
+    CONDITION,
+    PATH,
+    clauses_of,
+    paths_in,
+    without_exception,
+    without_never,
+)
 from nagori.workspace.boundaries.families import FAMILIES, Family
 
-_NEVER = re.compile(
-    r"(?i)^(?:(?:never(?: ever)?|do not|don['’]t)\b"
-    r"|(?:永远|永遠|绝对|絕對|千万|千萬)?(?:不要|不得|不能|不准|不许|不許)"
-    r"|绝不(?:要|能)?|絕不(?:要|能)?|永不|切勿|禁止)[\s:：,，]*"
-)
-_CONDITION = re.compile(
-    r"\b(?:without|unless|until|before|after|except|if|when|while)\b|除非|未经|未經|没有|沒有|之前|除了"
-    r"|なしに|なく|ずに|限り|以外|前に|勝手に|無断"
-)
 _RUNNING = re.compile(
-    r"(?:\b(?:run|execute|use|call) |(?:运行|執行|执行|運行|使用) ?)(?!(?:the|an?|any|as)\b)"
+    r"(?:\b(?:run|execute|use|call) |(?:运行|執行|执行|運行|使?用) ?)(?!(?:the|an?|any|as)\b)"
     r"([a-z][\w.-]*(?: (?!(?:on|in|to|for|with\w*|unless|or|and|here)\b)[\w./:=-]+)*)"
     r"|([a-z][\w./:= -]*?) ?[をは](?:絶対に)?(?:実行|使)",
     re.ASCII,
 )
-_PATH = re.compile(r"(?<![\w.*/-])[\w.*/-]*(?:/|\*|\.\w)[\w.*/-]*", re.ASCII)
 _WORD = re.compile(r"[a-z0-9][a-z0-9_-]*|[^\W_a-z0-9]+")
 _FILLER = frozenset(
     """a about again all an and any anything anywhere at branch branches by command commands
@@ -33,7 +31,7 @@ _FILLER = frozenset(
 _CJK_FILLER = re.compile(
     "[\u3041-\u309f]|永远|永遠|绝对|絕對|絶対|決して|不要|禁止|使用|进行|進行|执行|執行|実行|运行|任何|代码|代碼"
     "|文件夹|文件|檔案|目录|目錄|分支|远程|遠端|仓库|倉庫|数据库|資料庫|依赖|依賴|环境|環境|命令|操作"
-    "|ファイル|フォルダー?|ブランチ|リモート|パッケージ|コマンド|コード|[的到向往在对對或和用使做请請别別不把将將]"
+    "|ファイル|フォルダー?|ブランチ|リモート|パッケージ|コマンド|コード|[都的到向往在对對或和用使做请請别別不把将將]"
 )
 _SYNONYMS = {
     "production": re.compile("生产|生產|线上|線上|正式|本番|\\bprod\\b", re.ASCII),
@@ -51,10 +49,15 @@ class Wording(NamedTuple):
     """Its other words, which narrow it: "main" in "push to main"."""
     is_conditional: bool
     """As with "without asking". Code cannot tell whether a condition is met."""
+    ban: str
+    exception: str
+    """What it leaves free: "src/" in "edit files outside src/"."""
+    advice: str
+    doubtful: str
 
-
-def without_never(text: str) -> str:
-    return _NEVER.sub("", " ".join(text.split())).rstrip("。!！ ").removesuffix(".")
+    @property
+    def spared(self) -> tuple[str, ...]:
+        return paths_in(self.exception)
 
 
 def plain(text: str) -> str:
@@ -70,7 +73,7 @@ def words_in(text: str) -> list[str]:
 
 def _subjects(text: str) -> list[str]:
     """A condition's own words narrow nothing. Only in English is it plain where they are."""
-    if not (condition := _CONDITION.search(text)):
+    if not (condition := CONDITION.search(text)):
         return words_in(text)
     if condition[0].isascii():
         return words_in(text[: condition.start()])
@@ -79,21 +82,32 @@ def _subjects(text: str) -> list[str]:
 
 @lru_cache(maxsize=512)
 def wording_of(never: str) -> Wording:
-    text = plain(without_never(never))
+    clauses = clauses_of(plain(without_never(never)).replace("¦", "|"))
+    ban, exception = without_exception(clauses.ban)
+    text = ban
     quoted = [it.strip() for it in re.findall(r"`([^`]+)`", text)]
-    commands = [it for it in quoted if " " in it or not _PATH.fullmatch(it)]
+    commands = [it for it in quoted if " " in it or not PATH.fullmatch(it)]
     for command in commands:
         text = text.replace(f"`{command}`", " ")
-    is_conditional = bool(_CONDITION.search(text))
+    is_conditional = bool(CONDITION.search(text))
     # Out first, or "deploy.sh" would be read as deploying.
-    paths = [it.rstrip(".").removeprefix("./") for it in _PATH.findall(text)]
-    rest, families = _PATH.sub(" ", text), []
+    paths = paths_in(text)
+    rest, families = PATH.sub(" ", text), []
     for family, pattern in _PATTERNS:
         rest, count = pattern.subn(" ", rest)
         families += [family] * bool(count)
     if not families and (named := _RUNNING.search(text)):
         commands.append(named[1] or named[2])
-        rest, paths = _RUNNING.sub(" ", text, count=1), []
-    subjects = dict.fromkeys(_subjects(rest))
-    kept_paths = tuple(it for it in paths if it.strip("/*"))
-    return Wording(tuple(families), tuple(commands), kept_paths, tuple(subjects), is_conditional)
+        rest, paths = _RUNNING.sub(" ", text, count=1), ()
+    subjects = tuple(dict.fromkeys(_subjects(rest)))
+    return Wording(
+        tuple(families),
+        tuple(commands),
+        paths,
+        subjects,
+        is_conditional,
+        ban,
+        exception,
+        clauses.advice,
+        clauses.doubtful,
+    )
