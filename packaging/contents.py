@@ -4,8 +4,8 @@ import re
 import sys
 import sysconfig
 import tomllib
-from collections.abc import Iterator
-from importlib.metadata import packages_distributions
+from collections.abc import Iterator, Set
+from importlib.metadata import distributions, packages_distributions
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -60,6 +60,14 @@ def own_data() -> Iterator[tuple[str, str]]:
     for path in PACKAGE.rglob("*"):
         if path.is_file() and path.suffix not in (".py", ".pyc"):
             yield str(path), str(path.parent.relative_to(PACKAGE.parent))
+
+
+def version_files(names: Set[str]) -> Iterator[tuple[str, str]]:
+    """The place and source of what `importlib.metadata` reads about these packages."""
+    for package in distributions(path=[str(SITE_PACKAGES)]):
+        if canonicalize_name(package.name) in names:
+            files = (it for it in package.files or () if it.parts[1:] == ("METADATA",))
+            yield from ((str(it), str(it.locate())) for it in files)
 
 
 def standard_modules() -> list[str]:

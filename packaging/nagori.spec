@@ -3,7 +3,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 sys.path.insert(0, SPECPATH)
 import contents
@@ -41,8 +41,6 @@ found = Analysis(
         *(file for it in filter(find_spec, with_data) for file in collect_data_files(it)),
         # pip finds its own parts by their files.
         *collect_data_files("pip", include_py_files=True),
-        *copy_metadata("nagori"),
-        *copy_metadata("mcp", recursive=True),
     ],
     excludes=[*contents.unwanted_modules(LIVE2D), "pip"],
     hookspath=[str(HERE / "hooks")],
@@ -59,7 +57,10 @@ files = [
     and (kind != "SYMLINK" or contents.is_wanted(str(Path(place).parent / source), ""))
 ]
 sources = [source for _place, source, kind in [*files, *found.pure] if kind != "SYMLINK"]
-notices.write_notices(notices.parts_of(Path(it) for it in sources if it), WORK.parent / "licences")
+parts = notices.parts_of(Path(it) for it in sources if it)
+notices.write_notices(parts, WORK.parent / "licences")
+versions = contents.version_files({"nagori", *(part.name for part in parts)})
+files += [(place, source, "DATA") for place, source in versions]
 modules = PYZ(found.pure)
 
 

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import psutil
@@ -18,10 +19,11 @@ from nagori.domain.progress import unreported
 from nagori.pet.options import SHOWN
 from nagori.senses.hearing.options import SPEECH_MODEL
 from nagori.senses.screen import ocr
+from nagori.store.backups.depot import Depot
 from nagori.store.home import Home
 from tests.support.agent import native
 from tests.support.audio import IS_POSSIBLE, SoundServer, spoken
-from tests.support.desktop import eventually, needs
+from tests.support.desktop import desktop, eventually, needs
 from tests.support.hearing import whisper
 from tests.support.installed import (
     PROJECT,
@@ -161,6 +163,41 @@ def test_it_syncs_a_memory_with_no_git_on_its_path(nagori):
     nagori.run("brain", "sync", "--character=Hotaru", "--folder=brain", f"--remote={remote}")
     files = subprocess.check_output(["git", "-C", remote, "log", "--all", "--name-only"])
     assert b".md" in files
+
+
+def test_it_restores_an_encrypted_backup(nagori):
+    nagori.add_source()
+    nagori.say("My sister lives in Lisbon.")
+    Depot.create(nagori.folder / "drive" / "Nagori", "open sesame").take(
+        Home(nagori.home), "auto", unreported
+    )
+    shutil.rmtree(nagori.home)
+    nagori.env["PHRASE"] = "open sesame"
+    nagori.run("restore", "drive", "--passphrase-env=PHRASE")
+    assert nagori.recall("sister")[0] == "My sister lives in Lisbon."
+
+
+@needs()
+def test_its_doctor_finds_the_display_and_knows_the_versions(nagori):
+    nagori.add_source()
+    with desktop(nagori.home) as x:
+        nagori.env["DISPLAY"] = x.display
+        findings = json.loads(nagori.run("doctor", "--json", "--report=report.json"))
+    codes = {(it["area"], it["code"]) for it in findings}
+    assert ("display", "shown") in codes
+    assert ("audio", "unchecked") not in codes
+    versions = json.loads((nagori.folder / "report.json").read_bytes())["versions"]
+    assert versions["httpx"] == version("httpx")
+
+
+@needs()
+def test_f1_opens_its_manual(nagori):
+    nagori.add_source()
+    with nagori.window("frozen-help") as (x, _app):
+        x.do("windowfocus", "--sync", x.window("Hotaru"), "sleep", 2, "key", "F1")
+        manual = x.window("^Help")
+        # Text is smoothed, so a page of it has many more shades than an empty window.
+        eventually(lambda: len(x.pixels(manual).getcolors(1 << 24)) > 200)
 
 
 def test_it_calls_an_mcp_tool(nagori, model):

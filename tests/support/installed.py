@@ -56,7 +56,7 @@ class Installed:
             encoding="utf-8",
         )
         assert done.returncode == 0, done.stderr
-        assert "Traceback" not in done.stderr + self.log()
+        assert "Traceback" not in done.stderr + self.log(), done.stderr + self.log()
         return done.stdout
 
     def log(self):
@@ -91,7 +91,7 @@ class Installed:
                 finally:
                     app.kill()
         assert code == 0
-        assert "Traceback" not in self.log()
+        assert "Traceback" not in self.log(), self.log()
 
 
 def places_of(colour, picture):
