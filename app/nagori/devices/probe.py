@@ -27,14 +27,12 @@ def _tell(found: Probed) -> None:
 
 
 def _can_draw(text: str) -> bool:
-    """With every font that Qt would fall back on. Glyph 0 is the empty box."""
-    from PySide6.QtGui import QFontDatabase, QTextLayout
+    """With every font that Qt would fall back on. Boxes are glyph 0, or of a nameless font."""
+    from PySide6.QtGui import QTextLayout
 
-    if not QFontDatabase.families():
-        return False
     layout = QTextLayout(text)
     layout.beginLayout()
     layout.createLine()
     layout.endLayout()
-    glyphs = [glyph for run in layout.glyphRuns() for glyph in run.glyphIndexes()]
-    return bool(glyphs) and all(glyphs)
+    runs = layout.glyphRuns()
+    return bool(runs) and all(it.rawFont().familyName() and all(it.glyphIndexes()) for it in runs)

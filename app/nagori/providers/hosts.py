@@ -39,6 +39,16 @@ def server_of(url: str) -> str:
     return parts.netloc.rpartition("@")[2] if parts else ""
 
 
+def without_secrets(url: str) -> str:
+    """The address without a user and password, or a `key` in its query."""
+    if not (parts := split_url(url)):
+        return url
+    query = "&".join(it for it in parts.query.split("&") if not it.startswith("key="))
+    if "@" not in parts.netloc and query == parts.query:
+        return url
+    return parts._replace(netloc=server_of(url), query=query).geturl().removeprefix("//")
+
+
 def same_server(one: str, other: str) -> bool:
     first, second = split_url(one), split_url(other)
     if not first or not second or first.port != second.port:

@@ -73,7 +73,7 @@ class AuditLog:
     def _write(self, entry: Approval | Sent) -> None:
         older, path = self._paths(type(entry))
         try:
-            self._folder.mkdir(exist_ok=True)
+            self._folder.mkdir(parents=True, exist_ok=True)
             size = _append(path, json_line(self._fit_to_keep(entry)))
             self.fault = ""
         except OSError as error:

@@ -7,6 +7,7 @@ import traceback
 from collections import deque
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -114,22 +115,25 @@ def catch_everything() -> None:
     """Fill the ring with all that is logged or goes uncaught. asyncio logs its own failures."""
     logging.getLogger().addHandler(RING)
     logging.captureWarnings(True)
-    threading.excepthook = _from_thread
-    sys.unraisablehook = _from_finaliser
-    if sys.excepthook is sys.__excepthook__:
-        sys.excepthook = _from_main
+    _hook_in()
 
 
-def _from_main(kind: type[BaseException], error: BaseException, trace: Any) -> None:
-    _ESCAPED.error("Uncaught error", exc_info=error)
-    sys.__excepthook__(kind, error, trace)
+@cache
+def _hook_in() -> None:
+    """Once, and ahead of the hooks that are there."""
+    in_main, in_thread, in_cleaning = sys.excepthook, threading.excepthook, sys.unraisablehook
 
+    def from_main(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+        _ESCAPED.error("Uncaught error", exc_info=error)
+        in_main(kind, error, trace)
 
-def _from_thread(failure: threading.ExceptHookArgs) -> None:
-    if failure.exc_type is not SystemExit:
-        _ESCAPED.error("Uncaught error in a thread", exc_info=failure.exc_value)
+    def from_thread(failure: threading.ExceptHookArgs) -> None:
+        if failure.exc_type is not SystemExit:
+            _ESCAPED.error("Uncaught error in a thread", exc_info=failure.exc_value)
+        in_thread(failure)
 
+    def from_cleaning(failure: "sys.UnraisableHookArgs") -> None:
+        _ESCAPED.error("Uncaught error while cleaning up", exc_info=failure.exc_value)
+        in_cleaning(failure)
 
-def _from_finaliser(failure: "sys.UnraisableHookArgs") -> None:
-    _ESCAPED.error("Uncaught error while cleaning up", exc_info=failure.exc_value)
-    sys.__unraisablehook__(failure)
+    sys.excepthook, threading.excepthook, sys.unraisablehook = from_main, from_thread, from_cleaning

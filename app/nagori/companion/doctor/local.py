@@ -32,7 +32,9 @@ _RUNTIMES = {
 
 
 def check_home(home: Home) -> Iterator[Finding]:
-    yield _room("data", home.root, "NAGORI_HOME")
+    yield (room := _room("data", home.root, "NAGORI_HOME"))
+    if (logs := _room("data", home.root / "logs", "NAGORI_HOME")).state == "fault" != room.state:
+        yield logs
     faults = read_characters(home)[1]
     for read in (lambda: read_settings(home), lambda: read_entries(home.root / "mcp.json")):
         try:

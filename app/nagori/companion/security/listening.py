@@ -8,6 +8,8 @@ from nagori.companion.companion import Companion
 from nagori.companion.security.grant import Grant, switched
 from nagori.companion.security.options import GUESTS
 from nagori.domain.i18n import N_, _
+from nagori.features.archiving import Archiving
+from nagori.features.context import SUMMARISING
 from nagori.memory.facts.options import AUTOMATIC
 from nagori.memory.musing.options import IDLE
 from nagori.providers.hosts import server_of
@@ -36,7 +38,9 @@ async def background(companion: Companion) -> list[Grant]:
         companion.preferences.set(speech.ENGINE, "system")
         await companion.flush()
 
-    grants = switched(companion, IDLE) + switched(companion, AUTOMATIC)
+    archiving = (it.switch for it in companion.features if isinstance(it, Archiving))
+    switches = (IDLE, AUTOMATIC, SUMMARISING, *archiving)
+    grants = [grant for setting in switches for grant in switched(companion, setting)]
     if companion.preferences.get(speech.ENGINE) == "service":
         host = server_of(companion.preferences.get(speech.SERVICE_URL))
         detail = _("What is spoken is sent to {host}").format(host=host or "…")

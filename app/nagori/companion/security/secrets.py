@@ -3,14 +3,18 @@
 import asyncio
 from functools import partial
 
+from msgspec.structs import replace
+
 from nagori.companion.brain.links import all_links
 from nagori.companion.companion import Companion
 from nagori.companion.narration import SpeechService
 from nagori.companion.security.grant import Deed, Grant
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.model import BUILT_IN, Source
-from nagori.providers.hosts import server_of
+from nagori.providers.hosts import server_of, without_secrets
 from nagori.store.git_remote import host_of
+from nagori.store.keys import read_key
 
 
 def secret(title: str, detail: str, forget: Deed) -> Grant:
@@ -32,20 +36,39 @@ def _key_for(source: Source) -> str:
 
 
 async def _of_sources(companion: Companion) -> list[Grant]:
-    sources = companion.sources
+    grants = []
+    for it in companion.sources.all:
+        if it.protocol != BUILT_IN and await companion.sources.has_key(it):
+            grants.append(secret(it.name, _key_for(it), partial(_forget_key, companion, it.name)))
+        if _bare(it) != it:
+            detail = _("A password or key inside its address, or its proxy's")
+            grants.append(secret(it.name, detail, partial(_forget_password, companion, it.name)))
+    return grants
 
-    async def forget(source: Source) -> None:
-        await sources.forget_key(source)
-        if sources.for_replies.name == source.name:
-            for chat_id in list(companion.replies.live):
-                await companion.replies.stop(chat_id)
-        await companion.flush()
 
-    return [
-        secret(it.name, _key_for(it), partial(forget, it))
-        for it in sources.all
-        if it.protocol != BUILT_IN and await sources.has_key(it)
-    ]
+async def _forget_key(companion: Companion, name: str) -> None:
+    if source := companion.sources.named(name):
+        await companion.sources.forget_key(source)
+        await _halt(companion, name)
+        if await asyncio.to_thread(read_key, companion.home, name):
+            raise NagoriError(_("The system's keyring kept the key. Delete it there."))
+
+
+async def _forget_password(companion: Companion, name: str) -> None:
+    if source := companion.sources.named(name):
+        companion.sources.update(_bare(source))
+        await _halt(companion, name)
+
+
+async def _halt(companion: Companion, name: str) -> None:
+    if companion.sources.for_replies.name == name:
+        for chat_id in list(companion.replies.live):
+            await companion.replies.stop(chat_id)
+    await companion.flush()
+
+
+def _bare(source: Source) -> Source:
+    return replace(source, url=without_secrets(source.url), proxy=without_secrets(source.proxy))
 
 
 async def _of_servers(companion: Companion) -> list[Grant]:

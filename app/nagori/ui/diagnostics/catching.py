@@ -22,9 +22,9 @@ _LEVELS = {
     QtMsgType.QtFatalMsg: logging.CRITICAL,
 }
 _SPEAKER = re.compile(r"(Q\w+)(?:::(\w+))?")
-_WHILE_LOADING = "qt.multimedia.symbolsresolver=false"
-"""It speaks while it holds the system's lock on loading libraries. If Python ran then, it would
-deadlock with any thread that imports one."""
+_SILENCED = "qt.multimedia.*=false"
+"""It speaks while it holds the lock on loading libraries, and from threads that the window's waits
+for. A handler in Python needs the GIL then, which can deadlock."""
 
 
 def _speaker(text: str) -> Public:
@@ -55,7 +55,7 @@ def catch_qt_messages() -> Callable[[], None]:
     def stop() -> None:
         qInstallMessageHandler(before)
 
-    QLoggingCategory.setFilterRules(_WHILE_LOADING)
+    QLoggingCategory.setFilterRules(_SILENCED)
     before = None
     before = qInstallMessageHandler(handle)
     return stop

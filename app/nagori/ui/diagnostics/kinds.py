@@ -6,7 +6,7 @@ from functools import partial
 
 from nagori.companion.companion import Companion
 from nagori.companion.narration import SpeechService
-from nagori.companion.security import acting, listening, secrets
+from nagori.companion.security import acting, backups, listening, secrets
 from nagori.companion.security.grant import Grant
 from nagori.domain.i18n import N_, _
 from nagori.domain.settings import Setting
@@ -60,7 +60,8 @@ KINDS = (
     Kind(N_("Tools, in a project's chat"), "folder", _of(acting.tools)),
     Kind(N_("Rules for commands"), "terminal", _of(acting.command_rules)),
     Kind(N_("Boundaries"), "stop", _of(acting.boundaries)),
-    Kind(N_("Sent in the background"), "moon", _of(listening.background)),
+    Kind(N_("Work in the background"), "moon", _of(listening.background)),
     Kind(N_("Ports"), "plug", _of(listening.ports)),
     Kind(N_("Brain remotes"), "globe", _of(listening.brains)),
+    Kind(N_("Backups in a second folder"), "archive", _of(backups.second_folder)),
 )

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from nagori.domain.i18n import _
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog
-from nagori.widgets.layouts import STRETCH, Item, column, row, rule
+from nagori.widgets.layouts import STRETCH, Item, column, row
 
 Pages = Mapping[str, tuple[str, Callable[[], QWidget]]]
 """By id: a title, and the way to make the page."""
@@ -22,10 +22,12 @@ class Tabbed(Dialog):
         self._tabs = {
             id: Button(it[0], partial(self.turn_to, id), "tab") for id, it in pages.items()
         }
-        head = column(row(*self._tabs.values(), STRETCH, gap=4), rule(), gap=0)
+        head = row(*self._tabs.values(), STRETCH, gap=4)
         body = column(head, self._stack, gap=14, grow=self._stack)
         self.lay_out(body, *tools, STRETCH, Button(_("Close"), self.accept, "primary"))
         self.resize(860, min(720, self.screen().availableSize().height() - 60))
+        # A ring around the first tab would look as if it were the chosen one.
+        self.setFocus()
 
     def page(self, page: str) -> QWidget:
         if page not in self.pages:
