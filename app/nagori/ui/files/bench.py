@@ -23,6 +23,7 @@ from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import MenuItem
 from nagori.widgets.layouts import column
 from nagori.widgets.splits import Split
+from nagori.widgets.theme import px
 from nagori.workspace.folder import Folder
 from nagori.workspace.watching import watch
 
@@ -54,7 +55,7 @@ class Bench(QWidget):
         self.sheets = Sheets(navigator, folder, kept)
         self._arranging = Arranging(navigator, folder, self.tree, self.sheets)
         self.side = Side(navigator, folder, self.tree, self._menu)
-        self.side.setMinimumWidth(_SIDE_NARROWEST)
+        self.side.setMinimumWidth(px(_SIDE_NARROWEST))
         self._down = Split(self.sheets, orientation=Qt.Orientation.Vertical)
         self._down.setMinimumWidth(160)
         self._across = Split(self.side, self._down)
@@ -99,7 +100,7 @@ class Bench(QWidget):
 
     def _show_pane(self, name: str) -> None:
         if not self._across.sizes()[0]:
-            self._across.setSizes([_SIDE_WIDTH, self.width() - _SIDE_WIDTH])
+            self._across.setSizes([px(_SIDE_WIDTH), self.width() - px(_SIDE_WIDTH)])
         self.side.show_pane(name)
 
     def _toggle_commands(self) -> None:
@@ -145,7 +146,7 @@ class Bench(QWidget):
         self._desk.keep_layout()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        usual = max(_SIDE_NARROWEST, min(_SIDE_WIDTH, self.width() // 4)) * (self.width() > 420)
+        usual = max(_SIDE_NARROWEST, min(px(_SIDE_WIDTH), self.width() // 4)) * (self.width() > 420)
         side = self._desk.layout.widths.get("tree", usual)
         self._across.setSizes([side, max(1, self.width() - side - self._across.handleWidth())])
 

@@ -23,6 +23,7 @@ from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, rule, scrolling
+from nagori.widgets.theme import px
 
 _PAGES = {"current": N_("Hand-off"), "boundaries": N_("Boundaries"), "archive": N_("Closed")}
 
@@ -46,6 +47,7 @@ class HandoffDialog(Dialog):
         self._tabs = {name: self._tab(name) for name in _PAGES}
         chooser, here = Combo(_("Project")), place.scope.project or ""
         chooser.offer({it: project_name(it) or _("No project") for it in (*projects, here)}, here)
+        chooser.setMinimumWidth(px(180))
         chooser.chosen.connect(self._choose_project)
         area = scrolling(column(self._holder, margins=(0, 4, 4, 0)))
         head = column(row(*self._tabs.values(), STRETCH, chooser, gap=4), rule())

@@ -22,6 +22,7 @@ from nagori.widgets.dialogs import Dialog, answer_of, ask_files, ask_folder, fie
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import ShortLabel, label, tip
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, scrolling
+from nagori.widgets.theme import px
 
 PREVIEW = QSize(236, 280)
 
@@ -71,7 +72,7 @@ class PetDialog(Dialog):
         side = frame(
             column(stage, 4, field(_("Appearance"), self._look), source, self._hint, STRETCH)
         )
-        side.setFixedWidth(stage.width())
+        side.setFixedWidth(px(stage.width()))
         return column(side)
 
     def _dress(self) -> None:
