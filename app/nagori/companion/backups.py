@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from nagori.companion.annals import MemoryHistory
+from nagori.companion.jobs import explained
 from nagori.companion.solo import Solo
 from nagori.domain.chat import now
 from nagori.domain.errors import NagoriError
@@ -56,8 +57,9 @@ class Backups:
             if not self._companion.replies.live:
                 try:
                     await self.look()
-                except NagoriError as error:
-                    self._tell([str(error)])
+                except Exception as error:
+                    # No fault may end the backups for the rest of the day.
+                    self._tell([str(explained(error))])
             await asyncio.sleep(LOOK_SECONDS)
 
     async def look(self) -> None:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, in_thread, to_the_end, unreported
 
 T = TypeVar("T")
@@ -24,6 +25,8 @@ class Solo:
             if progress.label:
                 report(progress)
 
+        if self._turn.locked():
+            report(Progress(_("Waiting for the backup that is under way")))
         async with self._turn:
             try:
                 return await in_thread(guarded, relay)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -94,6 +95,7 @@ def record(
         report(Progress(_("Writing the memory's history"), done, len(ends)))
         annals.record(files.of(then), end)
     annals.record(files.of(memories), at)
+    annals.tidy()
 
 
 def _ends_of_days(changes: Sequence[Change], last: Version | None, today: date) -> list[int]:
@@ -125,14 +127,12 @@ def _replayed(
 
 def days_of(annals: Annals, circle: Circle) -> list[Day]:
     """The newest first."""
-    days: list[Day] = []
-    before = None
-    for version in reversed(list(annals.versions())):
-        if (tree := annals.folder_in(version, folder_of(*circle))) != before:
-            if days and days[-1].at.astimezone().date() == version.at.astimezone().date():
-                days.pop()
-            days.append(Day(version.at, before := tree))
-    return days[::-1]
+    ends = [
+        next(run) for _day, run in groupby(annals.versions(), lambda it: it.at.astimezone().date())
+    ]
+    days = [Day(it.at, annals.folder_in(it, folder_of(*circle))) for it in ends]
+    trees = [*(it.tree for it in days), None]
+    return [day for day, before in zip(days, trees[1:], strict=True) if day.tree != before]
 
 
 def read_past(annals: Annals, day: Day | None) -> Past:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.store.files import replace_file, writing
+from nagori.store.files import patiently, remove_file, replace_file, writing
 from nagori.store.git import AUTHOR
 
 FOLDER = "history"
@@ -112,13 +112,13 @@ class Annals:
             made.add_object(commit := _commit(tree, last.id if last else None, at))
             for id in made:
                 if id not in self.store:
-                    self.store.add_object(made[id])
+                    patiently(partial(self.store.add_object, made[id]))
             replace_file(self.root / _BRANCH, commit.id + b"\n")
 
     def tidy(self) -> None:
         # A lock that a crash left would block its object for good.
         for lock in self.root.glob("objects/*/*.lock"):
-            lock.unlink()
+            remove_file(lock)
         if self.store.count_loose_objects() > MOST_LOOSE:
             self.store.pack_loose_objects()
 
@@ -157,7 +157,7 @@ class Annals:
         for path in [it for it in self.root.rglob("*") if it.is_file()]:
             if path.relative_to(self.root).as_posix() not in names and path.stem != pack:
                 path.chmod(0o600)  # Windows deletes no file that git made read-only.
-                path.unlink()
+                remove_file(path)
 
 
 def _commit(tree: ObjectID, parent: ObjectID | None, at: datetime) -> Commit:

@@ -11,7 +11,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from nagori.store.files import read_json, readable_json, replace_file, replacing, writing
+from nagori.store.files import (
+    patiently,
+    read_json,
+    readable_json,
+    remove_file,
+    replace_file,
+    replacing,
+    sync_folder,
+    writing,
+)
 from nagori.store.home import Home
 
 FOLDER = ".restoring"
@@ -55,17 +64,13 @@ def finish(home: Home) -> None:
         for path in [it for it in staged.rglob("*") if it.is_file()]:
             _move(path, home.root / path.relative_to(staged))
     if is_unfinished(home):
-        with writing(home.root / FOLDER):
-            shutil.rmtree(home.root / FOLDER)
+        remove_file(home.root / FOLDER)
 
 
 def _remove(home: Home, path: Path) -> None:
     with writing(path):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        elif os.path.lexists(path):
-            _unprotect(path)
-            path.unlink()
+        _unprotect(path)
+    remove_file(path)
     with suppress(OSError):
         for folder in path.relative_to(home.root).parents[:-1]:
             (home.root / folder).rmdir()
@@ -81,10 +86,11 @@ def _move(source: Path, target: Path) -> None:
     with writing(target):
         _unprotect(target)
         try:
-            source.replace(target)
+            patiently(lambda: source.replace(target))
         except OSError as error:
             if error.errno != errno.EXDEV:
                 raise
             with source.open("rb") as data, replacing(target) as copy:
                 shutil.copyfileobj(data, copy)
-            source.unlink()
+            remove_file(source)
+    sync_folder(target.parent)

@@ -9,7 +9,7 @@ from contextlib import AbstractAsyncContextManager
 from functools import partial
 
 import qasync
-from PySide6.QtCore import QEvent, QLocale, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QLocale, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QMessageBox
 from shiboken6 import isValid
 
@@ -22,9 +22,10 @@ from nagori.store.migrations import groundwork
 from nagori.store.overhaul import Overhaul
 from nagori.store.settings import read_settings
 from nagori.ui.backups.actions import keep_backed_up
+from nagori.ui.looks import system_is_light
 from nagori.ui.navigator import Work
 from nagori.ui.window import Window
-from nagori.widgets.theme import apply_theme
+from nagori.widgets.theme import apply_theme, themes
 
 Hosting = Callable[[Companion, Callable[[], None]], AbstractAsyncContextManager[None]]
 
@@ -96,16 +97,17 @@ async def _show(app: _App, home: Home, hosting: Hosting) -> None:
 
 def _dress_alone(app: _App) -> None:
     """For a dialog that comes before the settings can be read."""
-    is_light = app.styleHints().colorScheme() == Qt.ColorScheme.Light
-    apply_theme(
-        app, "light" if is_light else "dark", language_for(QLocale.system().uiLanguages()[0])
-    )
+    tokens = themes()["light" if system_is_light() else "dark"]
+    apply_theme(app, tokens, language_for(QLocale.system().uiLanguages()[0]))
 
 
 async def _companion_in(app: _App, home: Home) -> Companion:
     try:
         read_settings(home)
     except NagoriError as error:
+        # One that is only held or forbidden is sound, and must not be thrown away.
+        if isinstance(error.__cause__, OSError):
+            raise
         from nagori.ui.backups.rescue import rescue_settings
 
         _dress_alone(app)

@@ -1,11 +1,14 @@
 """What restoring a backup would do to the home. All of the backup is read, and so checked."""
 
+import codecs
 import hashlib
+import io
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -104,21 +107,27 @@ def compare(home: Home, backup: Backup, report: Report) -> Preview:
             preview.put.append(name)
         done += size
     preview.removed = [name for name in own if name not in backup.sizes]
+    who = cache(partial(_name_of, home, backup))
     for name in (*preview.put, *preview.removed):
         report(Progress(label))
         side = preview.changed if name in own else preview.added
-        _note(preview, side if name in backup.sizes else preview.lost, name, home, backup)
+        _note(preview, side if name in backup.sizes else preview.lost, name, home, backup, who)
     return preview
 
 
-def _note(preview: Preview, side: Side, name: str, home: Home, backup: Backup) -> None:
+def _name_of(home: Home, backup: Backup, character: str) -> str:
+    card = f"characters/{character}/card.json"
+    data = document_in(backup.whole(card) if card in backup.sizes else current(home, card)).get(
+        "data"
+    )
+    return str((isinstance(data, dict) and data.get("name")) or character)
+
+
+def _note(
+    preview: Preview, side: Side, name: str, home: Home, backup: Backup, who: Callable[[str], str]
+) -> None:
     def restored(name: str) -> bytes:
         return backup.whole(name) if name in backup.sizes else b""
-
-    def who(folder: str) -> str:
-        card = f"characters/{folder}/card.json"
-        data = document_in(restored(card) or current(home, card)).get("data")
-        return str((isinstance(data, dict) and data.get("name")) or folder)
 
     if rule_for(name):
         preview.permissions += adapted(home, name, restored(name), granting=False)[1]
@@ -144,7 +153,7 @@ def _note(preview: Preview, side: Side, name: str, home: Home, backup: Backup) -
 
 def _records_in(log: bytes) -> list[_Record]:
     records = []
-    for line in log.removeprefix(b"\xef\xbb\xbf").split(b"\n"):
+    for line in filter(bytes.strip, io.BytesIO(log.removeprefix(codecs.BOM_UTF8))):
         with suppress(ValueError, RecursionError):
             records.append(_records.decode(line))
     return records

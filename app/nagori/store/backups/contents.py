@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 PIECE_BYTES = 256 * 1024
 ROUNDS = 5
+LARGEST_WHOLE = 2_000_000_000
+"""For a log or a card, which the preview must hold in memory."""
 SANDBOX = "sandbox/"
 
 _LEFT_OUT = {"keys.json", "cache", "logs", "screen", "checkpoints", "backups"}
@@ -39,6 +41,11 @@ class Backup:
     """Raises if the file is not as it was stored."""
 
     def whole(self, name: str) -> bytes:
+        if self.sizes[name] > LARGEST_WHOLE:
+            message = _(
+                "{file} would unpack to far more than any backup does. Nothing was changed."
+            )
+            raise NagoriError(message.format(file=name))
         return b"".join(self.read(name))
 
 

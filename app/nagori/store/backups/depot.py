@@ -27,8 +27,8 @@ from nagori.store.files import (
     readable_json,
     reading,
     refuse_newer,
+    remove_file,
     replace_file,
-    writing,
 )
 from nagori.store.home import Home
 from nagori.store.settings import format_of
@@ -136,8 +136,7 @@ class Depot:
     def _write(self, path: Path, data: bytes) -> None:
         replace_file(path, self.seal.closed(data))
         if self._read(path) != data:
-            with writing(path):
-                path.unlink(missing_ok=True)
+            remove_file(path)
             message = _("{file} did not read back as it was written. The drive may be failing.")
             raise NagoriError(message.format(file=path))
 
@@ -216,8 +215,7 @@ class Depot:
             report(Progress(_("Checking the backup"), done, len(chosen)))
             if self._piece(piece) is None:
                 count += 1
-                with writing(path := self._path(piece)):
-                    path.unlink(missing_ok=True)
+                remove_file(self._path(piece))
         return count
 
     def incomplete(self) -> list[Point]:
@@ -231,12 +229,13 @@ class Depot:
         for done, point in enumerate(staying):
             report(Progress(_("Deleting backups"), done, len(staying)))
             needed |= listing.pieces if (listing := self._listing(point)) else set()
-        with writing(self.folder):
-            for point in points:
-                (self.folder / "points" / point.name).unlink(missing_ok=True)
-            for path in (*self.folder.glob("pieces/*/*"), *self.folder.glob("points/.*.tmp")):
-                if path.name not in needed:
-                    path.unlink(missing_ok=True)
+        for point in points:
+            remove_file(self.folder / "points" / point.name)
+        with reading(self.folder):
+            paths = [*self.folder.glob("pieces/*/*"), *self.folder.glob("points/.*.tmp")]
+        for path in paths:
+            if path.name not in needed:
+                remove_file(path)
 
     def size(self) -> int:
         with reading(self.folder):

@@ -10,11 +10,11 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.progress import Report
 from nagori.store.backups.archive import write_archive
-from nagori.store.backups.depot import Depot, is_depot, is_encrypted
+from nagori.store.backups.depot import Depot, is_depot, is_encrypted, points_in
 from nagori.store.backups.points import Point, surplus
 from nagori.store.backups.register import Known, read_register, registering
 from nagori.store.backups.sealing import Seal
-from nagori.store.files import reading, writing
+from nagori.store.files import reading, remove_file
 from nagori.store.home import Home
 from nagori.store.keys import read_key, write_key
 
@@ -32,7 +32,7 @@ class LockedError(NagoriError):
         self.folder = folder
 
 
-def _account(folder: Path) -> str:
+def key_account(folder: Path) -> str:
     return f"backups/{folder.name}"
 
 
@@ -42,7 +42,7 @@ def depot_at(home: Home, folder: Path) -> Depot:
     if not is_depot(folder):
         message = _("{folder} cannot be reached. Connect its drive.")
         raise NagoriError(message.format(folder=folder))
-    key = bytes.fromhex(read_key(home, _account(folder)))
+    key = bytes.fromhex(read_key(home, key_account(folder)))
     if not key and is_encrypted(folder):
         raise LockedError(folder)
     return Depot.unlock(folder, Seal(key))
@@ -51,7 +51,7 @@ def depot_at(home: Home, folder: Path) -> Depot:
 def remember_key(home: Home, depot: Depot) -> None:
     """The passphrase itself is stored nowhere."""
     if depot.seal.key:
-        write_key(home, _account(depot.folder), depot.seal.key.hex())
+        write_key(home, key_account(depot.folder), depot.seal.key.hex())
 
 
 def depots_in(folder: Path) -> list[Path]:
@@ -143,9 +143,10 @@ def delete(home: Home, backups: Sequence[Known], report: Report) -> None:
                 register.depots[str(backup.place)].remove(backup.point.name)
                 continue
             if backup.is_there:
-                with writing(backup.place):
-                    backup.place.unlink(missing_ok=True)
+                remove_file(backup.place)
             register.zips.pop(str(backup.place), None)
     for folder, points in by_depot.items():
-        (depot := depot_at(home, folder)).delete(points, report)
+        # Whoever has forgotten the passphrase can still delete them all.
+        depot = Depot(folder) if {*points_in(folder)} <= {*points} else depot_at(home, folder)
+        depot.delete(points, report)
         _note_points(home, depot)

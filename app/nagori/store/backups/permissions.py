@@ -94,11 +94,12 @@ def rule_for(name: str) -> Rule | None:
     """The trash counts, since what is in it can come back. Windows ignores letter case."""
     path = PurePosixPath(name.casefold())
     found = (rule for pattern, rule in _RULES.items() if path.match(pattern))
-    return None if path.parts[0] == "sandbox" else next(found, None)
+    is_inert = path.parts[0] == "sandbox" or path.match("*/settings.json")
+    return None if is_inert else next(found, None)
 
 
 def document_in(data: bytes) -> Document:
-    """An empty one if it is damaged, in which case Nagori would not obey it either."""
+    """An empty one if it is damaged."""
     try:
         document = json.loads(data)
     except (ValueError, RecursionError):
@@ -107,16 +108,13 @@ def document_in(data: bytes) -> Document:
 
 
 def restrained(rule: Rule, restored: bytes, current: bytes) -> tuple[bytes, list[str]]:
-    document = document_in(restored)
-    if restored and not document:
-        return restored, []
+    """If there is no telling what the restored file allows, the current one stays."""
     try:
+        document = json.loads(restored or b"{}")
         withheld = list(rule(document, document_in(current)))
-    except (AttributeError, TypeError):
-        # One of the two has a shape that Nagori refuses to load. If it is the current one, the
-        # restored one still may not grant anything.
-        return restrained(rule, restored, b"") if current else (restored, [])
-    return readable_json(document) if withheld else restored, withheld
+        return readable_json(document) if withheld else restored, withheld
+    except (ValueError, RecursionError, AttributeError, TypeError):
+        return current or b"{}", [_("Whatever a damaged file of settings or rules allows")]
 
 
 def sources_in(settings: Document) -> list[Document]:

@@ -67,7 +67,7 @@ def upgrade(home: Home, report: Report) -> None:
 
 
 def _require_room(home: Home, size: int) -> None:
-    with writing(home.root):
+    with writing(home.root / swap.FOLDER):
         free = shutil.disk_usage(home.root).free
     if size > free:
         message = _("This needs {size} MB of free space in {folder}. Nothing was changed.")

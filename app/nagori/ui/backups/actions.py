@@ -37,7 +37,10 @@ async def open_history(navigator: Navigator, chat: Chat) -> None:
     await answer_of(HistoryDialog(navigator, Scope(chat.character, *chat.info.scope.circle)))
 
 
+HISTORY = Action(
+    "memory-history", N_("Memory history…"), on_chat(open_history), "", "history", "app"
+)
 BACKUPS: tuple[Action, ...] = (
     Action("backups", N_("Backups…"), open_backups, "", "archive", "app"),
-    Action("memory-history", N_("Memory history…"), on_chat(open_history), "", "history", "app"),
+    HISTORY,
 )

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 from nagori.companion.backups import AUTOMATIC
@@ -30,6 +29,9 @@ from nagori.widgets.dialogs import ask_choice, ask_files, ask_folder, ask_save_p
 from nagori.widgets.forms import switch_row
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, column, frame, row
+from nagori.widgets.pills import Pills
+
+_ZIPS = "zips"
 
 
 class BackupsDialog(WorkingDialog):
@@ -38,6 +40,9 @@ class BackupsDialog(WorkingDialog):
         self._backups, self._home = navigator.companion.backups, navigator.companion.home
         self._visited: list[Known] = []
         """Those in a folder that the user opened. They are another home's, so never deleted."""
+        self._own: set[Path] = set()
+        self._groups: dict[str, list[Known]] = {}
+        self._shown, self._places = "", Pills()
         self.listed, self._second = Listed(_("Backups")), ShortLabel(kind="caption")
         preferences = navigator.companion.preferences
         store = partial(preferences.set, AUTOMATIC)
@@ -48,7 +53,8 @@ class BackupsDialog(WorkingDialog):
         words = column(label(_("Second folder")), self._second, gap=0)
         choose = self._button(_("Choose…"), self._choose_second)
         second = row(words, self._stop_second, choose, grow=words)
-        sheet = frame(column(self.listed), "card")
+        self._places.chosen.connect(self._turn_to)
+        sheet = frame(column(self._places, self.listed, grow=self.listed))
         self.resting.append(sheet)
         restore: Button = Button(_("Restore from…"), lambda: open_menu(restore, self._sources()))
         self.resting.append(restore)
@@ -58,8 +64,9 @@ class BackupsDialog(WorkingDialog):
             self._button(_("Save as a zip…"), self._save_zip),
             restore,
             STRETCH,
-            Button(_("Close"), self.reject, "primary"),
+            close := Button(_("Close"), self.reject, "primary"),
         )
+        close.setFocus()
         self.resize(720, 640)
 
     def _button(self, title: str, work: Work, kind: str = "") -> Button:
@@ -85,28 +92,49 @@ class BackupsDialog(WorkingDialog):
         none = _("None. A copy on another drive also outlives this one.")
         self._second.setText(second or none)
         self._stop_second.setVisible(bool(second))
-        own = {it.place for it in known}
-        shown = [it for it in self._visited if it.place not in own] + known
-        groups = [list(it) for _place, it in groupby(shown, lambda it: it.point and it.place)]
-        notes = await asyncio.to_thread(lambda: [_note_on(group[0]) for group in groups])
-        cards = {
-            f"{at}/{number}/{card}": card
-            for at, (group, note) in enumerate(zip(groups, notes, strict=True))
-            for number, card in enumerate(self._cards(group, note, is_own=group[0].place in own))
+        self._own = {it.place for it in known}
+        self._groups = {}
+        for backup in known + [it for it in self._visited if it.place not in self._own]:
+            self._groups.setdefault(_group_of(backup), []).append(backup)
+        if self._shown not in self._groups:
+            self._shown = next(iter(self._groups), "")
+        names = {
+            str(Depot.of(self._home).folder): _("On this computer"),
+            second: _("Second folder"),
         }
+        names[_ZIPS] = _("Zips that you saved")
+        self._places.offer({it: names.get(it) or Path(it).name for it in self._groups}, self._shown)
+        self._places.setVisible(len(self._groups) > 1)
+        await self._show_group(names.get(self._shown) or _("Another folder"))
+
+    def _turn_to(self, group: str) -> None:
+        self._shown = group
+        self.listed.cards.to_start()
+        self.navigator.run(self.refresh(), self)
+
+    async def _show_group(self, title: str) -> None:
+        cards = {}
+        if group := self._groups.get(shown := self._shown):
+            note = await asyncio.to_thread(_note_on, group[0])
+            if shown != self._shown:
+                return
+            # Cards that look alike share a widget, whose links would still name the old group.
+            cards = {
+                f"{hash(tuple(group))} {at}": it
+                for at, it in enumerate(self._cards(group, title, note))
+            }
         empty = _("The first is made a minute or so after Nagori starts.")
         self.listed.show_cards(cards, lambda card: card, ("archive", _("No backups yet"), empty))
 
-    def _cards(self, group: Sequence[Known], note: str, *, is_own: bool) -> Iterator[Card]:
-        first, tools = group[0], []
+    def _cards(self, group: Sequence[Known], title: str, note: str) -> Iterator[Card]:
+        first, tools, is_own = group[0], [], group[0].place in self._own
         if is_own and first.point and first.is_there:
             tools.append(self._item(_("Check"), partial(self._check, first.place)))
         if is_own:
             tools.append(self._item(_("Delete all…"), partial(self._delete, group)))
-        titles = {"automatic": _("On this computer"), "zip": _("Zips that you saved")}
         away = _("Cannot be reached") * bool(first.point and not first.is_there)
-        title = titles.get(first.kind) or str(first.place)
-        yield Card("", note, tuple(tools), title=title, look="heading", warning=away)
+        where = (str(first.place),) * bool(first.point)
+        yield Card("", note, tuple(tools), title=title, look="heading", details=where, warning=away)
         for at, backup in enumerate(group):
             choices = (
                 (_("Delete…"), [backup]),
@@ -119,7 +147,7 @@ class BackupsDialog(WorkingDialog):
                 when_of(backup.at),
                 _(REASONS[backup.point.reason]) if backup.point else str(backup.place),
                 restore,
-                tuple(menu * is_own),
+                (*restore, *menu) * is_own,
                 look="" if backup.is_there else "muted",
                 tag=_("Not found") * (not (backup.is_there or backup.point)),
             )
@@ -134,6 +162,7 @@ class BackupsDialog(WorkingDialog):
         if not (path := await ask_save_path(self, _("Save as a zip…"), name)):
             return None
         await self._backups.save_zip(path, report)
+        self._shown = _ZIPS
         return _("Saved {file}.").format(file=path)
 
     async def _choose_second(self, report: Report) -> str | None:
@@ -175,7 +204,7 @@ class BackupsDialog(WorkingDialog):
         choice = await ask_choice(
             self, title.format(count=count), question, [(_("Delete"), "danger")]
         )
-        needs_key = first.point and first.is_there
+        needs_key = first.point and first.is_there and count < len(self._groups[_group_of(first)])
         if choice is not None and (not needs_key or await self._depot(first.place)):
             await self._backups.do(partial(keeping.delete, self._home, backups), report)
 
@@ -184,7 +213,9 @@ class BackupsDialog(WorkingDialog):
             return None
         found = await asyncio.to_thread(lambda: list(map(_in_folder, keeping.depots_in(folder))))
         self._visited = [backup for backups in found for backup in backups]
-        self.listed.cards.to_start()
+        if not self._visited:
+            raise NagoriError(_("There are no Nagori backups in {folder}.").format(folder=folder))
+        self._shown = _group_of(max(self._visited, key=lambda it: it.at))
         return _("Choose the backup to restore.")
 
     async def _restore_zip(self, report: Report) -> None:
@@ -208,6 +239,10 @@ class BackupsDialog(WorkingDialog):
         if (granting := await ask_to_restore(self, preview)) is not None:
             self.accept()
             self.navigator.overhaul_wanted.emit(restoring(opening, granting=granting))
+
+
+def _group_of(backup: Known) -> str:
+    return str(backup.place) if backup.point else _ZIPS
 
 
 def _in_folder(folder: Path) -> list[Known]:

@@ -48,11 +48,11 @@ class HistoryDialog(WorkingDialog):
         pane = column(self._views, self.diff, self._tally, grow=self.diff)
         self._roll = Button(_("Roll back to this day…"), lambda: self.start(self._roll_back))
         self._roll.setEnabled(False)
-        self.resting.append(side)
         both = row(side, pane, gap=16, grow=pane)
         close = Button(_("Close"), self.reject, "primary")
         self.lay_out(column(both, self.status, grow=both), STRETCH, self._roll, close)
         self.resize(900, 600)
+        self.days.setFocus()
         self.start(self._load)
 
     async def _load(self, report: Report) -> None:

@@ -12,12 +12,13 @@ from nagori.domain.i18n import _
 from nagori.domain.memory import Change
 from nagori.memory.describing import author_of, details_of
 from nagori.memory.excerpt import excerpt
+from nagori.ui.backups.actions import HISTORY
 from nagori.ui.chat.composer import MessageBox
 from nagori.ui.dates import time_of
 from nagori.ui.memory.item_cards import doing, dotted
 from nagori.ui.memory.section import Emptiness, Listed, Section, top_line
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button, MenuItem
+from nagori.widgets.buttons import Button, MenuItem, tool_button
 from nagori.widgets.card_list import GUTTER
 from nagori.widgets.cards import Card
 from nagori.widgets.labels import ShortLabel, label
@@ -35,7 +36,10 @@ class Changes(Section):
         self.lay_out()
 
     def lay_out(self) -> None:
-        title = top_line(ShortLabel(_("Change history"), "title"))
+        by_day = tool_button(
+            "calendar", _("Memory history…"), partial(HISTORY.start, self.navigator)
+        )
+        title = top_line(ShortLabel(_("Change history"), "title"), by_day)
         self.setLayout(column(title, self.listed, grow=self.listed))
 
     def changes(self) -> Mapping[str, Change]:

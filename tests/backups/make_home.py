@@ -1,0 +1,105 @@
+"""Makes the fixture of today's format: `python -m tests.backups.make_home`.
+
+Run it once for each new format. The fixture of a released format is never made again.
+"""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from datetime import date
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from nagori.companion.desk import Draft, Unsaved
+from nagori.companion.options import PERSONA
+from nagori.domain import handoffs
+from nagori.domain.chat import Scope
+from nagori.domain.memory import Add
+from nagori.domain.people import Links, Persona
+from nagori.domain.progress import unreported
+from nagori.memory import places
+from nagori.store.backups import keeping
+from nagori.store.documents import Document
+from nagori.store.files import FORMAT
+from nagori.workspace.projects import CommandRules
+from tests.support.brains import Computer, fact
+from tests.support.minding import events, set_preset
+from tests.support.scripted import ScriptedModel
+
+HOMES = Path(__file__).with_name("homes")
+PASSPHRASE = "a passphrase for tests"
+
+
+async def talk(house, scratch):
+    it = house.companion
+    chat = await house.say("My sister Ana is allergic to sesame.", events("Ana's allergy"))
+    (note := scratch / "list.txt").write_text("miso, nori")
+    await house.chats.say(
+        chat, "周末去看萤火虫", [await it.attachments.add_text(chat.character, note)]
+    )
+    house.model.script += ["A swiped reply.", "蛍、楽しみ。"]
+    await house.replies.answer(chat).result()
+    await house.replies.regenerate(chat).result()
+    await house.chats.edit(chat, chat[2].id, "周六去看萤火虫")
+    await house.chats.rename(chat, "Fireflies")
+    await house.chats.branch(chat, chat[1].id, await it.universes.create(chat.character, "Dream"))
+    await it.delete_chat(await house.say("A deleted chat.", "Gone."), keep_memory=False)
+    it.desk.keep_draft(chat.id, Draft("Half a thought"))
+
+
+async def remember(house, scratch):
+    it, scope, day = house.companion, house.scope, date(2025, 3, 1)
+    await it.facts.add(scope, "Lives in Kyoto", "profile")
+    spots = (places.day_summary(day), places.month_summary(day), places.journal(day), places.NOTES)
+    await it.memories.change(scope, *(Add(fact(f"Kept in {at}", place=at)) for at in spots))
+    project = Scope(scope.character, project="garden")
+    await it.handoffs.change(project, items=(handoffs.Item("Water the moss", "next"),))
+    await it.handoffs.set_boundary(handoffs.Boundary(never="push to main"))
+    await it.brains.link(scope, scratch / "brain", "")
+    await it.brains.sync(scope)
+    await it.musing.spending.save()
+
+
+async def furnish(house):
+    it, character = house.companion, house.scope.character
+    await it.personas.save(Persona("sam", "Sam", "A gardener"))
+    it.preferences.set(PERSONA, "sam")
+    book = {"entries": {"0": {"uid": 0, "key": ["moss"], "content": "Moss likes shade."}}}
+    await it.books.save(Document(name="Garden", data=book))
+    await it.presets.stored.save(Document(name="Calm", data={"temperature": 0.5, "prompts": []}))
+    await it.scripts.save(Document(name="Tidy", data={"scripts": []}))
+    await it.macros.save({"season": "summer", "old": "gone"})
+    await it.macros.save({"season": "summer"})
+    await it.globals.change({}, {"mood": "calm"})
+    await it.characters.link(character, Links(note="Be brief."))
+    it.outfits.keep(character, replace(it.outfits.of(character), look="mascot"))
+    await set_preset(house, "P2", ("system", "Sum it up."), enabled=False)
+    await it.projects.keep_rules(CommandRules(deny=["curl"]))
+    await it.mcp.add('{"mcpServers": {"notes": {"command": "notes-server"}}}')
+    ((await it.projects.sandbox()).root / "plan.md").write_text("# Plan\n")
+    it.desk.keep_unsaved({"plan.md": Unsaved("# Plan B\n", "", "utf-8")})
+    it.desk.keep_layout()
+
+
+async def make(scratch):
+    with ScriptedModel() as model:
+        house = await Computer(scratch / "kept" / "home", model).set_up()
+        await furnish(house)
+        await talk(house, scratch)
+        await remember(house, scratch)
+        await house.restart()
+        keeping.set_second(house.home, scratch / "kept" / "second", PASSPHRASE)
+        assert not await house.companion.backups.back_up_now(unreported)
+        await house.companion.backups.save_zip(scratch / "kept" / "saved.zip", unreported)
+        await house.companion.close(5)
+        assert not house.faults, house.faults
+    shutil.rmtree(house.home.cache)
+    shutil.make_archive(str(HOMES / f"format-{FORMAT}"), "zip", scratch / "kept")
+
+
+if __name__ == "__main__":
+    os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(make(Path(folder)))

@@ -1,0 +1,99 @@
+"""What each released format stored must open, whole, for good."""
+
+import shutil
+
+import pytest
+
+from nagori.domain.chat import Scope, now
+from nagori.domain.progress import unreported
+from nagori.memory.versions import Past
+from nagori.store.backups.depot import Depot
+from nagori.store.backups.keeping import depot_at, depots_in
+from nagori.store.backups.register import known_backups
+from nagori.store.backups.restoring import restore
+from nagori.store.files import FORMAT
+from nagori.store.home import Home
+from nagori.store.migrations import make_ready
+from nagori.store.trash import parcels
+from tests.backups.make_home import HOMES, PASSPHRASE
+from tests.support.backups import restored
+from tests.support.homes import Household, texts
+from tests.support.minding import rows
+
+
+def as_it_is(kept):
+    home = Home(kept / "home")
+    make_ready(home)
+    assert {it.kind for it in known_backups(home)} == {"automatic", "second", "zip"}
+    assert depot_at(home, *depots_in(kept / "second")).seal.key
+    return home
+
+
+def from_its_zip(kept):
+    restored(home := Home(kept / "new"), kept / "saved.zip")
+    return home
+
+
+def from_its_second_folder(kept):
+    depot = Depot.unlock(*depots_in(kept / "second"), PASSPHRASE)
+    restore(home := Home(kept / "new"), depot.open(depot.points[0]), unreported)
+    return home
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("opened", [as_it_is, from_its_zip, from_its_second_folder])
+async def test_a_stored_home_opens_whole(tmp_path, version, opened):
+    shutil.unpack_archive(HOMES / f"format-{version}.zip", tmp_path)
+    house = Household(opened(tmp_path).root, None)
+    await house.open()
+    try:
+        await has_its_belongings(house.companion)
+        await has_its_past(house)
+    finally:
+        await house.companion.close()
+    assert house.faults == []
+
+
+async def has_its_belongings(it):
+    [mira] = it.characters.all
+    assert (mira.name, mira.links.note, it.outfits.of(mira.id).look) == (
+        "Mira",
+        "Be brief.",
+        "mascot",
+    )
+    assert (it.personas.current.description, it.sources.for_replies.name) == ("A gardener", "main")
+    documents = (it.books, it.presets.stored, it.scripts)
+    assert [each.name for kind in documents for each in kind.all] == ["Garden", "Calm", "Tidy"]
+    assert (it.macros.all, it.globals.all) == ({"season": "summer"}, {"mood": "calm"})
+    assert it.memory_presets["P2"].prompts[0].content == "Sum it up."
+    assert (await it.projects.rules()).deny == ["curl"]
+    assert [each.never for each in await it.projects.boundaries.all()] == ["push to main"]
+    await it.mcp.refresh()
+    assert list(it.mcp.all) == ["notes"]
+    assert it.desk.unsaved["plan.md"].text == "# Plan B\n"
+    assert (it.home.root / "sandbox" / "plan.md").read_text() == "# Plan\n"
+    assert it.musing.spending.book.waiting == []
+    assert {"chat", "scrap"} <= {each.kind for each in parcels(it.home)}
+
+
+async def has_its_past(house):
+    it = house.companion
+    scope = Scope(it.characters.all[0].id)
+    shelf = await it.library.shelf(scope.character)
+    [chat] = [await shelf.open(each.id) for each in shelf.listed("main")]
+    assert (chat.info.title, chat.damaged_lines, len(shelf.summaries)) == ("Fireflies", 0, 2)
+    assert texts(chat)[2:] == ["周六去看萤火虫", "蛍、楽しみ。"]
+    assert len(chat.alternatives(3)) == 2
+    assert it.attachments.content(scope.character, *chat[2].attachments) == "miso, nori"
+    assert it.desk.draft(chat.id).text == "Half a thought"
+    assert "Dream" in (await it.universes.names(scope.character)).values()
+    assert await rows(house, chat, 4, 1) == ["Ana's allergy"]
+    memory = await it.memories.of(scope)
+    assert ([each.text for each in memory.facts], len(memory.live)) == (["Lives in Kyoto"], 6)
+    [found] = await it.memories.search(["sesame"], scope, now(), limit=1)
+    assert "allergic" in found.line.text
+    assert (await it.brains.link_of(scope)).last.fault == ""
+    handoff = await it.handoffs.current(Scope(scope.character, project="garden"))
+    assert [each.text for each in handoff.items] == ["Water the moss"]
+    oldest = (await it.backups.history.days(scope))[-1]
+    assert await it.backups.history._past(scope, oldest) == Past.of(memory)
