@@ -20,7 +20,7 @@ from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import answer_of
 from nagori.widgets.labels import ShortLabel, icon_label, label, tip
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row, ruled, scrolling
-from nagori.widgets.theme import theme
+from nagori.widgets.theme import px, theme
 
 
 def _line(finding: Finding) -> QLayout:
@@ -35,7 +35,7 @@ def _line(finding: Finding) -> QLayout:
 
 def _area(area: Area, findings: list[Finding]) -> QWidget:
     title = label(_(AREAS[area]), "strong", wrap=True)
-    title.setFixedWidth(130)
+    title.setFixedWidth(px(130))
     lines: list[Item] = [_line(it) for it in findings if it.area == area]
     told = column(*(lines or [label(_("Checking…"), "muted")]), gap=8)
     return frame(row(column(title, STRETCH), told, gap=12, margins=(14, 10), grow=told))

@@ -25,7 +25,7 @@ class Tabbed(Dialog):
         head = row(*self._tabs.values(), STRETCH, gap=4)
         body = column(head, self._stack, gap=14, grow=self._stack)
         self.lay_out(body, *tools, STRETCH, Button(_("Close"), self.accept, "primary"))
-        self.resize(860, min(720, self.screen().availableSize().height() - 60))
+        self.fit(860, 720)
         # A ring around the first tab would look as if it were the chosen one.
         self.setFocus()
 

@@ -18,7 +18,7 @@ from nagori.widgets.buttons import Button
 from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, column, row, scrolling
-from nagori.widgets.theme import code_font, theme
+from nagori.widgets.theme import code_font, px, theme
 
 _ALL, _PROBLEMS = "all", "problems"
 
@@ -61,7 +61,7 @@ class LogPage(QWidget):
         shown = column(head, self.text, self._count, grow=self.text)
         switches = [control_for(navigator, it.switch) for it in MODULES]
         side = scrolling(column(label(_("Log modules"), "caption"), *switches, STRETCH, gap=8))
-        side.setFixedWidth(200)
+        side.setFixedWidth(px(200))
         self.setLayout(row(side, shown, gap=20, grow=shown))
         timer = QTimer(self, interval=300)
         timer.timeout.connect(self._follow)

@@ -141,7 +141,7 @@ class _Editor(Dialog):
             "primary",
         )
         self.lay_out(body, STRETCH, self.cancel_button(), save)
-        self.resize(600, 500)
+        self.fit(600, 500)
 
     def _typed(self) -> Boundary:
         return replace(
