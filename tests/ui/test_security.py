@@ -131,12 +131,17 @@ async def test_a_hotkey_is_given_back_to_the_system(app, monkeypatch):
 async def test_an_open_microphone_is_closed(app, sound):
     await asyncio.to_thread(whisper)
     app.companion.preferences.set(SPEECH_MODEL, "tiny")
+
+    def recorders():
+        return len(sound.control("list", "short", "source-outputs").splitlines())
+
+    usual = recorders()
     await app.navigator.hands_free.toggle()
     await show(app, "security")
-    await until(lambda: sound.control("list", "short", "source-outputs"))
+    await until(lambda: recorders() == usual + 1)
     await app.click("Stop: Microphone")
     await app.sees("Nothing is listening")
-    await until(lambda: not sound.control("list", "short", "source-outputs"))
+    await until(lambda: recorders() == usual)
     assert not app.navigator.speech.is_hands_free
 
 

@@ -21,7 +21,7 @@ async def second_folder(companion: Companion) -> list[Grant]:
         detail = _("Gets a copy of each backup")
         grants.append(Grant(str(Path(register.second).parent), detail, stop, N_("Stop"), warning))
     for folder in map(Path, register.depots):
-        if await asyncio.to_thread(read_key, home, account := f"backups/{folder.name}"):
+        if await asyncio.to_thread(read_key, home, account := keeping.key_account(folder)):
             forget = partial(asyncio.to_thread, write_key, home, account, "")
             warning = _("Those backups then need their passphrase, and none is added without it.")
             detail = _("The key of encrypted backups")
