@@ -140,10 +140,11 @@ def test_its_built_in_model_answers(nagori):
 
 def test_it_recalls_by_meaning(nagori):
     nagori.add_source()
-    said = ["The train was late again today.", "I practise the cello every evening."]
-    nagori.run("chat", typed="\n".join(said))
-    assert said[1] not in nagori.recall("orchestra", "--no-vectors")
-    assert nagori.recall("orchestra", "--vectors")[0] == said[1]
+    wanted = "Turbulence scares me, so I never board planes."
+    others = ("train was late", "soup was salty", "rent went up", "printer jammed", "bread burned")
+    nagori.run("chat", typed="\n".join([wanted, *(f"The {it} again." for it in others)]))
+    assert wanted not in nagori.recall("aviation phobia", "--no-vectors")
+    assert nagori.recall("aviation phobia", "--vectors")[0] == wanted
 
 
 def test_it_runs_a_cards_javascript(nagori, model):
@@ -191,7 +192,8 @@ def test_its_doctor_finds_the_display_and_knows_the_versions(nagori):
 
 
 @needs()
-def test_f1_opens_its_manual(nagori):
+def test_f1_opens_its_manual(nagori, build):
+    assert (build / "_internal" / "nagori" / "_data" / "docs" / "installing.md").exists()
     nagori.add_source()
     with nagori.window("frozen-help") as (x, _app):
         x.do("windowfocus", "--sync", x.window("Hotaru"), "sleep", 2, "key", "F1")
