@@ -6,7 +6,7 @@ import secrets
 import threading
 from argparse import Namespace
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Connection, Listener
@@ -24,8 +24,10 @@ from nagori.companion.security.options import GUESTS
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.logs import SERVERS
-from nagori.store.files import read_json, readable_json, replace_file
+from nagori.store.files import read_json, readable_json, replacing
 from nagori.store.home import Home
+
+KNOCK_SECONDS = 5
 
 
 class _Door(Struct):
@@ -33,10 +35,6 @@ class _Door(Struct):
 
     address: str
     secret: bytes
-
-
-def _door_path(home: Home) -> Path:
-    return home.root / ".owner"
 
 
 def _send(connection: Connection, *message: object) -> None:
@@ -48,11 +46,25 @@ def _receive(connection: Connection) -> Any:
     return json.loads(connection.recv_bytes())
 
 
+def _knock(door: _Door) -> Connection:
+    """An owner that is frozen never answers, and `Client` would wait for good."""
+    answer: Future[Connection] = Future()
+
+    def knock() -> None:
+        try:
+            answer.set_result(Client(door.address, authkey=door.secret))
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=knock, daemon=True).start()
+    return answer.result(KNOCK_SECONDS)
+
+
 def visit(home: Home, arguments: list[str], terminal: Terminal) -> int | None:
-    """Have the owner run a command. `None` means that it is just starting or leaving."""
+    """Have the owner run a command. `None` means that it takes no guests just now."""
     try:
-        door = read_json(_door_path(home), _Door)
-        connection = Client(door.address, authkey=door.secret)
+        door = read_json(home.door, _Door)
+        connection = _knock(door)
         _send(connection, arguments, str(Path.cwd()))
         _receive(connection)
     except (NagoriError, OSError, EOFError, AuthenticationError):
@@ -159,6 +171,16 @@ async def _serve(companion: Companion, guest: _Guest, show: Callable[[], None] |
         guest.tell("exit", 1)
 
 
+def _open_door(home: Home, secret: bytes) -> Listener:
+    with replacing(home.door) as file:
+        # A disk that is full says so here, where the socket would only lack a temporary folder.
+        file.write(b" ")
+        file.flush()
+        listener = Listener(authkey=secret, backlog=16)
+        file.write(readable_json(_Door(str(listener.address), secret)))
+    return listener
+
+
 @asynccontextmanager
 async def hosting(
     companion: Companion, show: Callable[[], None] | None = None
@@ -168,7 +190,15 @@ async def hosting(
     visits: set[asyncio.Task[None]] = set()
     leaving = threading.Event()
     secret = secrets.token_bytes(32)
-    listener = Listener(authkey=secret, backlog=16)
+    try:
+        listener = await asyncio.to_thread(_open_door, companion.home, secret)
+    except NagoriError as error:
+        # On a full disk one can still read, export, and empty the trash.
+        companion.events.fault(error)
+        listener = None
+    if listener is None:
+        yield
+        return
 
     def admit(connection: Connection) -> None:
         if leaving.is_set():
@@ -185,8 +215,6 @@ async def hosting(
             with suppress(OSError, EOFError, AuthenticationError, RuntimeError):
                 loop.call_soon_threadsafe(admit, listener.accept())
 
-    door = readable_json(_Door(str(listener.address), secret))
-    await asyncio.to_thread(replace_file, _door_path(companion.home), door)
     threading.Thread(target=listen, daemon=True).start()
     try:
         yield
@@ -194,5 +222,6 @@ async def hosting(
             await asyncio.wait(visits)
     finally:
         leaving.set()
-        _door_path(companion.home).unlink(missing_ok=True)
+        with suppress(OSError):
+            companion.home.door.unlink()
         listener.close()

@@ -9,6 +9,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from nagori.store.home import Home
 from nagori.store.migrations import is_newer, make_ready
 from nagori.store.ring import catch_everything
 
-OWNER_SECONDS = 30
+OWNER_SECONDS, QUIET_SECONDS = 30, 2
 BACKGROUND_SECONDS = 20
 INTERRUPTED = 130
 
@@ -56,8 +57,13 @@ def start(given: Sequence[str] | None) -> int:
 
 
 def _own_or_visit(home: Home, arguments: list[str], flags: Namespace, terminal: Terminal) -> int:
-    deadline = time.monotonic() + OWNER_SECONDS
-    while time.monotonic() < deadline:
+    began, is_told = time.monotonic(), False
+    while (waited := time.monotonic() - began) < OWNER_SECONDS:
+        if waited > QUIET_SECONDS and not is_told:
+            terminal.err(
+                _("Waiting for the Nagori that is using {folder}…").format(folder=home.root)
+            )
+            is_told = True
         if lock := home.claim():
             try:
                 return _own(home, flags, terminal)
@@ -66,7 +72,10 @@ def _own_or_visit(home: Home, arguments: list[str], flags: Namespace, terminal: 
         if (code := visit(home, arguments, terminal)) is not None:
             return code
         time.sleep(0.05)
-    message = _("Another Nagori is using {folder} and does not answer. Close it and try again.")
+    message = _(
+        "Another Nagori is using {folder} and does not answer. If it is restoring, upgrading or "
+        "erasing, let it finish. Otherwise close it. Then try again."
+    )
     raise NagoriError(message.format(folder=home.root))
 
 
@@ -101,8 +110,11 @@ async def _command(home: Home, flags: Namespace, terminal: Terminal) -> int:
 
 
 def _log_to(path: Path) -> None:
-    with writing(path):
+    file: logging.Handler = logging.NullHandler()
+    # A disk with no room for the log is no reason to keep the user from their data.
+    with suppress(NagoriError), writing(path):
         file = RotatingFileHandler(path, maxBytes=1 << 20, backupCount=2, encoding="utf-8")
+    logging.raiseExceptions = False
     logging.basicConfig(handlers=[file], format="%(asctime)s %(name)s: %(message)s", force=True)
     catch_everything()
 

@@ -125,7 +125,11 @@ class Chats:
         await self._staging.globals.change(stage.scene.globals, arrival.globals)
         await self._changed(chat)
         if not chat.info.title:
-            await self.rename(chat, title_from(message))
+            try:
+                await self.rename(chat, title_from(message))
+            except NagoriError as error:
+                # To raise would tell the caller that the message itself was not saved.
+                self._events.fault(error)
         return chat.find(message.id) or message
 
     async def interject(self, chat: Chat, remark: Message, may: Callable[[], bool]) -> bool:

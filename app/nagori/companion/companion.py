@@ -314,6 +314,12 @@ class Companion:
 
     async def close(self, patience: float = 0) -> None:
         """Stop replies, keeping what has arrived; other work gets `patience` seconds."""
+        try:
+            await self._wind_down(patience)
+        finally:
+            await self._scribe.close()
+
+    async def _wind_down(self, patience: float) -> None:
         for chat_id in list(self.replies.live):
             await self.replies.stop(chat_id)
         self.facts.finder.leave(in_a_hurry=not patience)
@@ -329,4 +335,3 @@ class Companion:
         await self.sources.close()
         await self.library.close()
         await self.audit.close()
-        await self.flush()

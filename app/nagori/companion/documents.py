@@ -11,7 +11,7 @@ from nagori.domain.chat import new_id
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.documents import Document, Kind, document_path, read_documents
-from nagori.store.files import read_json, readable_json, replace_file
+from nagori.store.files import move, read_json, readable_json, replace_file
 from nagori.store.home import Home
 from nagori.store.trash import keep_copy
 
@@ -73,8 +73,8 @@ class Documents:
         async with self._writing:
             document = await asyncio.to_thread(read_json, trashed, Document)
             if path.exists():
-                await asyncio.to_thread(self._home.throw_away, path)
-            await asyncio.to_thread(self._home.take_back, trashed)
+                await asyncio.to_thread(keep_copy, self._home, path)
+            await asyncio.to_thread(move, trashed, path)
             self._by_id[trashed.stem] = replace(document, id=trashed.stem)
         self._events.emit(DocumentsChanged(self.kind))
 

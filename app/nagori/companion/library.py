@@ -16,6 +16,7 @@ from nagori.domain.i18n import _, ngettext
 from nagori.memory.archive import Archive, ClosedError
 from nagori.memory.mind import Mind
 from nagori.store.chat import Chat
+from nagori.store.files import advice_on_damage
 from nagori.store.home import Home
 from nagori.store.shelf import Shelf
 
@@ -109,7 +110,8 @@ class Library:
                 "{count} lines of {file} could not be read. They are skipped, and left in place.",
                 count,
             )
-            self._events.fault(NagoriError(message.format(count=count, file=path)))
+            told = message.format(count=count, file=path)
+            self._events.fault(NagoriError(f"{told} {advice_on_damage()}"))
 
     async def put_away(self, character: str) -> None:
         """Save a character's caches and let go of their files."""

@@ -12,7 +12,7 @@ from nagori.companion.preferences import Preferences
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Persona
-from nagori.store.files import read_json, readable_json, replace_file
+from nagori.store.files import read_json, readable_json, remove_file, replace_file
 from nagori.store.home import Home
 
 
@@ -69,7 +69,7 @@ class Personas:
                 written.append(path)
         except NagoriError:
             for path in written:
-                path.unlink()
+                remove_file(path)
             raise
 
     async def throw_away(self, persona: Persona) -> None:

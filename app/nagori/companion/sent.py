@@ -9,6 +9,7 @@ import msgspec
 
 from nagori.companion.reply import Reply
 from nagori.companion.sources import Connection
+from nagori.domain.errors import NagoriError
 from nagori.domain.model import Request
 from nagori.prompt.layout import Prompt
 from nagori.prompt.lore import title_of
@@ -59,9 +60,13 @@ async def recording(
     async def record_meanwhile() -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(ended.wait(), HEAD_START)
-        await asyncio.to_thread(record)
-        await ended.wait()
-        await asyncio.to_thread(record)
+        try:
+            await asyncio.to_thread(record)
+            await ended.wait()
+            await asyncio.to_thread(record)
+        except NagoriError as error:
+            # The record is not worth the reply.
+            reply.events.fault(error)
 
     ended = asyncio.Event()
     recorder = asyncio.create_task(record_meanwhile())

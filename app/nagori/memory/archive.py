@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import heapq
 import logging
 import time
 from collections import defaultdict
@@ -221,8 +222,12 @@ class Archive:
         transcripts = await self._transcripts(set(found), stamps)
 
         def read() -> list[tuple[str, Message]]:
-            said = [(id, it) for id, held in transcripts.items() for it in held.read(found[id])]
-            return sorted(said, key=lambda each: each[1].at)
+            talks = (
+                [(id, it) for it in held.read(sorted(found[id]))]
+                for id, held in transcripts.items()
+            )
+            # Merged rather than sorted: a chat keeps its order even if the clock was set back.
+            return list(heapq.merge(*talks, key=lambda each: each[1].at))
 
         return await self._run(read)
 

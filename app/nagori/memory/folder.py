@@ -22,7 +22,7 @@ from nagori.memory.files.seals import Seal, is_untouched, sealed
 from nagori.memory.files.values import digest_of
 from nagori.memory.state import Memory
 from nagori.store.cache import read_cached, write_cached
-from nagori.store.files import reading, replace_file, writing
+from nagori.store.files import reading, remove_file, replace_file
 from nagori.store.home import Home
 
 EDITED = "edited"
@@ -152,13 +152,11 @@ class Folder:
             return True
         if _stamp_of(file) not in (stamp, ""):
             return False
-        with writing(file):
-            # It may hold something that memory has no place for.
-            if held == EDITED and file.exists():
-                self._home.throw_away(file)
-            if document is None:
-                file.unlink(missing_ok=True)
+        # It may hold something that memory has no place for.
+        if held == EDITED and _stamp_of(file):
+            self._home.throw_away(file)
         if document is None:
+            remove_file(file)
             del self._index.files[path]
             _prune(file.parent, self.root)
         else:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from nagori.domain.errors import NagoriError
-from nagori.store.files import replace_file
+from nagori.store.files import replacing
 
 T = TypeVar("T")
 
@@ -31,6 +31,8 @@ def read_cached(path: Path, shape: type[T]) -> T | None:
 def write_cached(path: Path, value: object) -> None:
     body = msgspec.json.encode(value)
     try:
-        replace_file(path, _checksum(body) + body)
+        # The checksum tells what a power cut has spoilt, so a turn need not wait for the disk.
+        with replacing(path, synced=False) as file:
+            file.write(_checksum(body) + body)
     except NagoriError as error:
         log.warning("%s", error)

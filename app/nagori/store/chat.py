@@ -22,7 +22,7 @@ from nagori.store.chat_log import (
     read_messages,
     replay_log,
 )
-from nagori.store.files import append_synced, json_line, stamp_of, writing
+from nagori.store.files import advice_on_damage, append_synced, json_line, remove_file, stamp_of
 from nagori.store.partial import PartialReply, read_partial
 from nagori.store.tree import LOST
 
@@ -48,7 +48,7 @@ class Chat:
     def _adopt(self, replay: Replay, stamp: str) -> None:
         if replay.info is None:
             message = _("The first line of {file} is damaged. The file was left as it is.")
-            raise NagoriError(message.format(file=self.path))
+            raise NagoriError(f"{message.format(file=self.path)} {advice_on_damage()}")
         self._replay, self._tree, self.info, self.stamp = replay, replay.tree, replay.info, stamp
         self._transcript: LogTranscript | None = None
 
@@ -190,8 +190,7 @@ class Chat:
         if (reply := read_partial(begun)) and self._lacks(reply):
             append_synced(self.path, self._replay.line_end + json_line(reply))
             self._adopt(*self._load())
-        with writing(begun):
-            begun.unlink()
+        remove_file(begun)
 
     def _lacks(self, reply: Message) -> bool:
         if saved := self.find(reply.id):

@@ -14,7 +14,7 @@ from msgspec import Struct
 from nagori.domain.chat import ChatInfo, Message, Swipes, digests_of, mark_of
 from nagori.domain.cleaning import Upkeep, UpkeepRecord
 from nagori.store.cache import read_cached, write_cached
-from nagori.store.files import Version, json_line, reading, refuse_newer, replace_file
+from nagori.store.files import Version, json_line, patiently, reading, refuse_newer, replace_file
 from nagori.store.spending import Spending
 from nagori.store.tree import PackedTree, Tree
 
@@ -111,7 +111,7 @@ class _Checkpoint(Struct):
 
 def replay_log(path: Path, checkpoint: Path) -> Replay:
     """Replay a log, skipping the part that a checkpoint covers if those bytes are unchanged."""
-    with reading(path), path.open("rb") as file:
+    with reading(path), patiently(lambda: path.open("rb")) as file:
         replay = _resume(file, read_cached(checkpoint, _Checkpoint))
         file.seek(replay.size)
         rest = file.read()

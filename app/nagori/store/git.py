@@ -20,7 +20,7 @@ from dulwich.repo import Repo
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.store.files import writing
+from nagori.store.files import remove_file, writing
 
 BRANCH = b"main"
 AUTHOR = b"Nagori <nagori@localhost>"
@@ -45,6 +45,8 @@ def repository(root: Path) -> Iterator["Repository"]:
     """The folder's own repository, which is made if there is none."""
     try:
         with writing(root / ".git"):
+            if _is_unfinished(root / ".git"):
+                remove_file(root / ".git")
             is_new = not (root / ".git").exists()
             with Repo.init(root, default_branch=BRANCH) if is_new else Repo(root) as repo:
                 yield Repository(root, repo)
@@ -54,6 +56,13 @@ def repository(root: Path) -> Iterator["Repository"]:
     except (NotGitRepository, ChecksumMismatch, FileFormatException) as error:
         message = _("The git history in {folder} is damaged. Sync into an empty folder.")
         raise NagoriError(message.format(folder=root)) from error
+
+
+def _is_unfinished(control: Path) -> bool:
+    """Making it was cut short. It has only empty folders, so no history goes with it."""
+    if not control.is_dir() or (control / "HEAD").exists():
+        return False
+    return not any(it.is_file() and it.suffix != ".lock" for it in control.rglob("*"))
 
 
 @dataclass

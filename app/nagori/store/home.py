@@ -1,6 +1,7 @@
 """The data folder: where each thing lives, and the lock that gives it one owner."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from filelock import FileLock, Timeout
 from nagori.domain.chat import new_id, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.store.files import writing
+from nagori.store.files import DRAFT_PREFIX, DRAFT_SUFFIX, move, remove_file, writing
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Home:
     def characters(self) -> Path:
         return self.root / "characters"
 
+    @property
+    def door(self) -> Path:
+        """Says how to reach the owner. One that dies leaves it behind."""
+        return self.root / ".owner"
+
     def chats(self, character: str) -> Path:
         return self.characters / character / "chats"
 
@@ -58,7 +64,16 @@ class Home:
                 lock.acquire(blocking=False)
             except Timeout:
                 return None
+        if self.door.exists():
+            with suppress(NagoriError):
+                self.sweep()
+                remove_file(self.door)
         return lock
+
+    def sweep(self) -> None:
+        """Delete the half-written files that a crash left. Nothing may be writing meanwhile."""
+        for draft in list(self.root.rglob(f"{DRAFT_PREFIX}*{DRAFT_SUFFIX}")):
+            remove_file(draft)
 
     def new_parcel(self) -> Path:
         """A folder in the trash for one deleted thing. It is not made yet."""
@@ -67,13 +82,12 @@ class Home:
     def throw_away(self, path: Path) -> Path:
         """Move a file or folder to the trash, under the path that it had, and say where it is."""
         trashed = self.new_parcel() / path.relative_to(self.root)
-        with writing(trashed):
-            return path.rename(trashed)
+        move(path, trashed)
+        return trashed
 
     def take_back(self, trashed: Path) -> None:
         path = self.root.joinpath(*trashed.relative_to(self.trash).parts[1:])
         if path.exists():
             message = _("{file} has been made again, so the deleted one stays in the trash.")
             raise NagoriError(message.format(file=path))
-        with writing(path):
-            trashed.rename(path)
+        move(trashed, path)

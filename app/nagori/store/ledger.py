@@ -14,8 +14,10 @@ from nagori.store.files import (
     Version,
     append_synced,
     json_line,
+    patiently,
     reading,
     refuse_newer,
+    replace_file,
     stamp_of,
 )
 
@@ -49,7 +51,7 @@ class Ledger:
 
     def _read(self, path: Path) -> None:
         with reading(path):
-            *lines, last = path.read_bytes().removeprefix(codecs.BOM_UTF8).split(b"\n")
+            *lines, last = patiently(path.read_bytes).removeprefix(codecs.BOM_UTF8).split(b"\n")
         for number, line in enumerate(lines, 1):
             if not (self._take(path, line) or line.rstrip().endswith(TORN.strip())):
                 self.damaged.append((path, number))
@@ -67,11 +69,13 @@ class Ledger:
 
     def append(self, changes: Sequence[Change]) -> None:
         path, opening = max(self._stamps, default=None), self._line_end
+        lines = b"".join(map(json_line, changes))
         if path is None or path.stat().st_size > PART_BYTES:
             if path and opening:
                 append_synced(path, opening)
             path = self.folder / f"{int(path.stem) + 1 if path else 1:06}.jsonl"
-            opening = json_line({"format": FORMAT})
-        append_synced(path, opening + b"".join(map(json_line, changes)))
+            replace_file(path, json_line({"format": FORMAT}) + lines)
+        else:
+            append_synced(path, opening + lines)
         self._stamps, self._line_end = self._stamped(), b""
         self.changes += changes

@@ -7,8 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from nagori.domain.chat import Message
+from nagori.domain.errors import NagoriError
 from nagori.domain.tools import ToolUse
-from nagori.store.files import json_line, reading, writing
+from nagori.store.files import json_line, patiently, reading, write_all, writing
 
 
 class _Growth(Struct, omit_defaults=True):
@@ -26,16 +27,22 @@ class PartialReply:
         with writing(path):
             # Unbuffered, so that every piece outlives the process. It is not synced: that
             # would stall the stream, and only a power cut needs it.
-            self._file = path.open("wb", buffering=0)
-            self._file.write(json_line(outline))
+            self._file = patiently(lambda: path.open("wb", buffering=0))
+        try:
+            self._add(outline)
+        except NagoriError:
+            self.discard()
+            raise
+
+    def _add(self, line: Message | _Growth) -> None:
+        with writing(self._path):
+            write_all(self._file, json_line(line))
 
     def grow(self, *, text: str = "", reasoning: str = "") -> None:
-        with writing(self._path):
-            self._file.write(json_line(_Growth(text, reasoning)))
+        self._add(_Growth(text, reasoning))
 
     def note(self, index: int, use: ToolUse) -> None:
-        with writing(self._path):
-            self._file.write(json_line(_Growth(uses={index: use})))
+        self._add(_Growth(uses={index: use}))
 
     def close(self) -> None:
         self._file.close()

@@ -14,7 +14,7 @@ from nagori.domain.errors import NagoriError
 from nagori.store.cache import read_cached, write_cached
 from nagori.store.chat import Chat
 from nagori.store.chat_log import write_log
-from nagori.store.files import stamp_of
+from nagori.store.files import remove_file, stamp_of
 from nagori.store.home import Home
 
 HEARD_WITHIN = 50
@@ -59,7 +59,7 @@ class Shelf:
     def __init__(self, home: Home, character: str) -> None:
         self.summaries: dict[str, ChatSummary] = {}
         self.faults: list[NagoriError] = []
-        """One for each log that could not be read."""
+        """One for each log that could not be read, or take the reply that a crash left."""
         self._home = home
         self._folder = home.chats(character)
         self._cache = home.cache / "chats" / character
@@ -82,7 +82,11 @@ class Shelf:
         if known and known.stamp == stamp_of(path) and not path.with_suffix(".partial").exists():
             return known
         chat = self._read(path.stem)
-        chat.recover_reply()
+        try:
+            chat.recover_reply()
+        except NagoriError as error:
+            # A disk that takes no more must not hide the chat. The next start tries again.
+            self.faults.append(error)
         return ChatSummary.of(chat)
 
     def save_list(self) -> None:
@@ -135,7 +139,7 @@ class Shelf:
     async def discard(self, chat_id: str) -> None:
         """Remove a log that holds nothing of its own, such as an unfinished copy."""
         self.summaries.pop(chat_id, None)
-        await asyncio.to_thread(self._path(chat_id).unlink, missing_ok=True)
+        await asyncio.to_thread(remove_file, self._path(chat_id))
 
     async def take_back(self, trashed: Path) -> Chat:
         await asyncio.to_thread(self._home.take_back, trashed)

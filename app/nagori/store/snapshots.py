@@ -18,6 +18,7 @@ from nagori.domain.pieces import Segment
 from nagori.store.cache import read_cached, write_cached
 from nagori.store.files import (
     json_line,
+    patiently,
     read_json,
     readable_json,
     reading,
@@ -122,7 +123,7 @@ class Snapshots:
         record = _Record(
             *facts, snapshot.records, parts, fired, new_id(), last.id, snapshot.handling
         )
-        with writing(path), path.open("ab") as file:
+        with writing(path), patiently(lambda: path.open("ab")) as file:
             # Starting on a fresh line means that a torn record costs only itself.
             file.write(b"\n" + json_line(record).rstrip())
         latest = _Last(record.id, stamp_of(path), last.chain + 1, part_digests, fired_digests)

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 from nagori.domain.chat import new_id
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.store.files import reading, writing
+from nagori.store.files import patiently, reading, sync_folder, writing
 from nagori.workspace.diffs import differences, lines_of
 
 LARGEST_FILE = 8_000_000
@@ -118,6 +119,9 @@ def write_bytes(path: Path, data: bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+            patiently(lambda: draft.replace(path))
+        except BaseException:
+            with suppress(OSError):
+                draft.unlink()
+            raise
+    sync_folder(path.parent)

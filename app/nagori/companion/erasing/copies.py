@@ -1,7 +1,7 @@
 """The other places in the home that repeat a message or a memory."""
 
-import shutil
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -14,17 +14,17 @@ from nagori.companion.erasing.wish import Wish
 from nagori.companion.handoffs.book import Pages
 from nagori.domain.errors import NagoriError
 from nagori.memory.files.seals import is_untouched
-from nagori.store.files import json_line, read_json, readable_json, replace_file, writing
+from nagori.store.files import (
+    json_line,
+    patiently,
+    read_json,
+    readable_json,
+    remove_file,
+    replace_file,
+    writing,
+)
 from nagori.store.home import Home
 from nagori.workspace.projects import Projects
-
-
-def remove(path: Path) -> None:
-    with writing(path):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
 
 
 def erase_copies(home: Home, haul: Haul, wish: Wish) -> None:
@@ -42,7 +42,7 @@ def erase_copies(home: Home, haul: Haul, wish: Wish) -> None:
             items = tuple(it for it in agreed.items if it.id not in haul.touched)
             replace_file(path, json_line(replace(agreed, items=items)))
     for path in filter(Path.exists, doomed):
-        remove(path)
+        remove_file(path)
     _erase_drafts(home.root / "drafts.json", logs, wish)
 
 
@@ -89,4 +89,4 @@ def empty_logs(home: Home) -> None:
     """In place, since Windows cannot delete the one that is open."""
     for path in filter(Path.is_file, home.root.glob("logs/**/*")):
         with writing(path):
-            path.write_bytes(b"")
+            patiently(partial(path.write_bytes, b""))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from nagori.companion.erasing.copies import empty_logs, erase_copies, remove
+from nagori.companion.erasing.copies import empty_logs, erase_copies
 from nagori.companion.erasing.logs import rewrite_chat, rewrite_ledger
 from nagori.companion.erasing.plan import Plan, plan_for
 from nagori.companion.erasing.remains import brains_of, files_holding
@@ -13,6 +13,7 @@ from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
 from nagori.store.annals import erase_from_history
 from nagori.store.backups.register import Known, known_backups
+from nagori.store.files import remove_file
 from nagori.store.home import Home
 from nagori.store.overhaul import Overhaul
 
@@ -45,6 +46,7 @@ def erase(wish: Wish, home: Home, report: Report) -> str:
 
 def _carry_out(plan: Plan, home: Home) -> None:
     """What names a thing goes after its copies, so asking again finishes an interrupted run."""
+    home.sweep()
     empty_logs(home)
     for haul in plan.hauls:
         erase_copies(home, haul, plan.wish)
@@ -55,9 +57,9 @@ def _carry_out(plan: Plan, home: Home) -> None:
         for log in (log for log in haul.chats() if log not in haul.logs):
             rewrite_chat(log, haul, plan.wish)
         for log in haul.logs:
-            remove(log)
+            remove_file(log)
     for parcel in plan.parcels:
-        remove(parcel.folder)
+        remove_file(parcel.folder)
 
 
 def _by_place(backups: Iterable[Known]) -> list[str]:

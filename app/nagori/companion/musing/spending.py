@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 from msgspec import Struct
@@ -62,7 +62,13 @@ class Spending:
 
     @property
     def today(self) -> dict[str, int]:
-        return self.book.spent if self.book.day == now().date() else {}
+        return self.book.spent if self.book.day == self._day else {}
+
+    @property
+    def _day(self) -> date:
+        """A clock that is set back over midnight, or a flight west, brings no new allowance."""
+        today = now().date()
+        return self.book.day if self.book.day == today + timedelta(1) else today
 
     @property
     def cap(self) -> int:
@@ -82,7 +88,7 @@ class Spending:
     async def _add(self, kind: str, tokens: int) -> None:
         spent = self.today
         self.book.spent = spent | {kind: max(0, spent.get(kind, 0) + tokens)}
-        self.book.day = now().date()
+        self.book.day = self._day
         self._events.emit(IdleChanged())
         await self.save()
 

@@ -4,12 +4,13 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
 from nagori.formats.faults import MEGABYTE, FileFault, check_count, check_size
-from nagori.store.files import reading, writing
+from nagori.store.files import patiently, reading, writing
 
 Files = Mapping[str, bytes]
 """By path from the top of the folder, with forward slashes."""
@@ -123,9 +124,9 @@ def write_folder(root: Path, before: Files, after: Files, report: Report = unrep
             if path in after:
                 # Not synced one by one, which would take minutes for years of memories.
                 (draft := root / ".nagori.tmp").write_bytes(after[path])
-                draft.replace(target)
+                patiently(partial(draft.replace, target))
             else:
-                target.unlink(missing_ok=True)
+                patiently(partial(target.unlink, missing_ok=True))
                 if path.startswith(CONFLICTS):
                     _prune(target.parent, root)
 

@@ -72,14 +72,19 @@ class Period:
             # One that came with an import, or from the user, stands unless a model is asked.
             return not (summary.basis or summary.quotes or has_model)
         marks = {quote.mark for quote in summary.quotes}
-        is_behind = bool(self.said) and Origin.of(*self.said[-1]).mark not in marks
+        is_behind = any(Origin.of(*said).mark not in marks for said in self._last_said)
         return not (has_model and (is_behind or _is_plain(summary)))
+
+    @property
+    def _last_said(self) -> list[Said]:
+        """Of each chat, since times cannot tell which came last once a clock was set back."""
+        return list({chat: (chat, message) for chat, message in self.said}.values())
 
     def summed_up(
         self, title: str, text: str, shown: Sequence[Said], extra: dict[str, Any]
     ) -> list[Step]:
-        """The last message is always quoted, which tells later whether more has been said."""
-        quotes = tuple(dict.fromkeys(Origin.of(*said) for said in (*shown, *self.said[-1:])))
+        """A chat's last message is always quoted, which tells later whether more has been said."""
+        quotes = tuple(dict.fromkeys(Origin.of(*said) for said in (*shown, *self._last_said)))
         return [Add(replace(self._summary(title, text), quotes=quotes, extra=extra))]
 
     def from_notes(self) -> list[Step]:

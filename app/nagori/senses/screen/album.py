@@ -9,7 +9,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nagori.domain.chat import SCREEN_PREFIX, Attachment, Zoned
-from nagori.store.files import FORMAT, read_json, readable_json, refuse_newer, replace_file, writing
+from nagori.store.files import (
+    FORMAT,
+    read_json,
+    readable_json,
+    refuse_newer,
+    remove_file,
+    replace_file,
+)
 
 MOST_PICTURES = 200
 MOST_LINES = 1000
@@ -75,7 +82,6 @@ class Album:
         names = {path.name for it in kept for path in (self.picture(it), self.text(it))}
         for path in self.folder.glob(f"{SCREEN_PREFIX}*"):
             if path.name not in names:
-                with writing(path):
-                    path.unlink(missing_ok=True)
+                remove_file(path)
         lines = [it for it in shots if it.sent_to or it in kept][-MOST_LINES:]
         return [it if it in kept else replace(it, titles=()) for it in lines]
