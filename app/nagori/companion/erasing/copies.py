@@ -24,6 +24,7 @@ from nagori.store.files import (
     writing,
 )
 from nagori.store.home import Home
+from nagori.store.ring import RING
 from nagori.workspace.projects import Projects
 
 
@@ -87,6 +88,7 @@ def _erase_drafts(path: Path, logs: set[str], wish: Wish) -> None:
 
 def empty_logs(home: Home) -> None:
     """In place, since Windows cannot delete the one that is open."""
+    RING.clear()
     for path in filter(Path.is_file, home.root.glob("logs/**/*")):
         with writing(path):
             patiently(partial(path.write_bytes, b""))
