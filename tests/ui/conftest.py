@@ -18,6 +18,7 @@ from nagori.features.facts import GETTING_ACQUAINTED
 from nagori.memory.facts.options import AUTOMATIC
 from nagori.store.catalogues import speak
 from nagori.store.home import Home
+from nagori.widgets.theme import apply_theme, px, themes
 from tests.support import audio
 from tests.support.driver import Driver
 from tests.support.scripted import ScriptedModel
@@ -82,6 +83,8 @@ async def fresh(tmp_path, caplog, monkeypatch):
     yield driver
     await driver.close()
     speak("en")
+    if px(100) != 100:
+        apply_theme(QApplication.instance(), themes()["dark"], "en")
     errors = [it for it in caplog.get_records("call") if it.levelno >= logging.ERROR]
     assert not errors, "\n".join(map(logging.Formatter().format, errors))
 

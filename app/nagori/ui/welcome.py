@@ -13,6 +13,7 @@ from nagori.providers.builtin.catalogue import is_ready
 from nagori.providers.services import service_for_key, services
 from nagori.ui.dialogs.source_form import source_from
 from nagori.ui.dialogs.sources import edit_sources
+from nagori.ui.help.keeper import keeper_of
 from nagori.ui.model_picker import best_entry, gigabytes, use_built_in
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
@@ -51,7 +52,8 @@ class Welcome(QWidget):
             _("Another service…"), lambda: navigator.run(edit_sources(navigator)), "link"
         )
         later = Button(_("Look around first"), lambda: navigator.show_page("chat"), "link")
-        links = row(STRETCH, other, later, STRETCH, gap=24)
+        guide = Button(_("Help"), lambda: keeper_of(navigator).open_topic("guide"), "link")
+        links = row(STRETCH, other, later, guide, STRETCH, gap=24)
         page = frame(column(STRETCH, self._greeting(), self.name, ways, links, STRETCH, gap=16))
         self.name.setVisible(not navigator.companion.personas.current.id)
         self.setLayout(column(scrolling(centred(page, px(WIDTH), (24, 16)))))

@@ -99,8 +99,11 @@ class Combo(QComboBox):
     def pick(self, value: str) -> None:
         self.setCurrentIndex(self.findData(value))
 
+    def text_room(self) -> int:
+        return self.width() - ICON - 28
+
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(min(480, self.view().sizeHintForColumn(0) + 24))
+        self.view().setMinimumWidth(min(px(480), self.view().sizeHintForColumn(0) + 24))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -111,7 +114,7 @@ class Combo(QComboBox):
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
         text = self.placeholderText() if self.currentIndex() < 0 else option.currentText
-        room = self.width() - ICON - 28
+        room = self.text_room()
         option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
         place = QRect(self.width() - ICON - 8, (self.height() - ICON) // 2, ICON, ICON)
         painter = QStylePainter(self)

@@ -30,6 +30,7 @@ def _style() -> str:
         table {{ margin-top: 4px; margin-bottom: 14px; }}
         td.code {{ background-color: {tokens.raised}; padding: 10px; }}
         a {{ text-decoration: underline; }}
+        h1 a, h2 a, h3 a {{ color: {tokens.text}; text-decoration: none; }}
         p.hit {{ margin: 10px 0 0 0; font-weight: 600; }}
     """
 

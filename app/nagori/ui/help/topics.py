@@ -42,13 +42,14 @@ MEMORY_SECTIONS = {
 
 PARTS = {
     "backups": "backups",
-    "backups.history": "backups",
+    "backups.history": "backups#memory-history",
     "books": "world-books#the-editor",
     "brain": "brain",
     "chat.approval": "agent#approving",
     "context": "context#cleaning",
     "diagnostics": "diagnostics",
     "diagnostics.security": "security",
+    "diagnostics.viewer": "diagnostics#the-log",
     "dialogs.character": "window#editors",
     "dialogs.import_report": "importing",
     "dialogs.macros": "prompt#macros",
@@ -95,6 +96,7 @@ TITLES = {
     N_("New universe"): "universes",
     N_("Rebuild"): "universes#rebuild",
     N_("Rename the universe"): "universes",
+    N_("Second folder"): "backups#a-second-folder",
     N_("What was sent"): "prompt#the-record",
     N_("Written from"): "journal",
 }
