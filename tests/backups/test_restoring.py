@@ -50,11 +50,24 @@ def test_the_preview_names_what_is_lost_changed_and_added(pair):
     home, old = pair
     before = every_byte(home.root)
     assert effects(preview_of(home, zipped(old))) == {
-        "Lost": ["1 chat · Rain (Mira)", "3 messages", "1 persona", "1 file in the sandbox"],
-        "Changed": ["1 chat · Picnic (Mira)"],
-        "Added": ["1 character · Ren Lost", "1 file in the sandbox"],
+        "Will be lost": [
+            "1 chat · Rain (Mira)",
+            "3 messages",
+            "1 persona",
+            "1 file in the sandbox",
+        ],
+        "Will change": ["1 chat · Picnic (Mira)"],
+        "Will be added": ["1 character · Ren Lost", "1 file in the sandbox"],
     }
     assert every_byte(home.root) == before
+
+
+def test_a_file_that_goes_during_the_preview_does_not_stop_it(pair):
+    home, old = pair
+    with open_archive(zipped(old)) as backup:
+        card = home.root / "characters/mira/card.json"
+        preview = compare(home, backup, lambda _progress: card.unlink(missing_ok=True))
+    assert "characters/mira/card.json" in preview.put
 
 
 def test_a_restore_backs_up_what_it_replaces_and_keeps_the_keys(pair):

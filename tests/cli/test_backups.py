@@ -14,7 +14,7 @@ def test_a_backup_made_while_nagori_runs_is_previewed_and_restored(shell):
     shell.finish(talking)
     assert not (shell.home / "backups" / "points").exists()
     before = every_byte(shell.home)
-    assert "Lost\n  2 messages" in shell.run("restore", "控え.zip", "--preview")
+    assert "Will be lost\n  2 messages" in shell.run("restore", "控え.zip", "--preview")
     assert every_byte(shell.home) == before
     assert "Restored" in shell.run("restore", "控え.zip")
     assert shell.said(chat)[-2] == "Ana is allergic to sesame."

@@ -21,15 +21,17 @@ async def open_backups(app):
 
 async def test_a_backup_is_previewed_restored_and_deleted(app, model, tmp_path):
     await app.say("Before the backup")
+    await until(lambda: len(app.navigator.chat) == 3)
     await open_backups(app)
     await app.click("Save as a zip…")
     await app.choose_file(tmp_path / "mine.zip")
     await app.sees("Zips that you saved")
     await app.click("Close")
     await app.say("After the backup")
+    await until(lambda: len(app.navigator.chat) == 5)
     await open_backups(app)
     await app.click("Restore…")
-    await app.sees("Lost\n2 messages")
+    await app.sees("Will be lost\n2 messages")
     await app.click("Restore")
     assert "Restored the backup" in await app.overhauled()
     assert "Before the backup" in app.texts
@@ -44,6 +46,7 @@ async def test_a_backup_is_previewed_restored_and_deleted(app, model, tmp_path):
     assert not list(app.home.root.glob("backups/p*/*/*"))
 
 
+@pytest.mark.slow
 async def test_an_encrypted_second_folder_restores_on_another_computer(app, tmp_path):
     await app.say("Remember the fireflies")
     (drive := tmp_path / "drive").mkdir()

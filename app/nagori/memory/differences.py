@@ -63,7 +63,7 @@ def _marks(item: Item) -> tuple[str, ...]:
         _("Pinned") * item.pinned,
         _(CATEGORIES[item.category]) if item.category in CATEGORIES else item.category,
         f"{item.day} – {item.until}" if item.until else str(item.day),
-        f"{_('Weight')} {item.weight:g}",
+        _("Weight") + f" {item.weight:g}",
     )
 
 

@@ -140,7 +140,12 @@ async def _visit(
                 window.navigator.run(first(window))
             await window.closed.wait()
     finally:
-        await companion.close()
+        try:
+            await companion.close()
+        except NagoriError:
+            # The user was told when it first failed, and emptying the trash may be the cure.
+            if not window.overhaul:
+                raise
     if overhaul := window.overhaul:
         window.deleteLater()
     return overhaul

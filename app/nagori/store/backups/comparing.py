@@ -4,7 +4,7 @@ import codecs
 import hashlib
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report
 from nagori.store.backups.addresses import has_addresses, with_passwords_of
@@ -103,7 +104,7 @@ def compare(home: Home, backup: Backup, report: Report) -> Preview:
     for name, size in backup.sizes.items():
         theirs = digest(backup.read(name))
         may_match = name in own and (own[name].size == size or has_addresses(name))
-        if not (may_match and theirs == digest(pieces_of(home, name))):
+        if not (may_match and theirs == digest(_unless_gone(home, name))):
             preview.put.append(name)
         done += size
     preview.removed = [name for name in own if name not in backup.sizes]
@@ -113,6 +114,15 @@ def compare(home: Home, backup: Backup, report: Report) -> Preview:
         side = preview.changed if name in own else preview.added
         _note(preview, side if name in backup.sizes else preview.lost, name, home, backup, who)
     return preview
+
+
+def _unless_gone(home: Home, name: str) -> Iterator[bytes]:
+    """The window previews a home that is in use."""
+    try:
+        yield from pieces_of(home, name)
+    except NagoriError:
+        if (home.root / name).exists():
+            raise
 
 
 def _name_of(home: Home, backup: Backup, character: str) -> str:
@@ -138,7 +148,8 @@ def _note(
         case ["characters", folder, "chats", file] if file.endswith(".jsonl"):
             theirs, ours = _records_in(restored(name)), _records_in(current(home, name))
             titles = [it.title for it in (*ours, *theirs) if it.op == "chat" and it.title]
-            side.chats.append(f"{titles[-1] if titles else _('New chat')} ({who(folder)})")
+            title = titles[-1] if titles else _("New chat")
+            side.chats.append(f"{title} ({who(folder)})")
             _count(preview, "messages", *(_revisions(it) for it in (theirs, ours)))
         case ["characters", _folder, "memory", "ledger", _file]:
             theirs, ours = _records_in(restored(name)), _records_in(current(home, name))

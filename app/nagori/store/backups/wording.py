@@ -46,9 +46,9 @@ def _lines(side: Side) -> list[str]:
 def effects(preview: Preview) -> dict[str, list[str]]:
     """Lines under their headings, the gravest first."""
     sections = {
-        _("Lost"): _lines(preview.lost),
-        _("Changed"): _lines(preview.changed),
-        _("Added"): _lines(preview.added),
+        _("Will be lost"): _lines(preview.lost),
+        _("Will change"): _lines(preview.changed),
+        _("Will be added"): _lines(preview.added),
         _("Connections that are new here"): _plain(preview.contacts),
     }
     return {heading: lines for heading, lines in sections.items() if lines}

@@ -255,6 +255,6 @@ def _note_on(backup: Known) -> str:
         return ""
     try:
         size = f"{max(0.1, Depot(backup.place).size() / 1e6):,.1f} MB"
-        return f"{size} · {_('Encrypted')}" if is_encrypted(backup.place) else size
+        return " · ".join((size, _("Encrypted"))) if is_encrypted(backup.place) else size
     except NagoriError as error:
         return str(error)
