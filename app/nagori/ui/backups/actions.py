@@ -38,9 +38,9 @@ async def open_history(navigator: Navigator, chat: Chat) -> None:
 
 
 HISTORY = Action(
-    "memory-history", N_("Memory history…"), on_chat(open_history), "", "history", "app"
+    "memory-history", N_("Memory history…"), on_chat(open_history), "", "history", "data"
 )
 BACKUPS: tuple[Action, ...] = (
-    Action("backups", N_("Backups…"), open_backups, "", "archive", "app"),
+    Action("backups", N_("Backups…"), open_backups, "", "archive", "data"),
     HISTORY,
 )

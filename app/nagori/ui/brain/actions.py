@@ -22,6 +22,6 @@ async def _sync_brain(navigator: Navigator, chat: Chat) -> None:
 
 
 BRAIN: tuple[Action, ...] = (
-    Action("brain", N_("Brain folder…"), on_chat(open_brain), "", "globe", "app"),
+    Action("brain", N_("Brain folder…"), on_chat(open_brain), "", "globe", "data"),
     Action("sync-brain", N_("Sync the brain"), on_chat(_sync_brain), "", "regenerate"),
 )

@@ -25,11 +25,11 @@ async def open_diagnostics(navigator: Navigator, page: str = "checks", pack: boo
 
 
 DIAGNOSTICS: tuple[Action, ...] = (
-    Action("security", N_("Security centre…"), open_security, "", "key", "app"),
+    Action("security", N_("Security centre…"), open_security, "", "key", "care"),
     Action(
         "sent-log", N_("What was sent where"), partial(open_security, page="sent"), "", "arrow-up"
     ),
-    Action("diagnostics", N_("Diagnostics…"), open_diagnostics, "", "alert", "app"),
+    Action("diagnostics", N_("Diagnostics…"), open_diagnostics, "", "alert", "care"),
     Action("log", N_("Show the log"), partial(open_diagnostics, page="log"), "", "terminal"),
     Action("report", N_("Pack a report"), partial(open_diagnostics, pack=True), "", "export"),
 )

@@ -14,6 +14,6 @@ def _start_tour(navigator: Navigator) -> None:
 
 HELP = (
     Action("help", N_("Help for this page"), lambda it: keeper_of(it).open_here(), KEY, "help"),
-    Action("guide", N_("Help"), lambda it: keeper_of(it).open_topic("guide"), "", "help", "app"),
+    Action("guide", N_("Help"), lambda it: keeper_of(it).open_topic("guide"), "", "help", "care"),
     Action("tour", N_("Take the tour"), _start_tour, "", "spark"),
 )

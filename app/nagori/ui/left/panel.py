@@ -16,6 +16,8 @@ from nagori.widgets.buttons import Button, IconButton, key_name, open_menu
 from nagori.widgets.labels import ShortLabel, icon_label, label
 from nagori.widgets.layouts import STRETCH, column, frame, row, scrolling
 
+_MENUS = ("add", "app", "setup", "data", "care", "quit")
+
 
 class LeftPanel(QWidget):
     def __init__(self, navigator: Navigator) -> None:
@@ -38,9 +40,7 @@ class LeftPanel(QWidget):
             ),
             section(navigator, "personas", _("Persona"), self.personas, self._plus("new-persona")),
         )
-        top = row(
-            self._search_button(), self._menu_button("menu", _("Menu"), "add", "app"), 3, gap=4
-        )
+        top = row(self._search_button(), self._menu_button("menu", _("Menu"), *_MENUS), 3, gap=4)
         body = scrolling(column(*sections, STRETCH, gap=4))
         self.setLayout(column(top, body, gap=12, margins=(12, 12, 4, 0)))
 

@@ -18,6 +18,6 @@ def _erase_words(navigator: Navigator) -> Work:
 
 
 TRASH = (
-    Action("trash", N_("Trash…"), _show_trash, "", "trash", "app"),
+    Action("trash", N_("Trash…"), _show_trash, "", "trash", "data"),
     Action("erase-words", N_("Erase words for good…"), _erase_words, "", "forget"),
 )
