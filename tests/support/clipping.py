@@ -1,9 +1,10 @@
 """Finds text that does not fit its widget, by measuring it."""
 
+import re
 from functools import cache
 
 import polib
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton, QWidget
 
 from nagori.domain.i18n import _
@@ -22,14 +23,23 @@ def _english():
     return [entry.msgid for entry in polib.pofile(str(shipped("i18n", "en.po")))]
 
 
+def _is_own(text):
+    """Whether it is one of the interface's texts, with only a name or a number put in."""
+    for message in map(_, _english()):
+        fixed = re.split(r"\{.*?\}", message)
+        is_mostly = 2 * len("".join(fixed)) > len(text)
+        if is_mostly and re.fullmatch(".*".join(map(re.escape, fixed)), text):
+            return True
+    return False
+
+
 def clipped(top):
     """What is cut off in sight. Only the user's own words may end in an ellipsis."""
-    own = set(map(_, _english())) - {""}
     faults = set()
     for widget in filter(QWidget.isVisible, top.findChildren(QWidget)):
         if widget.window() is top and not _is_folded(widget):
             faults.update(f"cut: {text}" for text in _cut(widget) if text)
-            faults.update(f"shortened: {text}" for text in _shortened(widget) if text in own)
+            faults.update(f"shortened: {text}" for text in _shortened(widget) if _is_own(text))
     return sorted(faults)
 
 
@@ -71,7 +81,9 @@ def _shortened(widget):
     if isinstance(widget, FoldButton):
         return [widget.text()] * (widget.sizeHint().width() > widget.width() + SLACK)
     text, room = _line_and_room(widget)
-    return [text] * (widget.fontMetrics().horizontalAdvance(text) > room)
+    return [text] * (
+        widget.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room) != text
+    )
 
 
 def _line_and_room(widget):

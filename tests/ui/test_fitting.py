@@ -44,7 +44,10 @@ class Survey:
     async def look(self, place, top=None):
         await settle()
         top = top or self.app.window
-        faults = clipped(top)
+        if faults := clipped(top):
+            # Text that has just arrived has not been laid out yet.
+            await settle()
+            faults = clipped(top)
         if (
             isinstance(top, QDialog)
             and top.size().boundedTo(top.screen().availableSize()) != top.size()
@@ -60,7 +63,7 @@ class Survey:
         dialog = await until(lambda: self.app.dialog)
         assert not isinstance(dialog, QFileDialog), action
         await self.look(action, dialog)
-        tabs = [it for it in dialog.findChildren(Button) if it.property("kind") == "tab"]
+        tabs = [it for it in dialog.findChildren(Button) if it.property("kind") in ("tab", "pill")]
         for at, tab in enumerate(list(filter(QWidget.isVisible, tabs))[1:], 2):
             tab.click()
             await self.look(f"{action}-{at}", dialog)

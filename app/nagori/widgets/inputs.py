@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
@@ -20,9 +20,12 @@ from PySide6.QtWidgets import (
 )
 
 from nagori.widgets.icons import ICON, icon
-from nagori.widgets.labels import ShortLabel
+from nagori.widgets.labels import ShortLabel, tip
 from nagori.widgets.layouts import column, row
 from nagori.widgets.theme import px
+
+_COMBO_TRIM = ICON + 28
+_WIDEST_CHOICE = 160
 
 
 def line_edit(name: str, text: str = "", placeholder: str = "", icon_name: str = "") -> QLineEdit:
@@ -32,6 +35,26 @@ def line_edit(name: str, text: str = "", placeholder: str = "", icon_name: str =
     if icon_name:
         box.addAction(icon(icon_name), QLineEdit.ActionPosition.LeadingPosition)
     return box
+
+
+class SearchBox(QLineEdit):
+    """It shows a hint while there is room for all of it, and otherwise its name."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._hint = name
+        self.setAccessibleName(name)
+        self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+
+    def hint(self, text: str) -> None:
+        self._hint = text
+        fits = self.fontMetrics().horizontalAdvance(text) < self.width() - 3 * ICON - 8
+        self.setPlaceholderText(text if fits else self.accessibleName())
+        self.setToolTip("" if fits else tip(text))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.hint(self._hint)
 
 
 def secret_edit(name: str) -> QLineEdit:
@@ -100,7 +123,14 @@ class Combo(QComboBox):
         self.setCurrentIndex(self.findData(value))
 
     def text_room(self) -> int:
-        return self.width() - ICON - 28
+        return self.width() - _COMBO_TRIM
+
+    def sizeHint(self) -> QSize:
+        """As wide as its longest choice, where the layout can spare that."""
+        texts = [self.placeholderText(), *map(self.itemText, range(min(self.count(), 20)))]
+        longest = max(map(self.fontMetrics().horizontalAdvance, texts))
+        wanted = min(longest + 1, px(_WIDEST_CHOICE)) + _COMBO_TRIM
+        return super().sizeHint().expandedTo(QSize(wanted, 0))
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(px(480), self.view().sizeHintForColumn(0) + 24))

@@ -67,7 +67,7 @@ class BackupsDialog(WorkingDialog):
             close := Button(_("Close"), self.reject, "primary"),
         )
         close.setFocus()
-        self.resize(720, 640)
+        self.fit(720, 640)
 
     def _button(self, title: str, work: Work, kind: str = "") -> Button:
         self.resting.append(button := Button(title, partial(self.start, work), kind))

@@ -24,6 +24,7 @@ from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import STRETCH, column, frame, row
 from nagori.widgets.pills import Pills
 from nagori.widgets.row_list import Row, RowList
+from nagori.widgets.theme import px
 
 MOST_LINES = 1000
 """Of one table or list. An import can bring a hundred thousand."""
@@ -44,14 +45,14 @@ class HistoryDialog(WorkingDialog):
         self._views, self._tally = Pills(), ShortLabel(kind="caption")
         self._views.chosen.connect(lambda view: self._look_at(self._at, view))
         side = frame(column(self.days, STRETCH, gap=0))
-        side.setFixedWidth(230)
+        side.setFixedWidth(px(230))
         pane = column(self._views, self.diff, self._tally, grow=self.diff)
         self._roll = Button(_("Roll back to this day…"), lambda: self.start(self._roll_back))
         self._roll.setEnabled(False)
         both = row(side, pane, gap=16, grow=pane)
         close = Button(_("Close"), self.reject, "primary")
         self.lay_out(column(both, self.status, grow=both), STRETCH, self._roll, close)
-        self.resize(900, 600)
+        self.fit(900, 600)
         self.days.setFocus()
         self.start(self._load)
 

@@ -48,6 +48,6 @@ async def ask_to_restore(parent: QWidget, preview: Preview) -> bool | None:
     cancel = dialog.cancel_button()
     restore = Button(_("Restore"), dialog.accept, "danger" if preview.lost else "primary")
     dialog.lay_out(body, STRETCH, cancel, restore)
-    dialog.resize(600, min(620, 210 + shown.sizeHint().height()))
+    dialog.fit(600, min(620, 210 + shown.sizeHint().height()))
     cancel.setFocus(Qt.FocusReason.OtherFocusReason)
     return granting[-1] if await answer_of(dialog) else None

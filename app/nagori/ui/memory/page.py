@@ -24,7 +24,7 @@ from nagori.ui.memory.side import SECTIONS, counts_in, side_rows
 from nagori.ui.memory.together import Together
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, MenuItem, menu_button, open_menu, tool_button
-from nagori.widgets.inputs import Combo, line_edit
+from nagori.widgets.inputs import Combo, SearchBox
 from nagori.widgets.labels import empty_state
 from nagori.widgets.layouts import STRETCH, Slot, centred, column, discard, frame, row, rule
 from nagori.widgets.row_list import RowList
@@ -49,7 +49,7 @@ class MemoryPage(QWidget):
         self._sought: str | None = None
         self._sections: dict[str, Section] = {}
         self.section: Section | None = None
-        self.box = line_edit(_("Search memory"), icon_name="search")
+        self.box = SearchBox(_("Search memory"))
         self.side, self._picker = RowList(_("Parts of memory")), Combo(_("Parts of memory"))
         self.together, self._instead = Together(), Slot()
         self._lay_out()
@@ -109,7 +109,7 @@ class MemoryPage(QWidget):
             self._start_over(scope)
         if self.isVisible() and scope:
             hint = _("Ask what {name} remembers, or “exact phrase”, or /regex/")
-            self.box.setPlaceholderText(hint.format(name=names_in(self._navigator, scope).char))
+            self.box.hint(hint.format(name=names_in(self._navigator, scope).char))
             self._looking = self._navigator.run(self._look(scope), self)
 
     def _start_over(self, scope: Scope | None) -> None:
