@@ -105,9 +105,9 @@ class _Editor(Dialog):
         self._where = Combo(_("Where it holds"))
         self._where.offer({it: it for it in self._places}, _where(place, boundary))
         self._commands = TextBox(_("Also these commands"), "\n".join(boundary.commands), (2, 5))
-        self._commands.setPlaceholderText("make release")
+        self._commands.setPlaceholderText(_("Such as: make release"))
         self._paths = TextBox(_("Also changes to these files"), "\n".join(boundary.paths), (2, 5))
-        self._paths.setPlaceholderText("migrations/")
+        self._paths.setPlaceholderText(_("Such as: migrations/"))
         self._trial = line_edit(_("Try a command"), placeholder=_("It is only checked, never run."))
         self._reach, self._outcome = label(wrap=True), label(kind="strong")
         for box in (self._never, self._commands, self._paths, self._trial):
