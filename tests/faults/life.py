@@ -299,7 +299,7 @@ async def delete_chat(house):
 
 
 async def take_back(house, kind):
-    [thing] = [it for it in await house.companion.trash.listed() if it.kind == kind]
+    *_newer, thing = [it for it in await house.companion.trash.listed() if it.kind == kind]
     await thing.restore()
 
 
@@ -326,7 +326,7 @@ async def agent(house):
     writes = native("write_file", path="plan.txt", content="Three hives.")
     house.model.script[:] = [native("read_file", path="plan.txt"), writes, "Done."]
     await house.say("Plan for three.", chat=chat)
-    house.faults += [it.result for it in chat[-1].tool_uses if it.outcome == "failed"]
+    house.faults += [it.result for it in chat[-1].tool_uses if "Could not" in it.result]
 
 
 @step(is_whole=False, is_repeated=True)

@@ -120,7 +120,7 @@ class Annals:
         for lock in self.root.glob("objects/*/*.lock"):
             remove_file(lock)
         if self.store.count_loose_objects() > MOST_LOOSE:
-            self.store.pack_loose_objects()
+            patiently(self.store.pack_loose_objects)
 
     def rewrite(self, edit: Callable[[bytes], bytes]) -> None:
         """Pass every file of every version through `edit`, and keep nothing else."""
@@ -145,7 +145,8 @@ class Annals:
             made.add_object(commit := _commit(edited(version.tree) or Tree().id, tip, version.at))
             tip = commit.id
         self.tidy()
-        pack = self.store.add_objects([(made[id], None) for id in made]) if tip else None
+        objects = [(made[id], None) for id in made]
+        pack = patiently(lambda: self.store.add_objects(objects)) if tip else None
         name = Path(pack.data.path).stem if pack else ""
         self.store.close()
         if tip:

@@ -26,7 +26,9 @@ from nagori.formats.faults import check_count, check_size
 from nagori.store.git import Repository, Tree, repository
 
 _HARMLESS = re.compile(r"readme.*|licen[cs]e.*|\.git.*|\.ds_store|desktop\.ini|thumbs\.db", re.I)
-_LITTER = re.compile(r"(?:.*/)?(?:\.ds_store|desktop\.ini|thumbs\.db|\.nagori\.tmp)", re.I)
+_LITTER = re.compile(
+    r"(?:.*/)?(?:\.ds_store|desktop\.ini|thumbs\.db|\.nagori\.tmp|\.probe-permissions)", re.I
+)
 _LASTING = ("memory/", "soul/", "handoff/")
 _BLANK = b" \t\r\n\0\xef\xbb\xbf"
 
@@ -68,6 +70,7 @@ def require_room(root: Path) -> None:
     if root.exists() and not root.is_dir():
         raise NagoriError(_("{folder} is not a folder.").format(folder=root))
     names = [it.name for it in root.iterdir()] if root.exists() else []
+    names = [it for it in names if not _LITTER.fullmatch(it)]
     index = root / INDEX
     is_brain = index.is_file() and b"okf_version" in index.read_bytes()
     if not (is_brain or all(map(_HARMLESS.fullmatch, names)) or _is_old_brain(root)):

@@ -98,7 +98,8 @@ def check_file_size(path: str, size: int) -> None:
 def changed(before: Files, after: Files) -> list[str]:
     """Removals come first, since a new name may differ from an old one only by letter case."""
     written = [path for path, data in after.items() if before.get(path) != data]
-    return [*(before.keys() - after.keys()), *written]
+    # The index marks the folder as a brain, so a first sync that is cut short can be taken up.
+    return [*(before.keys() - after.keys()), *sorted(written, key=lambda path: path != INDEX)]
 
 
 def require_as_read(root: Path, before: Files, after: Files) -> None:
