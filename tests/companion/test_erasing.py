@@ -1,7 +1,10 @@
 import random
+from functools import reduce
+from operator import or_
 
 import pytest
 
+from nagori.companion.desk import Draft
 from nagori.companion.erasing.plan import plan_for
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import now
@@ -9,6 +12,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.memory import Add, Edit
 from nagori.domain.people import Card
 from nagori.domain.progress import unreported
+from nagori.domain.state import AuthorsNote
 from nagori.store.annals import annals_of
 from nagori.store.backups.keeping import save_zip
 from nagori.store.cleaned import sealed
@@ -141,7 +145,6 @@ async def test_emptying_the_trash_erases_a_chat_but_not_what_a_branch_shares(hou
     chat = await house.say("I keep bees.", owning("smoker"))
     branch = await house.chats.branch(chat, chat.id_at(1))
     await house.say(SECRET, owning(f"map of {WORD}"), chat)
-    await house.companion.crossings.branch(branch, branch.id_at(1), "Copy", with_memory=True)
     await house.companion.delete_chat(chat, keep_memory=False)
     [thing] = await house.companion.trash.listed()
     assert plan_for(house.home, thing.wish, unreported).hauls[0].shared == 2
@@ -203,3 +206,131 @@ async def test_erasing_any_turn_leaves_just_the_others(house, seed):
         assert texts(chat)[::2] == [f"secret{it}x" for it in left]
         assert await rows(house, chat, 5, 2) == [f"thing{it}x" for it in left]
         assert holders(house.home, f"thing{number}x") == []
+
+
+def preview(house, wish):
+    return [(it.kind, it.text) for it in plan_for(house.home, wish, unreported).losses]
+
+
+async def emptied(house):
+    return await erased(
+        house, reduce(or_, (it.wish for it in await house.companion.trash.listed()))
+    )
+
+
+async def test_emptying_the_trash_takes_nothing_that_another_chat_or_universe_keeps(house):
+    chat, other = await house.say("A gift.", owning("ring")), await house.say("Hm.", owning("hat"))
+    copy = await house.companion.crossings.branch(chat, chat.tip, "Copy", with_memory=True)
+    branch = await house.chats.branch(chat, chat.tip)
+    await house.chats.delete_message(branch, branch.tip)
+    await house.companion.delete_chat(other, keep_memory=False)
+    await emptied(house)
+    chat, copy = await reopened(house, chat), await reopened(house, copy)
+    assert (len(chat), chat.info.title, await rows(house, chat, 5, 2)) == (2, "A gift.", ["ring"])
+    assert await rows(house, copy, 5, 2) == ["ring", "hat"]
+    assert b"ring" not in branch.path.read_bytes() and not await house.companion.trash.listed()
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+async def test_the_other_alternatives_of_an_erased_reply_stay_in_reach(house, goes_on):
+    chat = await house.say("Tell me.", "A good one.")
+    house.model.script.append(f"It is in {WORD}.")
+    await house.replies.regenerate(chat).result()
+    if goes_on:
+        await house.say("Go on.", "More.", chat)
+    await erased(house, Wish(words=WORD))
+    chat = await reopened(house, chat)
+    if goes_on:
+        assert texts(chat) == ["Tell me.", "", "Go on.", "More."]
+        await house.say("And then?", chat=chat)
+        await house.chats.swipe(chat, chat.id_at(1), -1)
+    assert texts(chat) == ["Tell me.", "A good one."]
+
+
+async def test_all_that_goes_is_shown_and_what_was_switched_off_stays(house):
+    chat = await house.say("Planning a party.", owning("hat"))
+    await house.say("Ann is coming.", "Good.", chat)
+    await house.say("So is Annika.", "Fine.", chat)
+    await house.chats.rename(chat, "For Ann")
+    house.companion.desk.keep_draft(chat.id, Draft("Ask Ann."))
+    [hat] = (await memory_of(house, chat)).rows("inventory")
+    await house.companion.memories.change(
+        chat.info.scope, Edit(hat.id, cells={"name": "Ann's hat"})
+    )
+    await house.companion.flush()
+    assert sorted(preview(house, Wish(words="ann"))) == [
+        *(("draft", "Ask Ann."), ("memory", "Sam · Ann's hat")),
+        *(("message", "Mira: Fine."), ("message", "Mira: Good.")),
+        *(("message", "User: Ann is coming."), ("message", "User: So is Annika.")),
+        ("title", "For Ann"),
+    ]
+    spared = {chat.id_at(4), hat.id, f"title {chat.id}", f"draft {chat.id}"}
+    await erased(house, Wish(words="ann", spared=frozenset(spared)))
+    chat = await reopened(house, chat)
+    assert (texts(chat)[2:], chat.info.title) == (["So is Annika.", "Fine."], "For Ann")
+    assert await rows(house, chat, 5, 2) == ["Ann's hat"]
+    assert house.companion.desk.draft(chat.id).text == "Ask Ann."
+
+
+async def test_a_title_and_a_summary_that_never_held_it_stay(house):
+    chat = await house.say("Hello.", SECRET)
+    await house.say("Bees.", "Yes.", chat)
+    await house.chats.delete_message(chat, chat.id_at(1))
+    await chat.keep_up(sealed(chat, range(2), "They spoke of bees.", set()))
+    await emptied(house)
+    chat = await reopened(house, chat)
+    assert (chat.info.title, len(chat.upkeep.summaries)) == ("Hello.", 1)
+    assert holders(house.home, WORD) == []
+
+
+@pytest.mark.parametrize("by_words", [False, True])
+async def test_notes_and_variables_lose_it_too(house, by_words):
+    chat = await house.say("Hello.")
+    await house.say("{{setvar::place::" + WORD + "}}{{setvar::mood::calm}}Hush.", chat=chat)
+    await house.say("Bees.", chat=chat)
+    for text in (f"Mention {WORD}.", "") if by_words else ():
+        await house.chats.set_note(chat, AuthorsNote(prompt=text))
+    wish = Wish(words=WORD) if by_words else Wish(chat.character, messages=(chat.id_at(2),))
+    assert "notes" in dict(preview(house, wish))
+    await erased(house, wish)
+    assert holders(house.home, WORD) == [] and "Bees." in texts(await reopened(house, chat))
+
+
+@pytest.mark.parametrize("is_added", [False, True])
+async def test_a_rollback_does_not_keep_it(house, is_added):
+    chat = await house.say("A gift.", owning(f"hat from {WORD}" if is_added else "hat"))
+    await house.say("Guess.", edit(f'updateRow(5, 0, {{2: "hat from {WORD}"}})'), chat)
+    scope, history = chat.info.scope, house.companion.backups.history
+    day, *_others = await history.days(scope)
+    await house.chats.delete_message(chat, chat.id_at(3))
+    if is_added:
+        await house.chats.delete_message(chat, chat.id_at(1))
+    await history.roll_back(scope, day)
+    assert await rows(house, chat, 5, 2) == [f"hat from {WORD}"]
+    await emptied(house)
+    assert holders(house.home, WORD) == []
+
+
+@pytest.mark.parametrize(
+    ("words", "text", "is_found"),
+    [
+        ("622202123456", "card 6222 0212 3456", True),
+        ("6222 0212", "62220212", True),
+        ("桑给巴尔", "在桑给 巴尔", True),
+        ("old  pier", "The Old\nPier.", True),
+        ("Ann", "planning", False),
+        ("Ann", "an native", False),
+        ("a.c", "abc", False),
+    ],
+)
+def test_words_are_found_however_they_are_spaced(words, text, is_found):
+    assert Wish(words=words).is_in(text) == is_found
+
+
+async def test_a_damaged_copy_is_named_and_the_security_log_stays(house):
+    chat = await house.say(SECRET)
+    (house.home.characters / chat.character / "handoffs.json").write_text("{oops")
+    (log := house.home.root / "logs" / "sent.jsonl").parent.mkdir(exist_ok=True)
+    log.write_text("{}\n")
+    assert "handoffs.json" in await erased(house, Wish(words=WORD))
+    assert holders(house.home, WORD) == [] and log.read_text().startswith("{}")

@@ -45,7 +45,12 @@ async def test_words_are_found_shown_and_erased(app, model):
     await app.sees("Give from 2 to 500 characters")
     box.setText("桑给巴尔")
     await app.click("Find")
-    await app.sees("Memory: Sam · 桑给巴尔的地图")
+    await app.sees("This erases: 1 message, 1 memory.")
+    rows = app.dialog.losses.rows
+    assert [row.text for row in rows][:2] == ["Memory", "Sam · 桑给巴尔的地图"]
+    app.dialog.losses.switched.emit(rows[-1].id)
+    await app.sees("This erases: 1 memory.")
+    assert [row.on for row in app.dialog.losses.rows if not row.is_heading] == [True, False]
     await app.press("Return")
     await until(lambda: not app.dialog)
     assert not app.window.overhaul

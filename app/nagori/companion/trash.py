@@ -110,7 +110,7 @@ class Trash:
                 # One that was erased has left only its place in the chat.
                 if title := companion.replies.shown(message).strip() or message.text or names:
                     about = f"{message.speaker} · {summary.title or _('New chat')}"
-                    wish = Wish(character, messages=(message.id,), with_replies=False)
+                    wish = Wish(character, deleted=((chat.id, message.id),), with_replies=False)
                     restore = partial(companion.chats.restore_message, chat, message.id)
                     id = f"{chat.id} {message.id}"
                     things.append(Deleted(id, "message", title, message.at, about, wish, restore))

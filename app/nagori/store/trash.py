@@ -100,7 +100,7 @@ def title_of(parcel: Parcel) -> str:
                 card = read_json(parcel.path / "card.json", dict[str, Any])
                 return str(card.get("data", card)["name"])
             case "chat":
-                return _chat_title(parcel.path)
+                return chat_title(parcel.path)
             case "scrap":
                 return read_scrap(parcel).title
             case kind if kind != "file":
@@ -108,7 +108,7 @@ def title_of(parcel: Parcel) -> str:
     return "/".join(parcel.parts)
 
 
-def _chat_title(path: Path) -> str:
+def chat_title(path: Path) -> str:
     with reading(path), path.open("rb") as log:
         described = [line for line in log if line.startswith(b'{"op":"chat"')]
         return msgspec.json.decode(described[-1], type=ChatInfo).title if described else path.name

@@ -1,19 +1,21 @@
 """The other places in the home that repeat a message or a memory."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Set
+from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from nagori.companion.brain.links import Agreed
-from nagori.companion.erasing.finding import Haul
-from nagori.companion.erasing.plan import CLOCK_SLACK
-from nagori.companion.erasing.wish import Wish
+from nagori.companion.erasing.haul import Haul, Loss
+from nagori.companion.erasing.wish import Wish, texts_in
 from nagori.companion.handoffs.book import Pages
 from nagori.domain.errors import NagoriError
+from nagori.domain.handoffs import Record
 from nagori.memory.files.seals import is_untouched
+from nagori.store.annals import erase_from_history
 from nagori.store.files import (
     json_line,
     patiently,
@@ -27,24 +29,36 @@ from nagori.store.home import Home
 from nagori.store.ring import RING
 from nagori.workspace.projects import Projects
 
+CLOCK_SLACK = timedelta(1)
+"""A file's time and a message's may come from clocks that differ."""
 
-def erase_copies(home: Home, haul: Haul, wish: Wish) -> None:
+
+def erase_copies(home: Home, haul: Haul, wish: Wish) -> list[str]:
+    """Says why any could not be cleaned. A damaged one must not keep the text everywhere else."""
     projects, logs = Projects(home), {log.stem for log in haul.logs}
     doomed = [*home.cache.glob(f"*/{haul.character}")]
     doomed += [projects.checkpoint_folder(id) for id in haul.messages]
+    cleanings: list[Callable[[], None]] = []
     for folder in haul.folders:
         doomed += [*_memory_files(home, folder), *_sent(folder, haul, logs)]
-        doomed += [
-            it / Path(name).name for name in haul.files for it in (folder / "assets", home.screen)
+        places = (folder / "assets", home.screen)
+        doomed += [place / Path(name).name for name in haul.files for place in places]
+        cleanings += [partial(_erase_agreed, it, haul) for it in folder.glob("brain/*.agreed.json")]
+        cleanings += [
+            partial(_erase_handoffs, it, haul, wish) for it in folder.glob("handoffs.json")
         ]
-        _erase_handoffs(folder / "handoffs.json", haul, wish)
-        for path in folder.glob("brain/*.agreed.json"):
-            agreed = read_json(path, Agreed)
-            items = tuple(it for it in agreed.items if it.id not in haul.touched)
-            replace_file(path, json_line(replace(agreed, items=items)))
+        cleanings += [partial(erase_from_history, folder, haul.touched)] * bool(haul.touched)
     for path in filter(Path.exists, doomed):
         remove_file(path)
-    _erase_drafts(home.root / "drafts.json", logs, wish)
+    return [fault for cleaning in cleanings for fault in _tried(cleaning)]
+
+
+def _tried(cleaning: Callable[[], None]) -> list[str]:
+    try:
+        cleaning()
+    except NagoriError as error:
+        return [str(error)]
+    return []
 
 
 def _memory_files(home: Home, folder: Path) -> Iterator[Path]:
@@ -66,29 +80,65 @@ def _sent(folder: Path, haul: Haul, logs: set[str]) -> Iterator[Path]:
             yield path
 
 
+def _erase_agreed(path: Path, haul: Haul) -> None:
+    agreed = read_json(path, Agreed)
+    items = tuple(it for it in agreed.items if it.id not in haul.touched)
+    replace_file(path, json_line(replace(agreed, items=items)))
+
+
+def _told_in(record: Record) -> list[str]:
+    return [*(item.text for item in record.items), *record.blocks.values(), record.notes or ""]
+
+
+def _is_lost(record: Record, haul: Haul, wish: Wish) -> bool:
+    is_matched = record.id not in wish.spared and wish.is_in(_told_in(record))
+    return is_matched or record.reply in haul.messages
+
+
+def handoffs_lost(haul: Haul, wish: Wish) -> Iterator[Loss]:
+    for path in (path for folder in haul.folders for path in folder.glob("handoffs.json")):
+        with suppress(NagoriError):
+            for it in (it for it in read_json(path, Pages).records if _is_lost(it, haul, wish)):
+                text = " · ".join(filter(None, _told_in(it)))
+                yield Loss(it.id, "handoff", text, "", it.reply not in haul.messages)
+
+
 def _erase_handoffs(path: Path, haul: Haul, wish: Wish) -> None:
-    if path.exists():
-        pages = read_json(path, Pages)
-        records = tuple(
-            record
-            for record in pages.records
-            if record.reply not in haul.messages
-            if not wish.is_in(msgspec.to_builtins((record.items, record.blocks, record.notes)))
-        )
-        if records != pages.records:
-            replace_file(path, readable_json(replace(pages, records=records)))
+    pages = read_json(path, Pages)
+    records = tuple(record for record in pages.records if not _is_lost(record, haul, wish))
+    if records != pages.records:
+        replace_file(path, readable_json(replace(pages, records=records)))
 
 
-def _erase_drafts(path: Path, logs: set[str], wish: Wish) -> None:
-    if path.exists():
-        drafts = read_json(path, dict[str, object])
-        kept = {id: it for id, it in drafts.items() if not (id in logs or wish.is_in(it))}
-        replace_file(path, readable_json(kept))
+def _drafts(home: Home) -> dict[str, object]:
+    """A damaged file is moved to the trash when the window opens."""
+    with suppress(NagoriError):
+        return read_json(home.root / "drafts.json", dict[str, object])
+    return {}
 
 
-def empty_logs(home: Home) -> None:
-    """In place, since Windows cannot delete the one that is open."""
+def drafts_lost(home: Home, wish: Wish) -> list[Loss]:
+    lost = (
+        Loss(f"draft {id}", "draft", " ".join(texts_in(it))) for id, it in _drafts(home).items()
+    )
+    return [loss for loss in lost if wish.is_in(loss.text) and loss.id not in wish.spared]
+
+
+def erase_drafts(home: Home, wish: Wish, chats: Set[str]) -> None:
+    lost, drafts = {loss.id for loss in drafts_lost(home, wish)}, _drafts(home)
+    kept = {id: it for id, it in drafts.items() if not (id in chats or f"draft {id}" in lost)}
+    if kept != drafts:
+        replace_file(home.root / "drafts.json", readable_json(kept))
+
+
+def empty_logs(home: Home, wish: Wish, *, with_approvals: bool) -> None:
+    """An error may quote anything. The log of what was sent holds no text, so it stays."""
     RING.clear()
     for path in filter(Path.is_file, home.root.glob("logs/**/*")):
         with writing(path):
-            patiently(partial(path.write_bytes, b""))
+            is_kept = path.name.startswith("sent") or (
+                path.name.startswith("approvals") and not with_approvals
+            )
+            # In place, since Windows cannot delete the one that is open.
+            if not is_kept or wish.is_in(path.read_text("utf-8", "replace")):
+                patiently(partial(path.write_bytes, b""))

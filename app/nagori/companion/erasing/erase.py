@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from nagori.companion.erasing.copies import empty_logs, erase_copies
-from nagori.companion.erasing.logs import rewrite_chat, rewrite_ledger
+from nagori.companion.erasing.copies import empty_logs, erase_copies, erase_drafts
+from nagori.companion.erasing.ledger import rewrite_ledger
+from nagori.companion.erasing.logs import rewrite_chat
 from nagori.companion.erasing.plan import Plan, plan_for
 from nagori.companion.erasing.remains import brains_of, files_holding
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
-from nagori.store.annals import erase_from_history
 from nagori.store.backups.register import Known, known_backups
 from nagori.store.files import remove_file
 from nagori.store.home import Home
@@ -29,13 +29,14 @@ def erase(wish: Wish, home: Home, report: Report) -> str:
     counted, brains = plan.counted(), brains_of(plan)
     # Its last report: once begun, it is not cancelled.
     report(Progress(_("Erasing")))
-    _carry_out(plan, home)
+    faults = _carry_out(plan, home)
     done = _("Erased: {things}.").format(things=", ".join(counted))
     left = [str(path.relative_to(home.root)) for path in files_holding(home, plan, unreported)]
     known = known_backups(home, plan.since) if counted else ()
     backups = _by_place(known)
     parts = (
         done if counted else _("No message or memory holds that."),
+        _listed(_("These could not be cleaned, and may still hold it:"), faults),
         _listed(_("These files in the data folder still hold the words:"), left),
         _listed(_("These backups may still hold it, until you delete them:"), backups),
         _listed(_("These brain folders and remotes keep it in their git history:"), brains),
@@ -44,22 +45,24 @@ def erase(wish: Wish, home: Home, report: Report) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _carry_out(plan: Plan, home: Home) -> None:
+def _carry_out(plan: Plan, home: Home) -> list[str]:
     """What names a thing goes after its copies, so asking again finishes an interrupted run."""
+    wish, faults = plan.wish, []
     home.sweep()
-    empty_logs(home)
+    if plan.hauls:
+        empty_logs(home, wish, with_approvals=any(it.tool_uses for it in plan.messages))
+    erase_drafts(home, wish, {log.stem for haul in plan.hauls for log in haul.logs})
     for haul in plan.hauls:
-        erase_copies(home, haul, plan.wish)
-        for folder in haul.folders:
-            erase_from_history(folder, haul.touched)
+        faults += erase_copies(home, haul, wish)
         for ledger in (folder / "memory" / "ledger" for folder in haul.folders):
-            rewrite_ledger(ledger, haul, plan.wish)
+            rewrite_ledger(ledger, haul, wish)
         for log in (log for log in haul.chats() if log not in haul.logs):
-            rewrite_chat(log, haul, plan.wish)
+            rewrite_chat(log, haul, wish)
         for log in haul.logs:
             remove_file(log)
     for parcel in plan.parcels:
         remove_file(parcel.folder)
+    return faults
 
 
 def _by_place(backups: Iterable[Known]) -> list[str]:

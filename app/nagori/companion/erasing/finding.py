@@ -1,69 +1,23 @@
-"""Following a wish to all that must go with it, in one character's folders. It only reads."""
+"""Following a wish to the messages that must go, in one character's chats. It only reads."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
-from nagori.companion.erasing.lines import lines_of
-from nagori.companion.erasing.wish import Wish
+from nagori.companion.erasing.haul import Haul, Loss
+from nagori.companion.erasing.ledger import follow_ledger, read_ledgers
+from nagori.companion.erasing.lines import Json, is_erased, lines_of
+from nagori.companion.erasing.logs import losses_in
+from nagori.companion.erasing.wish import Wish, folded
 from nagori.domain.chat import Message
 from nagori.domain.i18n import _
-from nagori.domain.memory import Add, Change, Edit, Item
+from nagori.domain.memory import Change
 from nagori.domain.progress import Progress, Report
-from nagori.store.files import read_json
-from nagori.store.ledger import Ledger
-
-
-@dataclass
-class Haul:
-    """What goes from one character."""
-
-    character: str
-    folders: Sequence[Path]
-    """Its own, and those of its parts that are in the trash."""
-    messages: dict[str, Message] = field(default_factory=dict)
-    items: dict[str, Item] = field(default_factory=dict)
-    spoiled: dict[str, Item] = field(default_factory=dict)
-    """Summaries of what goes. They lose their words, and wait to be rebuilt."""
-    reworded: set[str] = field(default_factory=set)
-    """Items that stay, but lose a wording that one of the messages gave them."""
-    logs: list[Path] = field(default_factory=list)
-    """Whole chats."""
-    is_mentioned: bool = False
-    """A title, a chat's summary or a hand-off holds the words."""
-    shared: int = 0
-    """How many of those chats' messages stay, because a branch has them too."""
-    followers: set[str] = field(default_factory=set)
-    """The messages that answer one that goes. A quotation of them may begin with it."""
-    opened: set[Path] = field(default_factory=set)
-    """The chats whose first exchange, which they are named after, loses a message."""
-    files: set[str] = field(default_factory=set)
-    """The attachments that no other message has."""
-    times: list[datetime] = field(default_factory=list)
-    """When each thing that goes was first written."""
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.logs or self.messages or self.gone or self.is_mentioned)
-
-    @cached_property
-    def touched(self) -> set[str]:
-        """The items of which no copy may stay."""
-        return self.gone | self.reworded
-
-    @property
-    def gone(self) -> set[str]:
-        """The items whose words go."""
-        return {*self.items, *self.spoiled}
-
-    def chats(self) -> list[Path]:
-        return [log for folder in self.folders for log in sorted(folder.glob("chats/*.jsonl"))]
+from nagori.domain.tags import MEMORY_TAGS, without_tags
 
 
 @dataclass
@@ -73,103 +27,86 @@ class _Said:
     parents: dict[str, str | None] = field(default_factory=dict)
     users: set[str] = field(default_factory=set)
     holders: defaultdict[str, set[Path]] = field(default_factory=lambda: defaultdict(set))
+    deleted: set[tuple[Path, str]] = field(default_factory=set)
     files: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    copies: dict[Path, str] = field(default_factory=dict)
+    titles: defaultdict[Path, list[str]] = field(default_factory=lambda: defaultdict(list))
+    openers: dict[Path, str] = field(default_factory=dict)
+    """Each chat's first message of the user's, which it is named after."""
     matching: set[str] = field(default_factory=set)
+
+    def take(self, log: Path, record: Json, wish: Wish) -> None:
+        id = str(record.get("id"))
+        match record.get("op"):
+            case "chat":
+                self.titles[log].append(str(record.get("title", "")))
+            case "delete":
+                self.deleted.add((log, id))
+            case "restore":
+                self.deleted.discard((log, id))
+            case "message":
+                if record.get("role") == "user":
+                    self.users.add(id)
+                    self.openers.setdefault(log, id)
+                if not is_erased(record):
+                    self._take_message(log, id, record, wish)
+
+    def _take_message(self, log: Path, id: str, record: Json, wish: Wish) -> None:
+        self.parents[id] = record.get("parent")
+        self.holders[id].add(log)
+        for attachment in (attached := record.get("attachments", ())):
+            self.files[attachment["file"]].add(id)
+        names = [attachment["name"] for attachment in attached]
+        if wish.is_in(names, *map(record.get, ("text", "reasoning", "tool_uses"))):
+            self.matching.add(id)
+
+    def title(self, log: Path) -> str:
+        return "".join(self.titles[log][-1:]) or _("New chat")
 
 
 def gather(haul: Haul, wish: Wish, report: Report) -> None:
-    said, changes = _read_chats(haul, wish, report), _read_ledgers(haul)
-    books = (it / "handoffs.json" for it in haul.folders if (it / "handoffs.json").exists())
-    haul.is_mentioned |= bool(wish.words) and any(wish.is_in(read_json(it, object)) for it in books)
-    matching = _matching_items(changes, wish)
-    # A summary that merely mentions the words can be written again without them.
-    summaries = (it for change in changes for it in change.added() if it.basis or it.quotes)
-    haul.spoiled = {it.id: it for it in summaries if it.id in matching}
-    chosen = {*wish.items, *(matching - haul.spoiled.keys())}
-    ids = {*wish.messages, *said.matching, *_only_in_logs(haul, said)}
-    if wish.with_sources:
-        ids |= _sources(set(wish.items), changes, said)
-    if wish.with_replies:
-        asked = ids & said.users
-        ids |= {id for id, parent in said.parents.items() if parent in asked} - said.users
-    ids &= said.parents.keys()
+    said, changes, logs = _Said(), read_ledgers(haul), haul.chats()
+    for done, log in enumerate(logs):
+        report(Progress(_("Reading the chats"), done, 2 * len(logs)))
+        for record in filter(None, (record for _line, record in lines_of(log))):
+            said.take(log, record, wish)
+    ids = _doomed(haul, wish, said, changes)
     haul.followers = {id for id, parent in said.parents.items() if parent in ids}
     haul.files = {name for name, users in said.files.items() if users <= ids}
-    for log in {log for id in ids for log in said.holders[id]}:
-        _quote(haul, log, ids)
-    _follow_ledger(haul, changes, chosen)
+    for log in sorted({log for id in ids for log in said.holders[id]}):
+        _quote(haul, log, ids, said, wish)
+    follow_ledger(haul, changes, wish)
+    for done, log in enumerate(logs, len(logs)):
+        report(Progress(_("Reading the chats"), done, 2 * len(logs)))
+        if log not in haul.logs:
+            _follow_log(haul, log, said, wish)
 
 
-def _read_chats(haul: Haul, wish: Wish, report: Report) -> _Said:
-    said, logs = _Said(), haul.chats()
-    for done, log in enumerate(logs):
-        report(Progress(_("Reading the chats"), done, len(logs)))
-        for record in filter(None, (record for _line, record in lines_of(log))):
-            if record.get("op") != "message":
-                haul.is_mentioned |= wish.is_in(record.get("title"), record.get("text"))
-            if record.get("op") == "chat":
-                said.copies[log] = str(record.get("copy_of", ""))
-            elif record.get("op") == "message" and isinstance(id := record.get("id"), str):
-                said.parents[id] = record.get("parent")
-                said.users |= {id} if record.get("role") == "user" else set()
-                said.holders[id].add(log)
-                attached = record.get("attachments", ())
-                for attachment in attached:
-                    said.files[attachment["file"]].add(id)
-                names = [attachment["name"] for attachment in attached]
-                if wish.is_in(names, *map(record.get, ("text", "reasoning", "tool_uses"))):
-                    said.matching.add(id)
-    return said
+def _doomed(haul: Haul, wish: Wish, said: _Said, changes: Iterable[Change]) -> set[str]:
+    ids = {*wish.messages, *said.matching, *_only_in_the_trash(haul, wish, said)}
+    if wish.with_sources:
+        ids |= _sources(set(wish.items) - wish.spared, changes, said)
+    ids = (ids & said.parents.keys()) - wish.spared
+    asked = ids & said.users
+    answers = {id for id, parent in said.parents.items() if parent in asked} - said.users - ids
+    haul.answers = len(answers)
+    return ids | (answers - wish.spared) if wish.with_replies else ids
 
 
-def _only_in_logs(haul: Haul, said: _Said) -> set[str]:
-    """The messages of the chats that go whole. Their copies in other universes go with them."""
-    originals = {log.stem for log in haul.logs}
-    haul.logs += [
-        log for log, it in said.copies.items() if it in originals and log not in haul.logs
-    ]
-    logs = set(haul.logs)
+def _only_in_the_trash(haul: Haul, wish: Wish, said: _Said) -> set[str]:
+    """A branch, or a copied universe, keeps what it shares with them."""
+    logs, named = set(haul.logs), set(wish.deleted)
+    thrown = {(log, id) for log, id in said.deleted if (log.stem, id) in named}
     held = {id for id, holders in said.holders.items() if holders & logs}
-    own = {id for id in held if said.holders[id] <= logs}
+    held |= {id for _log, id in thrown}
+    own = {id for id in held if all(it in logs or (it, id) in thrown for it in said.holders[id])}
     # A greeting opens many chats, and is nobody's secret.
-    haul.shared = sum(id in said.users or bool(said.parents[id]) for id in held - own)
+    haul.shared = sum(id in said.users or bool(said.parents.get(id)) for id in held - own)
+    for log, id in thrown:
+        if id not in own:
+            haul.dropped.setdefault(log, set()).add(id)
+            told = _("A deleted message that another chat keeps")
+            haul.lose(Loss(f"{log.stem} {id}", "thing", told, said.title(log), can_be_spared=False))
     return own
-
-
-def _quote(haul: Haul, log: Path, ids: Set[str]) -> None:
-    asked: set[str] = set()
-    for line, record in lines_of(log):
-        if record and record.get("op") == "message":
-            asked |= {record.get("id", "")} if record.get("role") == "user" else set()
-            if record.get("id") in ids:
-                with suppress(ValueError):
-                    message = msgspec.json.decode(line, type=Message)
-                    _take(haul, log, message, is_opening=len(asked) == 1)
-
-
-def _take(haul: Haul, log: Path, message: Message, *, is_opening: bool) -> None:
-    """One that was erased before has nothing left to lose."""
-    if message.text or message.attachments or message.tool_uses or message.reasoning:
-        haul.messages[message.id] = message
-        haul.times.append(message.at)
-        haul.opened |= {log} if is_opening else set()
-
-
-def _read_ledgers(haul: Haul) -> list[Change]:
-    ledgers = (Ledger(folder / "memory" / "ledger") for folder in haul.folders)
-    return [change for ledger in ledgers for change in ledger.changes]
-
-
-def _matching_items(changes: Iterable[Change], wish: Wish) -> set[str]:
-    """In any wording that they ever had."""
-    found = set()
-    for step in (step for change in changes for step in change.steps) if wish.words else ():
-        if isinstance(step, Add) and wish.is_in(step.item.words, step.item.extra):
-            found.add(step.item.id)
-        elif isinstance(step, Edit) and wish.is_in(step.text, step.title, step.cells, step.extra):
-            found.add(step.item)
-    return found
 
 
 def _sources(items: Set[str], changes: Iterable[Change], said: _Said) -> set[str]:
@@ -180,42 +117,33 @@ def _sources(items: Set[str], changes: Iterable[Change], said: _Said) -> set[str
     return sources | (said.users & answered)
 
 
-def rests_on(change: Change, messages: Set[str]) -> bool:
-    return any(origin.message in messages for origin in change.sources)
+def _quote(haul: Haul, log: Path, ids: Set[str], said: _Said, wish: Wish) -> None:
+    titles = {folded(title).strip("… ") for title in said.titles[log]} - {""}
+    for line, record in lines_of(log):
+        if record and record.get("op") == "message" and record.get("id") in ids:
+            with suppress(ValueError):
+                message = haul.messages[record["id"]] = msgspec.json.decode(line, type=Message)
+                haul.times.append(message.at)
+                is_free = not said.holders[message.id] & set(haul.logs)
+                wording = f"{message.speaker}: {_wording(message.text, wish)}"
+                haul.lose(Loss(message.id, "message", wording, said.title(log), is_free))
+                is_quoted = message.role == "user" and folded(message.text).startswith((*titles,))
+                if is_quoted or message.id == said.openers.get(log):
+                    haul.untitled.add(log)
 
 
-def _follow_ledger(haul: Haul, changes: Sequence[Change], chosen: Set[str]) -> None:
-    """An item that another message taught as well stays, as that one worded it."""
-    ids = haul.messages.keys()
-    added = [(change, item) for change in changes for item in change.added()]
-    staying = {it.id for change, it in added if not rests_on(change, ids)} - chosen
-    for change, item in added:
-        if item.id not in staying:
-            haul.items.setdefault(item.id, item)
-            haul.times.append(change.at)
-    steps = [step for change in changes if rests_on(change, ids) for step in change.steps]
-    haul.reworded = {step.item for step in steps if isinstance(step, Edit)}
-    haul.reworded |= {step.item.id for step in steps if isinstance(step, Add)}
-    haul.times += [it.at for it in changes if any(each.id in haul.spoiled for each in it.added())]
-    haul.spoiled |= _summaries_of(haul.gone | haul.reworded, ids, changes, haul.items)
+def _wording(text: str, wish: Wish) -> str:
+    """With a reply's hidden blocks only if the words are in those."""
+    shown = without_tags(text, MEMORY_TAGS)
+    return text if wish.is_in(text) and not wish.is_in(shown) else shown
 
 
-def _summaries_of(
-    gone: set[str], messages: Set[str], changes: Sequence[Change], erased: dict[str, Item]
-) -> dict[str, Item]:
-    """A summary comes after what it sums up, so one pass reaches summaries of summaries."""
-    items: dict[str, Item] = {}
-    spoiled = {}
-    for step in (step for change in changes for step in change.steps):
-        if isinstance(step, Add):
-            id, basis, quotes = step.item.id, step.item.basis, step.item.quotes
-            items[id] = step.item
-        elif isinstance(step, Edit) and step.item in items:
-            id, basis, quotes = step.item, step.basis or {}, step.quotes or ()
-        else:
-            continue
-        is_spoiled = gone & basis.keys() or any(quote.message in messages for quote in quotes)
-        if is_spoiled and id not in erased:
-            gone.add(id)
-            spoiled[id] = items[id]
-    return spoiled
+def _follow_log(haul: Haul, log: Path, said: _Said, wish: Wish) -> None:
+    id, title = f"title {log.stem}", "".join(said.titles[log][-1:])
+    if id in wish.spared:
+        haul.untitled.discard(log)
+    elif title and (log in haul.untitled or wish.is_in(title)):
+        haul.untitled.add(log)
+        haul.lose(Loss(id, "title", title))
+    for kind, text in losses_in(log, haul, wish).items():
+        haul.lose(Loss(f"{kind} {log.stem}", kind, text, said.title(log), can_be_spared=False))

@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+from nagori.companion.erasing.haul import Haul
+from nagori.companion.erasing.wish import Wish
 from nagori.store.files import json_line, reading, refuse_newer, replace_file
 
 Json = dict[str, Any]
@@ -26,22 +28,32 @@ def lines_of(path: Path) -> Iterator[tuple[bytes, Json | None]]:
         yield line + b"\n", record
 
 
+def is_erased(message: Json) -> bool:
+    return not any(map(message.get, ("text", "attachments", "tool_uses", "reasoning")))
+
+
 def rewrite(
     path: Path,
     amend: Callable[[Json], list[Json]],
-    is_tainted: Callable[[str], bool],
-    last: Callable[[], list[Json]] = list,
+    haul: Haul,
+    wish: Wish,
+    closing: Callable[[bytes], list[Json]] = lambda _data: [],
 ) -> None:
-    """`amend` gives what takes a record's place. A damaged line stays unless it is tainted."""
+    """`amend` gives what takes a record's place, and `closing` the records to add to the result.
+
+    A damaged line stays unless it holds the words, or the id of something that goes.
+    """
     before, after = [], []
     for line, record in lines_of(path):
         before.append(line)
         if record is None:
-            after += [] if is_tainted(line.decode(errors="replace")) else [line]
+            text = line.decode(errors="replace")
+            is_tainted = wish.is_in(text) or any(id in text for id in (*haul.messages, *haul.items))
+            after += [] if is_tainted else [line]
         elif (amended := amend(record)) == [record]:
             after.append(line)
         else:
             after += map(json_line, amended)
-    after += map(json_line, last())
     if after != before:
-        replace_file(path, b"".join(after))
+        data = b"".join(after)
+        replace_file(path, data + b"".join(map(json_line, closing(data))))

@@ -1,19 +1,19 @@
 """All that a wish would erase, for the user to see first. Making a plan changes nothing."""
 
+from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from nagori.companion.erasing.finding import Haul, gather
+from nagori.companion.erasing.copies import CLOCK_SLACK, drafts_lost, handoffs_lost
+from nagori.companion.erasing.finding import gather
+from nagori.companion.erasing.haul import Haul, Loss
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import Message
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Item
 from nagori.domain.progress import Report
 from nagori.store.home import Home
-from nagori.store.trash import Parcel, parcels
-
-CLOCK_SLACK = timedelta(1)
-"""A file's time and a message's may come from clocks that differ."""
+from nagori.store.trash import Parcel, chat_title, parcels, title_of
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Plan:
     wish: Wish
     hauls: list[Haul]
     parcels: list[Parcel]
+    losses: list[Loss]
 
     @property
     def messages(self) -> list[Message]:
@@ -35,52 +36,61 @@ class Plan:
         """Nothing that was written before this can hold any of it; `None` if that is unknown."""
         times = [time for haul in self.hauls for time in haul.times]
         is_dated = times and all(parcel.kind == "chat" for parcel in self.parcels)
+        is_dated = is_dated and not any(it.kind in ("notes", "draft") for it in self.losses)
         return min(times) - CLOCK_SLACK if is_dated else None
 
     def counted(self) -> list[str]:
         """A phrase for each kind of thing that goes. None if nothing does."""
-        messages, items, things = (
-            len(self.messages),
-            len(self.items),
-            len(self.parcels) + len(self.wish.chats),
-        )
-        spoiled = sum(len(haul.spoiled) for haul in self.hauls)
+        kinds = Counter(loss.kind for loss in self.losses)
+        things, messages = kinds.pop("thing", 0), kinds.pop("message", 0)
+        items, summaries = kinds.pop("memory", 0), kinds.pop("summary", 0)
+        others = kinds.total()
         counts = (
             (ngettext("{count} thing in the trash", "{count} things in the trash", things), things),
             (ngettext("{count} message", "{count} messages", messages), messages),
             (ngettext("{count} memory", "{count} memories", items), items),
-            (ngettext("{count} summary", "{count} summaries", spoiled), spoiled),
+            (ngettext("{count} summary", "{count} summaries", summaries), summaries),
+            (ngettext("{count} other text", "{count} other texts", others), others),
         )
-        phrases = [text.format(count=f"{count:,}") for text, count in counts if count]
-        return phrases or [_("titles, summaries or hand-offs")] * bool(self.hauls)
+        return [text.format(count=f"{count:,}") for text, count in counts if count]
 
 
 def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
     """Blocks."""
-    trashed = parcels(home)
-    going = [parcel for parcel in trashed if parcel.folder.name in wish.parcels]
+    going = _going(home, wish)
+    things = [
+        Loss(it.folder.name, "thing", title_of(it) or _("New chat"), "", False) for it in going
+    ]
     held = [*home.characters.glob("*"), *home.trash.glob("*/characters/*")]
     hauls = []
     for character in sorted({it.name for it in held if it.is_dir()}):
-        folders = [folder for folder in held if folder.name == character]
-        own = [it for it in going if it.parts[:2] == ("characters", character)]
-        haul = Haul(character, folders, logs=[it.path for it in own if it.kind == "chat"])
-        haul.logs += [log for log in haul.chats() if log.stem in wish.chats]
-        if any(parcel.kind == "character" for parcel in own):
-            # Its chats that were deleted before it could never be restored without it.
-            parts = (it for it in trashed if it.parts[:2] == ("characters", character))
-            going += [it for it in parts if it not in going and _is_orphan(home, it)]
-            haul.logs = [
-                log for log in haul.chats() if any(it.folder in log.parents for it in going)
-            ]
+        haul = Haul(character, [folder for folder in held if folder.name == character])
+        logs, thrown = haul.chats(), {parcel.folder for parcel in going}
+        named = [log for log in logs if log.stem in wish.chats]
+        things += [
+            Loss(it.stem, "thing", chat_title(it) or _("New chat"), "", False) for it in named
+        ]
+        haul.logs = [log for log in logs if log in named or thrown.intersection(log.parents)]
+        is_thrown = (
+            bool(haul.logs)
+            or any(thrown.intersection(folder.parents) for folder in haul.folders)
+            or not {log.stem for log in logs}.isdisjoint(chat for chat, _id in wish.deleted)
+        )
         is_sought = wish.character in ("", character) and (
             wish.words or wish.messages or wish.items
         )
-        if own or haul.logs or is_sought:
+        if is_thrown or is_sought:
             gather(haul, wish, report)
-            hauls += [haul] if own or not haul.is_empty else []
-    return Plan(wish, hauls, going)
+            haul.losses |= {loss.id: loss for loss in handoffs_lost(haul, wish)}
+            hauls += [haul] if is_thrown or haul.losses else []
+    lost = (loss for haul in hauls for loss in haul.losses.values())
+    return Plan(wish, hauls, going, [*things, *lost, *drafts_lost(home, wish)])
 
 
-def _is_orphan(home: Home, parcel: Parcel) -> bool:
-    return not (home.characters / parcel.parts[1]).exists()
+def _going(home: Home, wish: Wish) -> list[Parcel]:
+    """With a character go its chats that were deleted before it, which need it to be restored."""
+    trashed = parcels(home)
+    named = [parcel for parcel in trashed if parcel.folder.name in wish.parcels]
+    whole = {it.parts for it in named if it.kind == "character"}
+    whole = {parts for parts in whole if not home.root.joinpath(*parts).exists()}
+    return [parcel for parcel in trashed if parcel in named or parcel.parts[:2] in whole]

@@ -32,11 +32,11 @@ def files_holding(home: Home, plan: Plan, report: Report) -> list[Path]:
     """Such as a card, a world book, or a later message that repeats the words."""
     probes, files = _probes(plan), list(_files(home))
     holding = []
-    for done, path in enumerate(files if probes else ()):
+    for done, path in enumerate(files if probes or plan.wish.words else ()):
         report(Progress(_("Looking for what is left"), done, len(files)))
         with reading(path):
             text = folded(path.read_text("utf-8", "replace").replace("\\n", " "))
-        holding += [path] if any(probe in text for probe in probes) else []
+        holding += [path] if any(it in text for it in probes) or plan.wish.is_in(text) else []
     return holding
 
 
@@ -45,7 +45,7 @@ def _probes(plan: Plan) -> list[str]:
     told = (folded(it.text) for it in plan.messages if it.role == "user")
     texts = (*told, *(folded(item.text) for item in plan.items))
     long = [text[:LONGEST_PROBE] for text in texts if len(text.encode()) >= SHORTEST_PROBE]
-    probes = [plan.wish.sought] if plan.wish.words else long[:MOST_PROBES]
+    probes = [] if plan.wish.words else long[:MOST_PROBES]
     return [*{*probes, *(msgspec.json.encode(probe).decode()[1:-1] for probe in probes)}]
 
 
