@@ -152,3 +152,12 @@ async def test_a_damaged_history_says_what_to_do_and_costs_no_backup(mind, house
     assert (house.home.root / "backups" / "points").exists()
     shutil.rmtree(root)
     assert len(await history.days(scope)) == 3
+
+
+async def test_a_thing_to_avoid_does_not_read_as_a_wish(mind, house):
+    _chat, scope, history = mind
+    trait = replace(fact("Emoji in replies", id="emoji"), place=places.TRAITS, subtype="avoid")
+    before = await history.days(scope)
+    await house.companion.memories.change(scope, Add(trait))
+    found = await history.between(scope, before[0], (await history.days(scope))[0])
+    assert list(found.lines.values()) == [["+Avoid: Emoji in replies"]]

@@ -19,7 +19,7 @@ from nagori.domain.progress import Report, unreported
 from nagori.domain.settings import Setting
 from nagori.store.backups import keeping
 from nagori.store.backups.depot import Depot, is_depot
-from nagori.store.backups.register import read_register, registering
+from nagori.store.backups.register import read_register, registering, untold_damage
 
 if TYPE_CHECKING:
     from nagori.companion.companion import Companion
@@ -109,7 +109,8 @@ class Backups:
     def _to_second(self, reason: str, report: Report) -> list[str]:
         with registering(self.home) as register:
             if not register.second:
-                return []
+                warning, register.is_damage_told = untold_damage(register), register.was_damaged
+                return [warning] if warning else []
             was_told, folder = register.is_missed, Path(register.second)
             register.is_missed = not is_depot(folder)
         if not register.is_missed:

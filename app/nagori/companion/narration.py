@@ -72,22 +72,26 @@ class SpeechService:
         return Source(name=_("Speech"), protocol="openai", url=url, model=model, proxy=proxy)
 
     @property
-    def _account(self) -> str:
+    def account(self) -> str:
         """By server, so that a changed address never gets the old one's key."""
         return f"speech at {server_of(self.source.url)}"
 
     async def key(self) -> str:
-        if (account := self._account) not in self._keys:
+        if (account := self.account) not in self._keys:
             self._keys[account] = await asyncio.to_thread(read_key, self._companion.home, account)
         return self._keys[account]
 
     def hold_key(self, key: str) -> None:
         """Use a key that is still being typed."""
-        self._keys[self._account] = key.strip()
+        self._keys[self.account] = key.strip()
 
     async def keep_key(self, key: str) -> None:
         self.hold_key(key)
-        await asyncio.to_thread(write_key, self._companion.home, self._account, key.strip())
+        await asyncio.to_thread(write_key, self._companion.home, self.account, key.strip())
+
+    def drop_key(self, account: str) -> None:
+        """One for an earlier address may still be in memory."""
+        self._keys.pop(account, None)
 
     async def recording(self, words: str) -> bytes:
         connection = await self._companion.sources.connect(self.source, await self.key())

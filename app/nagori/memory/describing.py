@@ -37,6 +37,7 @@ from nagori.domain.memory import (
 from nagori.memory import places
 from nagori.memory.excerpt import excerpt
 from nagori.memory.state import Memory
+from nagori.memory.traits import AVOID
 
 Kind = Literal[
     "row", "fact", "summary", "task", "note", "trait", "echo", "journal", "biography", "memory"
@@ -110,6 +111,11 @@ def title_at(place: str, memory: Memory) -> str:
     """What one item in this place is called: its table's name, or else its kind."""
     table = memory.table(place.removeprefix(places.of_table("")))
     return table.name if table else _(_KINDS[kind_at(place)])
+
+
+def words_of(item: Item) -> str:
+    """By its words alone, a thing to avoid would read as a wish."""
+    return f"{_('Avoid')}: {item.words}" if item.subtype == AVOID else item.words
 
 
 def name_of(place: str, memory: Memory) -> str:
@@ -214,7 +220,7 @@ def _phrases(n: int) -> dict[str, str]:
 def _item_line(step: Add | ItemStep, item: Item | None, memory: Memory, size: int) -> str:
     if item is None:
         return _("A change to a memory that has since been taken back")
-    pattern, words = _LINES[type(step)], item.words
+    pattern, words = _LINES[type(step)], words_of(item)
     if isinstance(step, Edit) and step.pinned is not UNSET and step.text is UNSET:
         pattern = N_("Pinned: {words}") if step.pinned else N_("Unpinned: {words}")
     elif isinstance(step, Edit):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from nagori.domain.i18n import _
 from nagori.domain.memory import CATEGORIES, Item, Table
-from nagori.memory.describing import name_of
+from nagori.memory.describing import name_of, words_of
 from nagori.memory.redesigns import designed
 from nagori.memory.state import Memory
 from nagori.memory.versions import Past
@@ -53,7 +53,11 @@ def _pairs(
     for id, new in after.items():
         corrected = next((it for it in new.replaces if it in gone), "")
         old = before.get(id) or gone.pop(corrected, None)
-        if not old or (old.words, old.place, _marks(old)) != (new.words, new.place, _marks(new)):
+        if not old or (words_of(old), old.place, _marks(old)) != (
+            words_of(new),
+            new.place,
+            _marks(new),
+        ):
             yield old, new
     yield from ((old, None) for old in gone.values())
 
@@ -70,10 +74,10 @@ def _marks(item: Item) -> tuple[str, ...]:
 def _line(item: Item, old: Item | None, new: Item | None) -> str:
     """Its words, and whatever else the change touched."""
     if not (old and new and old.id == new.id):
-        return item.words
+        return words_of(item)
     touched = zip(_marks(item), _marks(old), _marks(new), strict=True)
     marks = ", ".join(mark for mark, was, now in touched if mark and was != now)
-    return f"{item.words}  [{marks}]" if marks else item.words
+    return f"{words_of(item)}  [{marks}]" if marks else words_of(item)
 
 
 def _designs(tables: tuple[Table, ...]) -> dict[str, str]:

@@ -32,10 +32,14 @@ class Version(msgspec.Struct):
     format: int = FORMAT
 
 
+class NewerError(NagoriError):
+    """The file is sound, and only a later version may touch it."""
+
+
 def refuse_newer(path: Path, version: int) -> None:
     if version > FORMAT:
         message = _("{file} was written by a newer Nagori. Update Nagori to open it.")
-        raise NagoriError(message.format(file=path))
+        raise NewerError(message.format(file=path))
 
 
 def _may_be_held(error: BaseException) -> bool:
@@ -70,6 +74,10 @@ def advice_for(error: OSError) -> str:
 
 def advice_on_damage() -> str:
     return _("Mend it in an editor, or restore a backup from before the damage.")
+
+
+def advice_without_backup() -> str:
+    return _("No backup holds it. Mend it in an editor, or move it out of the data folder.")
 
 
 @contextmanager
@@ -120,7 +128,7 @@ def sync_folder(folder: Path) -> None:
             os.close(handle)
 
 
-def read_json(path: Path, shape: type[T]) -> T:
+def read_json(path: Path, shape: type[T], advice: Callable[[], str] = advice_on_damage) -> T:
     try:
         with reading(path):
             data = patiently(path.read_bytes)
@@ -128,7 +136,7 @@ def read_json(path: Path, shape: type[T]) -> T:
     except NagoriError as error:
         if isinstance(error.__cause__, OSError):
             raise
-        raise NagoriError(f"{error} {advice_on_damage()}") from error.__cause__
+        raise NagoriError(f"{error} {advice()}") from error.__cause__
 
 
 def readable_json(value: object) -> bytes:

@@ -1,12 +1,15 @@
 """API keys: in the system keyring, or else in a file that only its owner can read."""
 
+import threading
 from contextlib import suppress
 from pathlib import Path
 
+from nagori.domain.i18n import _
 from nagori.store.files import read_json, readable_json, replace_file
 from nagori.store.home import Home
 
 _SERVICE = "Nagori"
+_changing = threading.Lock()
 
 
 def _path(home: Home) -> Path:
@@ -17,8 +20,18 @@ def _account(home: Home, source: str) -> str:
     return f"{source} ({home.root})"
 
 
+def advice_on_keys() -> str:
+    return _("No backup holds keys. Move this file out of the data folder, and enter them again.")
+
+
 def _filed(home: Home) -> dict[str, str]:
-    return read_json(_path(home), dict[str, str]) if _path(home).exists() else {}
+    """A keyring cannot be listed, so what it holds is named here, with an empty value."""
+    return read_json(_path(home), dict[str, str], advice_on_keys) if _path(home).exists() else {}
+
+
+def key_names(home: Home) -> list[str]:
+    """Of all that may be stored."""
+    return list(_filed(home))
 
 
 def read_key(home: Home, source: str) -> str:
@@ -34,17 +47,25 @@ def read_key(home: Home, source: str) -> str:
 
 def write_key(home: Home, source: str, key: str) -> None:
     """Store a key; an empty one removes it."""
+    with _changing:
+        _write_key(home, source, key)
+
+
+def _write_key(home: Home, source: str, key: str) -> None:
     import keyring.errors
 
-    before = _filed(home)
-    filed = {name: value for name, value in before.items() if name != source}
+    filed = dict(before := _filed(home))
     try:
         if key:
             keyring.set_password(_SERVICE, _account(home, source), key)
+            filed[source] = ""
         else:
             keyring.delete_password(_SERVICE, _account(home, source))
+            filed.pop(source, None)
     except keyring.errors.KeyringError:
         if key:
             filed[source] = key
+        elif filed.get(source):
+            del filed[source]
     if filed != before:
         replace_file(_path(home), readable_json(filed))

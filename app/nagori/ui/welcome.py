@@ -11,6 +11,7 @@ from nagori.domain.model import Source
 from nagori.domain.people import Persona
 from nagori.providers.builtin.catalogue import is_ready
 from nagori.providers.services import service_for_key, services
+from nagori.ui.backups.actions import open_backups
 from nagori.ui.dialogs.source_form import source_from
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.help.keeper import keeper_of
@@ -53,7 +54,13 @@ class Welcome(QWidget):
         )
         later = Button(_("Look around first"), lambda: navigator.show_page("chat"), "link")
         guide = Button(_("Help"), lambda: keeper_of(navigator).open_topic("guide"), "link")
-        links = row(STRETCH, other, later, guide, STRETCH, gap=24)
+        restore = Button(
+            _("Restore a backup"), lambda: navigator.run(open_backups(navigator)), "link"
+        )
+        links = column(
+            row(STRETCH, other, later, STRETCH, gap=24),
+            row(STRETCH, restore, guide, STRETCH, gap=24),
+        )
         page = frame(column(STRETCH, self._greeting(), self.name, ways, links, STRETCH, gap=16))
         self.name.setVisible(not navigator.companion.personas.current.id)
         self.setLayout(column(scrolling(centred(page, px(WIDTH), (24, 16)))))

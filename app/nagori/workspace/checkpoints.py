@@ -13,7 +13,15 @@ from msgspec import Struct
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.store.files import FORMAT, read_json, readable_json, reading, replace_file, writing
+from nagori.store.files import (
+    FORMAT,
+    advice_without_backup,
+    read_json,
+    readable_json,
+    reading,
+    replace_file,
+    writing,
+)
 from nagori.workspace.contents import Content, FileChange, content_at, put_content, remove_if_empty
 from nagori.workspace.diffs import merged
 from nagori.workspace.folder import Folder
@@ -128,7 +136,7 @@ class Checkpoint:
             return Content(copy.read_bytes(), version.mode)
 
     def _read(self) -> _Record:
-        return read_json(self._path, _Record)
+        return read_json(self._path, _Record, advice_without_backup)
 
     def _write(self, record: _Record) -> None:
         replace_file(self._path, readable_json(record))

@@ -52,4 +52,4 @@ async def examine(
 
 async def _unknown_sources() -> list[Finding]:
     text = _("The sources are listed in settings.json, which cannot be read.")
-    return [Finding("sources", "warning", "unknown", text, _("Mend that file first."))]
+    return [Finding("sources", "warning", "unknown", text, _("See “Data folder” above."))]

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from nagori.companion.doctor.finding import Area, Finding
+from nagori.companion.doctor.logs import check_logs
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.model import BUILT_IN
@@ -17,9 +18,11 @@ from nagori.providers.builtin import catalogue
 from nagori.providers.builtin.runner import own_gguf
 from nagori.senses.hearing.options import SPEECH_MODEL
 from nagori.store.characters import read_characters
+from nagori.store.files import NewerError, refuse_newer
 from nagori.store.home import Home
+from nagori.store.keys import advice_on_keys, key_names
 from nagori.store.mcp import read_entries
-from nagori.store.settings import Settings, read_settings
+from nagori.store.settings import Settings, format_of, read_settings, settings_path
 from nagori.workspace.repository import git_program
 
 LITTLE_ROOM = 500_000_000
@@ -35,15 +38,31 @@ def check_home(home: Home) -> Iterator[Finding]:
     yield (room := _room("data", home.root, "NAGORI_HOME"))
     if (logs := _room("data", home.root / "logs", "NAGORI_HOME")).state == "fault" != room.state:
         yield logs
-    faults = read_characters(home)[1]
+    try:
+        refuse_newer(settings_path(home), format_of(home))
+    except NewerError as error:
+        yield _unreadable(error)
+        return
+    yield from map(_unreadable, read_characters(home)[1])
     for read in (lambda: read_settings(home), lambda: read_entries(home.root / "mcp.json")):
         try:
             read()
         except NagoriError as error:
-            faults.append(error)
+            yield _unreadable(error)
+    try:
+        key_names(home)
+    except NagoriError as error:
+        text = str(error).removesuffix(f" {advice_on_keys()}")
+        yield Finding("data", "fault", "unreadable-keys", text, advice_on_keys())
+    yield from check_logs(home)
+
+
+def _unreadable(fault: NagoriError) -> Finding:
+    if isinstance(fault, NewerError):
+        mend = _("Install the newer version again. Leave the data folder as it is.")
+        return Finding("data", "fault", "newer", str(fault), mend)
     mend = _("Correct the file, restore a backup, or move the file out of the data folder.")
-    for fault in faults:
-        yield Finding("data", "fault", "unreadable", str(fault), mend)
+    return Finding("data", "fault", "unreadable", str(fault), mend)
 
 
 def _room(area: Area, folder: Path, variable: str) -> Finding:

@@ -9,6 +9,7 @@ from nagori.companion.brain.links import all_links
 from nagori.companion.companion import Companion
 from nagori.companion.narration import SpeechService
 from nagori.companion.security.grant import Deed, Grant
+from nagori.companion.security.strays import stray_keys
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.model import BUILT_IN, Source
@@ -27,7 +28,9 @@ async def keys(companion: Companion, speech: SpeechService) -> list[Grant]:
     if speech.source.url and await speech.key():
         detail = _key_for(speech.source)
         grants.append(secret(_("A speech service"), detail, partial(speech.keep_key, "")))
-    return grants + await _of_servers(companion) + await _of_brains(companion)
+    grants += await _of_servers(companion) + await _of_brains(companion)
+    strays, detail = await stray_keys(companion, speech), _("A key that nothing uses now")
+    return grants + [secret(name, detail, forget) for name, forget in strays.items()]
 
 
 def _key_for(source: Source) -> str:

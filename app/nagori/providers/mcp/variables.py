@@ -25,7 +25,11 @@ _SECRET_WITHIN = re.compile(
     rf"(?:{_SECRET_WORD}\"?[=:] ?\"?(?:Bearer |Basic )?|://[^/:@]*:(?=[^/@]*@))([^\s&@\"]+)",
     re.IGNORECASE,
 )
-_URL_SECRETS = re.compile(r"(?<=://)[^/?#]+(?=@)|(?<=\?).+")
+# A part of a path with twelve letters and digits in a row, as no name has.
+_PATH_KEY = re.compile(
+    r"(?<=/)(?<!//)(?=[\w.=~%-]*?(?=[A-Za-z]{0,11}\d)[A-Za-z\d]{12})[\w.=~%-]{16,}(?=[/?#]|$)"
+)
+_URL_SECRETS = re.compile(rf"(?<=://)[^/?#]+(?=@)|(?<=\?).+|{_PATH_KEY.pattern}")
 _PLACE = re.compile(r"[/~.]|[a-zA-Z]:[\\/]|\w+://")
 
 
@@ -47,8 +51,12 @@ def _secret_args(launch: Launch) -> dict[str, str]:
     return {
         f"args.{at}": text
         for at, (before, text) in pairs
-        if _SECRET_OPTION.fullmatch(before) or _SECRET_WITHIN.search(text)
+        if _SECRET_OPTION.fullmatch(before) or _SECRET_WITHIN.search(text) or _path_keys(text)
     }
+
+
+def _path_keys(text: str) -> list[str]:
+    return _PATH_KEY.findall(text) if re.search("https?://", text) else []
 
 
 def _restored(entry: L, values: Mapping[str, str]) -> L:
@@ -153,7 +161,7 @@ class Filled:
         found |= {value.partition(" ")[2] for value in found & {*launch.headers.values()}}
         found |= {*self.passwords, *(it for it in _secret_args(launch).values() if _is_token(it))}
         for text in (launch.url, *launch.args, *launch.env.values()):
-            found.update(_SECRET_WITHIN.findall(text))
+            found.update(_SECRET_WITHIN.findall(text), _path_keys(text))
         # A log is masked line by line.
         lines = {line.strip() for secret in found for line in secret.splitlines()}
         secrets = sorted((it for it in lines if len(it) >= 4), key=len, reverse=True)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from nagori.domain.chat import SCREEN_PREFIX, Attachment, Zoned
 from nagori.store.files import (
     FORMAT,
+    advice_without_backup,
     read_json,
     readable_json,
     refuse_newer,
@@ -67,7 +68,7 @@ class Album:
     def read(self) -> list[Shot]:
         if not self.log.exists():
             return []
-        log = read_json(self.log, _Log)
+        log = read_json(self.log, _Log, advice_without_backup)
         refuse_newer(self.log, log.format)
         return log.shots
 

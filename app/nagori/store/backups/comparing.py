@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -41,11 +42,26 @@ class Side:
 
     characters: list[str] = field(default_factory=list)
     chats: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
+    """The files that have no better name."""
     counts: Counter[str] = field(default_factory=Counter)
-    """Of `messages`, `memory`, `settings`, `other`, and the files in each of `_FOLDERS`."""
+    """Of `messages`, `memory`, `settings`, `drafts`, and the files in each of `_FOLDERS`."""
 
     def __bool__(self) -> bool:
-        return bool(self.characters or self.chats or +self.counts)
+        return bool(self.characters or self.chats or self.others or +self.counts)
+
+
+@dataclass
+class Erased:
+    """Ids, each with its character's. An erasure and what it erased may be in different files."""
+
+    here: set[tuple[str, str]] = field(default_factory=set)
+    held: set[tuple[str, str]] = field(default_factory=set)
+    """Those whose words the backup has."""
+
+    @property
+    def returning(self) -> int:
+        return len(self.here & self.held)
 
 
 @dataclass
@@ -56,10 +72,18 @@ class Preview:
     added: Side = field(default_factory=Side)
     changed: Side = field(default_factory=Side)
     lost: Side = field(default_factory=Side)
+    erased_messages: Erased = field(default_factory=Erased)
+    erased_memories: Erased = field(default_factory=Erased)
     permissions: list[str] = field(default_factory=list)
     """Those that the backup has, and the home has not."""
     contacts: list[str] = field(default_factory=list)
     """The addresses and programs that it names, and the home does not."""
+
+
+class _Step(Struct):
+    op: str = ""
+    item: Any = None
+    items: Any = ()
 
 
 class _Record(Struct):
@@ -68,6 +92,8 @@ class _Record(Struct):
     title: str = ""
     revision: int = 0
     by: str = ""
+    text: str = ""
+    steps: tuple[_Step, ...] = ()
 
 
 _records = msgspec.json.Decoder(_Record)
@@ -151,15 +177,39 @@ def _note(
             title = titles[-1] if titles else _("New chat")
             side.chats.append(f"{title} ({who(folder)})")
             _count(preview, "messages", *(_revisions(it) for it in (theirs, ours)))
-        case ["characters", _folder, "memory", "ledger", _file]:
+            _note_messages(preview.erased_messages, folder, theirs, ours)
+        case ["characters", folder, "memory", "ledger", _file]:
             theirs, ours = _records_in(restored(name)), _records_in(current(home, name))
             _count(preview, "memory", *(_changes(it) for it in (theirs, ours)))
+            _note_memories(preview.erased_memories, folder, theirs, ours)
         case ["characters", _folder, "memory" | "history" | "sent" | "chats", *_rest]:
             pass  # They only follow the logs.
         case [top, *_rest] if top in _FOLDERS:
             side.counts[top] += 1
+        case ["settings.json" | "drafts.json"]:
+            side.counts[name.removesuffix(".json")] += 1
         case _ if name not in _PASSING:
-            side.counts["settings" if name == SETTINGS else "other"] += 1
+            side.others.append(name)
+
+
+def _note_messages(erased: Erased, who: str, theirs: list[_Record], ours: list[_Record]) -> None:
+    """An erased message keeps its lines, with no text in any."""
+
+    def ids(records: list[_Record], *, worded: bool) -> set[tuple[str, str]]:
+        return {(who, it.id) for it in records if it.op == "message" and bool(it.text) == worded}
+
+    blank = ids(ours, worded=False) - ids(ours, worded=True)
+    erased.here |= blank
+    erased.held |= blank & ids(theirs, worded=True)
+
+
+def _note_memories(erased: Erased, who: str, theirs: list[_Record], ours: list[_Record]) -> None:
+    for step in (step for it in ours for step in it.steps):
+        if step.op == "erase" and isinstance(step.items, list):
+            erased.here |= {(who, str(id)) for id in step.items}
+    for step in (step for it in theirs for step in it.steps):
+        if step.op == "add" and isinstance(step.item, dict):
+            erased.held.add((who, str(step.item.get("id"))))
 
 
 def _records_in(log: bytes) -> list[_Record]:

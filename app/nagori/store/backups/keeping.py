@@ -86,6 +86,7 @@ def set_second(home: Home, folder: Path | None, passphrase: str = "") -> None:
         place = str(depot.folder)
     with registering(home) as register:
         register.second, register.is_missed = place, False
+        register.is_damage_told = register.was_damaged
         register.depots = {it: names for it, names in register.depots.items() if names}
         register.depots |= {place: []} if place else {}
 

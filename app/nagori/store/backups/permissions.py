@@ -16,24 +16,71 @@ Document = dict[str, Any]
 Rule = Callable[[Document, Document], Iterator[str]]
 """Takes out of a restored document what the current one does not allow, and names each."""
 
-_GRANTS = {
-    "files.accept_edits": (True, N_("Accept edits without asking")),
-    "screen.watch": (True, N_("Watch the screen")),
-    "screen.tier": ("active", N_("Speak about the screen unasked")),
+Reach = Callable[[object], int]
+"""How much a setting's stored value allows. One that is missing or wrong counts as its default."""
+
+
+def _if_on(value: object) -> int:
+    return value is True
+
+
+def _unless_off(value: object) -> int:
+    return value is not False
+
+
+def _if_set(value: object) -> int:
+    return bool(value)
+
+
+def _of_tier(value: object) -> int:
+    return {"quiet": 0, "active": 2}.get(str(value), 1)
+
+
+_GRANTS: dict[str, tuple[Reach, str]] = {
+    "files.accept_edits": (_if_on, N_("Accept edits without asking")),
+    "screen.watch": (_if_on, N_("Watch the screen")),
+    "screen.tier": (_of_tier, N_("Send pictures of the screen more freely")),
+    "screen.look_hotkey": (_if_set, N_("Hotkeys that look at the screen")),
+    "screen.region_hotkey": (_if_set, N_("Hotkeys that look at the screen")),
+    "dictation.hotkey": (_if_set, N_("Hotkey to dictate")),
+    "speech.engine": (lambda it: it == "service", N_("A speech service")),
+    "features.idle": (_if_on, N_("Work when idle")),
+    "features.facts": (_unless_off, N_("Find facts automatically")),
+    "features.summary": (_unless_off, N_("Summarise old turns")),
+    "features.archiving": (_unless_off, N_("Automatic archiving")),
+    "security.commands": (_unless_off, N_("Commands from a terminal or a script")),
 }
+"""Each setting that the security centre revokes, but for the file tools."""
 
 
 def _settings(restored: Document, current: Document) -> Iterator[str]:
     values, own = restored.setdefault("values", {}), current.get("values", {})
-    for key, (granting, title) in _GRANTS.items():
-        if values.get(key) == granting != own.get(key):
-            del values[key]
+    for key, (reach, title) in _GRANTS.items():
+        if reach(values.get(key)) > reach(own.get(key)):
+            values.pop(key, None)
             values |= {key: own[key]} if key in own else {}
             yield _(title)
     barred = [key for key, on in own.items() if key.startswith("files.") and on is False]
-    if lifted := [key for key in barred if key not in _GRANTS and values.get(key, True)]:
+    if lifted := [key for key in barred if key not in _GRANTS and _unless_off(values.get(key))]:
         values |= dict.fromkeys(lifted, False)
         yield _("Use the file tools that you switched off")
+    yield from _key_variables(restored, current)
+
+
+def _key_variables(restored: Document, current: Document) -> Iterator[str]:
+    """A source at a server that is new here keeps its variable, and is listed with it."""
+    for source in sources_in(restored):
+        host, variable = host_of(source.get("url")), source.get("key_env")
+        own = {
+            it["name"]: it.get("key_env", "")
+            for it in sources_in(current)
+            if host_of(it.get("url")) == host
+        }
+        allowed = [own[source["name"]]] if source["name"] in own else own.values()
+        if variable and own and variable not in allowed:
+            source["key_env"] = own.get(source["name"], "")
+            message = _("Read the key of {name} from {variable}")
+            yield message.format(name=source["name"], variable=variable)
 
 
 def _commands(restored: Document, current: Document) -> Iterator[str]:
@@ -74,6 +121,10 @@ def _links(restored: Document, current: Document) -> Iterator[str]:
 
 
 def _brain(restored: Document, current: Document) -> Iterator[str]:
+    if current and (remote := restored.get("remote")) and remote != current.get("remote"):
+        is_same_folder = restored.get("folder") == current.get("folder")
+        restored["remote"] = current.get("remote", "") if is_same_folder else ""
+        yield _("Sync a brain with {address}").format(address=host_of(remote) or remote)
     recipients = restored.get("recipients", [])
     for key in [it for it in recipients if it not in current.get("recipients", ())]:
         recipients.remove(key)

@@ -1,5 +1,6 @@
 """Where this home's backups are. It stays in `backups/`, so no restored file can redirect them."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,9 +12,11 @@ from typing import Literal
 from msgspec import Struct
 
 from nagori.domain.chat import Zoned
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 from nagori.store.backups.depot import Depot, is_depot, points_in
 from nagori.store.backups.points import Point, points_named
-from nagori.store.files import FORMAT, read_json, readable_json, replace_file
+from nagori.store.files import FORMAT, read_json, readable_json, replace_file, writing
 from nagori.store.home import Home
 
 
@@ -26,6 +29,9 @@ class Register(Struct):
     depots: dict[str, list[str]] = {}
     """Each that was ever the second, with the backups that it had when last seen."""
     zips: dict[str, Zoned] = {}
+    was_damaged: bool = False
+    """So there may be backups that it does not know."""
+    is_damage_told: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,13 @@ def _path(home: Home) -> Path:
 
 
 def read_register(home: Home) -> Register:
-    return read_json(_path(home), Register) if _path(home).exists() else Register()
+    """A damaged one starts again, since no backup holds it and backups must go on."""
+    try:
+        return read_json(_path(home), Register) if _path(home).exists() else Register()
+    except NagoriError as error:
+        if isinstance(error.__cause__, OSError):
+            raise
+        return Register(was_damaged=True)
 
 
 @contextmanager
@@ -52,12 +64,36 @@ def registering(home: Home) -> Iterator[Register]:
     before = readable_json(register)
     yield register
     if (after := readable_json(register)) != before:
+        if register.was_damaged and not (kept := _path(home).with_suffix(".damaged")).exists():
+            with writing(kept):
+                shutil.copyfile(_path(home), kept)
         replace_file(_path(home), after)
+
+
+def untold_damage(register: Register) -> str:
+    message = _(
+        "The list of backups outside the data folder was damaged. The backups themselves are "
+        "untouched. If you had a second folder, choose it again in Backups."
+    )
+    return message * (register.was_damaged and not register.is_damage_told)
+
+
+def unknown_backups(home: Home) -> str:
+    """A warning if `known_backups` may lack some."""
+    message = _("There may be zips and second folders that Nagori has lost track of.")
+    return message * _if_readable(home).was_damaged
+
+
+def _if_readable(home: Home) -> Register:
+    try:
+        return read_register(home)
+    except NagoriError:
+        return Register(was_damaged=True)
 
 
 def known_backups(home: Home, after: datetime | None = None) -> list[Known]:
     """All of this home's, or those made in or after that second. Each place's newest first."""
-    register, own = read_register(home), Depot.of(home)
+    register, own = _if_readable(home), Depot.of(home)
     known = [Known("automatic", own.folder, it.at, True, it) for it in own.points]
     for place, names in register.depots.items():
         is_there = is_depot(Path(place))

@@ -22,7 +22,9 @@ def _counted(kind: str, n: int) -> str:
         "sandbox": ngettext("{count} file in the sandbox", "{count} files in the sandbox", n),
         "trash": ngettext("{count} file in the trash", "{count} files in the trash", n),
         "other": ngettext("{count} other file", "{count} other files", n),
+        "memories": ngettext("{count} memory", "{count} memories", n),
         "settings": _("Settings"),
+        "drafts": _("Unsent drafts"),
     }[kind].format(count=f"{n:,}")
 
 
@@ -33,20 +35,31 @@ def _plain(names: Sequence[str]) -> list[str]:
     ]
 
 
+def _named(kind: str, names: Sequence[str]) -> list[str]:
+    shown = [*_plain(names[:MOST_NAMED]), *["…"] * (len(names) > MOST_NAMED)]
+    return [f"{_counted(kind, len(names))} · {', '.join(shown)}"] if names else []
+
+
 def _lines(side: Side) -> list[str]:
-    lines = []
-    for kind, names in (("characters", side.characters), ("chats", side.chats)):
-        if names:
-            shown = [*_plain(names[:MOST_NAMED]), *["…"] * (len(names) > MOST_NAMED)]
-            lines.append(f"{_counted(kind, len(names))} · {', '.join(shown)}")
-    kinds = sorted(+side.counts, key=lambda it: (it != "messages", it != "memory", it == "other"))
-    return lines + [_counted(kind, side.counts[kind]) for kind in kinds]
+    kinds = sorted(+side.counts, key=lambda it: (it != "messages", it != "memory"))
+    return [
+        *_named("characters", side.characters),
+        *_named("chats", side.chats),
+        *(_counted(kind, side.counts[kind]) for kind in kinds),
+        *_named("other", side.others),
+    ]
+
+
+def _returning(preview: Preview) -> list[str]:
+    kinds = {"messages": preview.erased_messages, "memories": preview.erased_memories}
+    return [_counted(kind, it.returning) for kind, it in kinds.items() if it.returning]
 
 
 def effects(preview: Preview) -> dict[str, list[str]]:
     """Lines under their headings, the gravest first."""
     sections = {
         _("Will be lost"): _lines(preview.lost),
+        _("Erased for good, and will come back"): _returning(preview),
         _("Will change"): _lines(preview.changed),
         _("Will be added"): _lines(preview.added),
         _("Connections that are new here"): _plain(preview.contacts),

@@ -16,7 +16,7 @@ from nagori.store.backups.archive import open_archive
 from nagori.store.backups.comparing import Preview, compare
 from nagori.store.backups.depot import Depot, is_encrypted, points_in
 from nagori.store.backups.points import REASONS
-from nagori.store.backups.register import Known, known_backups, read_register
+from nagori.store.backups.register import Known, known_backups, read_register, untold_damage
 from nagori.store.backups.restoring import Opening, restoring
 from nagori.ui.backups.passphrases import ask_new_passphrase, ask_to_unlock
 from nagori.ui.backups.preview import ask_to_restore, when_of
@@ -84,7 +84,10 @@ class BackupsDialog(WorkingDialog):
 
     async def refresh(self) -> None:
         try:
-            second = (await asyncio.to_thread(read_register, self._home)).second
+            register = await asyncio.to_thread(read_register, self._home)
+            second = register.second
+            if warning := untold_damage(register):
+                self.show_fault(warning)
             known = await asyncio.to_thread(known_backups, self._home)
         except NagoriError as error:
             self.show_fault(str(error))

@@ -3,7 +3,8 @@
 from datetime import date
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nagori.domain.i18n import _, ngettext
 from nagori.memory.browsing import Listing
@@ -13,7 +14,7 @@ from nagori.widgets.buttons import IconButton
 from nagori.widgets.calendar import Calendar
 from nagori.widgets.card_list import GUTTER
 from nagori.widgets.labels import ShortLabel
-from nagori.widgets.layouts import STRETCH, column, row
+from nagori.widgets.layouts import column, row
 
 
 class Together(QWidget):
@@ -26,7 +27,11 @@ class Together(QWidget):
             -1: IconButton("left", _("Earlier"), partial(calendar.turn, -1)),
             1: IconButton("right", _("Later"), partial(calendar.turn, 1)),
         }
-        heading = row(self._title, STRETCH, self._total, 4, *self._turns.values(), gap=0)
+        # The total takes only what the title leaves.
+        self._total.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._total.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        turns = self._turns.values()
+        heading = row(self._title, 12, self._total, 4, *turns, gap=0, grow=self._total)
         self.setLayout(column(heading, calendar, gap=6, margins=(GUTTER, 0)))
         calendar.turned.connect(self._show_turns)
 
