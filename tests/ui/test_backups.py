@@ -117,3 +117,10 @@ async def test_damaged_settings_have_a_way_out(app, choice, source):
     assert await rescue
     assert read_settings(app.home).get(SOURCE) == source
     assert [it.read_text() for it in app.home.trash.glob("*/settings.json")] == [cut]
+
+
+async def test_the_first_page_leads_to_a_restore(app):
+    app.navigator.show_page("welcome")
+    await app.click("Restore a backup")
+    await app.sees("Second folder")
+    assert app.named("Restore from…")

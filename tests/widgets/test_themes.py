@@ -101,3 +101,10 @@ def test_a_bad_theme_is_refused_with_its_file_and_its_fault(stated, cause, tmp_p
     (path := tmp_path / "mine.json").write_text(json.dumps(stated))
     with pytest.raises(NagoriError, match=f"mine.json.*{cause}"):
         read_theme(path)
+
+
+def test_the_accents_shades_follow_it_unless_they_are_given(tmp_path):
+    (path := tmp_path / "a.json").write_text('{"base": "dark", "accent": "#00a"}')
+    assert (read_theme(path).accent_wash, read_theme(path).accent_hover) == ("#2e0000aa", "#0000be")
+    path.write_text('{"base": "dark", "accent": "#00a", "accent_wash": "#123"}')
+    assert read_theme(path).accent_wash == "#123"

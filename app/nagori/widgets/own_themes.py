@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from PySide6.QtGui import QColor
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -47,7 +48,18 @@ def _theme_of(stated: dict[str, Any]) -> Theme:
         from pygments.styles import STYLE_MAP
 
         _require("code_style", tokens.code_style, sorted(STYLE_MAP))
+    if "accent" in stated:
+        shades = {token: it for token, it in _shades(tokens).items() if token not in stated}
+        tokens = msgspec.structs.replace(tokens, **shades)
     return tokens
+
+
+def _shades(tokens: Theme) -> dict[str, str]:
+    """The base's own would keep the hue of the accent that was replaced."""
+    accent = QColor(tokens.accent)
+    hover = accent.lighter(112) if tokens.dark else accent.darker(118)
+    accent.setAlpha(QColor(tokens.accent_wash).alpha())
+    return {"accent_hover": hover.name(), "accent_wash": accent.name(QColor.NameFormat.HexArgb)}
 
 
 def _require(token: str, value: str, allowed: list[str]) -> None:
