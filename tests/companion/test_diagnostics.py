@@ -15,6 +15,7 @@ from nagori.companion.doctor import local, sources
 from nagori.companion.doctor.finding import Finding
 from nagori.companion.doctor.report import pack_report
 from nagori.companion.erasing.copies import empty_logs
+from nagori.companion.erasing.wish import Wish
 from nagori.companion.jobs import explained
 from nagori.companion.options import DEFAULT_NOTE, LANGUAGE, SOURCE, TEMPERATURE
 from nagori.domain.audit import Sent
@@ -91,12 +92,12 @@ def test_the_ring_keeps_the_last_500_and_an_off_module_formats_nothing(ring):
     assert (ring.entries[0].text, ring.entries[0].outline.text) == ("20 seen private", "20 seen …")
 
 
-async def test_erasing_empties_the_ring_and_the_logs(house, ring):
+async def test_erasing_empties_the_ring_but_not_the_log_of_what_was_sent(house, ring):
     await house.say("Hello")
     house.companion.events.fault(NagoriError("It quotes the chat."))
     assert ring.entries and await house.companion.audit.read(Sent)
-    empty_logs(house.home)
-    assert ring.entries == [] and await house.companion.audit.read(Sent) == []
+    empty_logs(house.home, Wish(), with_approvals=False)
+    assert ring.entries == [] and await house.companion.audit.read(Sent)
 
 
 def test_the_templates_that_go_into_reports_are_literals():

@@ -86,6 +86,8 @@ async def fresh(tmp_path, caplog, monkeypatch):
     if px(100) != 100:
         apply_theme(QApplication.instance(), themes()["dark"], "en")
     errors = [it for it in caplog.get_records("call") if it.levelno >= logging.ERROR]
+    # Qt also complains of the machine, such as of a missing speech service.
+    errors = [it for it in errors if it.name != "nagori.modules.qt"]
     assert not errors, "\n".join(map(logging.Formatter().format, errors))
 
 

@@ -12,7 +12,7 @@ from nagori.companion.erasing.remains import brains_of, files_holding
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
-from nagori.store.backups.register import Known, known_backups
+from nagori.store.backups.register import Known, known_backups, unknown_backups
 from nagori.store.files import remove_file
 from nagori.store.home import Home
 from nagori.store.overhaul import Overhaul
@@ -39,6 +39,7 @@ def erase(wish: Wish, home: Home, report: Report) -> str:
         _listed(_("These could not be cleaned, and may still hold it:"), faults),
         _listed(_("These files in the data folder still hold the words:"), left),
         _listed(_("These backups may still hold it, until you delete them:"), backups),
+        unknown_backups(home) * bool(counted),
         _listed(_("These brain folders and remotes keep it in their git history:"), brains),
         _("Exports, and services that were sent it, are beyond Nagori's reach.") * bool(counted),
     )
