@@ -14,6 +14,8 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 # Nor may they knock at the ports of that person's own model servers.
 os.environ["NAGORI_LOCAL_SERVERS"] = ""
+# Tests start hundreds of processes, each of which would compile the whole package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 audio.isolate()
 
 
