@@ -15,7 +15,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from nagori.cli.arguments import parser
 from nagori.cli.console import Terminal, in_daemon
 from nagori.cli.running import relay_news, run_command
 from nagori.companion.companion import Companion
@@ -153,6 +152,8 @@ async def _serve(companion: Companion, guest: _Guest, show: Callable[[], None] |
     try:
         arguments, folder = await guest.hear()
         guest.tell("welcome")
+        from nagori.cli.arguments import parser
+
         flags = parser(Path(folder)).parse_args(arguments)
     except (EOFError, OSError):
         return

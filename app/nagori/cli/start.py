@@ -13,7 +13,6 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from nagori.cli.arguments import parser
 from nagori.cli.console import Terminal
 from nagori.cli.owner import hosting, visit
 from nagori.cli.running import relay_news, run_command
@@ -44,7 +43,7 @@ def start(given: Sequence[str] | None) -> int:
     if not arguments and not has_display():
         terminal.err(_("There is no display for the window, so this is a chat in the terminal."))
         arguments = ["chat"]
-    flags = parser(Path.cwd()).parse_args(arguments)
+    flags = _flags_in(arguments)
     try:
         if flags.run_alone:
             return flags.run_alone(flags, terminal) or 0
@@ -54,6 +53,15 @@ def start(given: Sequence[str] | None) -> int:
     except Exception as error:
         terminal.err(str(explained(error)))
         return 1
+
+
+def _flags_in(arguments: list[str]) -> Namespace:
+    """The window does not wait for every command to be loaded and described."""
+    if not arguments:
+        return Namespace(run=None, run_alone=None)
+    from nagori.cli.arguments import parser
+
+    return parser(Path.cwd()).parse_args(arguments)
 
 
 def _own_or_visit(home: Home, arguments: list[str], flags: Namespace, terminal: Terminal) -> int:

@@ -21,7 +21,6 @@ from nagori.memory.files.projection import document_of, paths_of
 from nagori.memory.musing.journal import LONGEST_ENTRY
 from nagori.memory.state import Memory
 from nagori.memory.table_edit import QUOTED_CALL, Refused
-from nagori.recall.words import fold, runs_of, terms_of, word_term
 
 TAG = "memorySearch"
 MOST_SEARCHES = 20
@@ -144,6 +143,8 @@ class _Searcher:
 
     @cached_property
     def _lines(self) -> list[_Line]:
+        from nagori.recall.words import fold
+
         tables = {places.of_table(it.key): f"#{it.number}" for it in self._memory.tables}
         lines = []
         for place, items in self._memory.by_place.items():
@@ -161,6 +162,8 @@ class _Searcher:
         return [line for line in self._lines if line.where.startswith(starts)]
 
     def _by_pattern(self, written: str, lines: Sequence[_Line]) -> str:
+        from nagori.recall.words import fold
+
         pattern, found = _compiled(written), []
         end = time.monotonic() + self._regex_seconds
         try:
@@ -181,6 +184,8 @@ Hits = list[tuple[_Line, Counter[str]]]
 
 def _by_words(query: str, lines: Sequence[_Line]) -> tuple[Hits, int]:
     """Spaces mean "and" and bars "or". If nothing has all the words, any of them will do."""
+    from nagori.recall.words import fold, runs_of, terms_of
+
     groups = [words for part in fold(query).split("|") if (words := part.split()[:MOST_WORDS])]
     if not groups:
         raise Refused("It gives nothing to look for.")
@@ -197,6 +202,8 @@ def _by_words(query: str, lines: Sequence[_Line]) -> tuple[Hits, int]:
 
 def _root(word: str) -> str:
     """So that "sailing" finds "sailed"."""
+    from nagori.recall.words import word_term
+
     stem = word_term(word) if word.isascii() and word.isalpha() else ""
     return stem if len(stem) > 3 and word.startswith(stem) else word
 

@@ -1,6 +1,7 @@
 """The right panel: the model, memory's buttons, how replies are written, and the features."""
 
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion import options
@@ -55,9 +56,9 @@ class RightPanel(QWidget):
         memory = frame(column(TendingPanel(navigator), MeaningPanel(navigator), gap=6))
         replies = self._controls(*_EVERYDAY)
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
-        samplers = self._controls(*options.MORE_SAMPLERS)
+        samplers = self._later(*options.MORE_SAMPLERS)
         switches = (feature.switch for feature in navigator.companion.features)
-        features = self._controls(*(it for it in switches if it is not IDLE), STRICT)
+        features = self._later(*(it for it in switches if it is not IDLE), STRICT)
         return [
             section(navigator, "model", _("Model"), model, manage),
             meter,
@@ -72,6 +73,12 @@ class RightPanel(QWidget):
     def _controls(self, *settings: AnySetting) -> QWidget:
         controls = [control_for(self._navigator, setting) for setting in settings]
         return frame(column(*controls, margins=(8, 2, 6, 0)))
+
+    def _later(self, *settings: AnySetting) -> QWidget:
+        """For controls that start out of sight, so that the window does not wait for them."""
+        holder = frame(lines := column())
+        QTimer.singleShot(0, holder, lambda: lines.addWidget(self._controls(*settings)))
+        return holder
 
     def _offered(self) -> dict[str, Source]:
         return {source.name: source for source in (self._sources.built_in, *self._sources.all)}

@@ -37,7 +37,7 @@ from nagori.widgets.icons import app_icon
 from nagori.widgets.ime import ImeGuard
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import column, frame
-from nagori.widgets.theme import apply_theme
+from nagori.widgets.theme import themed
 
 _FIRST_SIZE = QSize(1440, 900)
 _SMALLEST = QSize(440, 360)
@@ -118,11 +118,13 @@ class Window(QMainWindow):
         if self._qt_words.load(f"qtbase_{language}", folder):
             self._app.installTranslator(self._qt_words)
         scale = int(self._companion.preferences.get(SCALE)) / 100
-        apply_theme(self._app, self._looks.tokens(), language, scale)
-        self.panels = Panels(self.navigator)
-        self.setCentralWidget(self.panels)
-        self.panels.lower()
-        self.panels.centre.show_page()
+        with themed(self._app, self._looks.tokens(), language, scale):
+            # Or the panels would inherit the font that this window was made with.
+            self.setFont(self._app.font())
+            self.panels = Panels(self.navigator)
+            self.setCentralWidget(self.panels)
+            self.panels.lower()
+            self.panels.centre.show_page()
         self.navigator.dressed.emit()
 
     def _show_title(self) -> None:

@@ -1,6 +1,8 @@
 """Design tokens, read from `themes/`, and their application to Qt."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from string import Template
 
@@ -78,6 +80,13 @@ def px(length: int) -> int:
 
 def apply_theme(app: QApplication, tokens: Theme, language: str, scale: float = 1) -> None:
     """Widgets take their icons, sizes and text colours when made, so make them after this."""
+    with themed(app, tokens, language, scale):
+        pass
+
+
+@contextmanager
+def themed(app: QApplication, tokens: Theme, language: str, scale: float) -> Iterator[None]:
+    """The style sheet comes at the end, or Qt would match it anew at each step of the nesting."""
     global _current, _scale
     _current, _scale = tokens, scale
     font = QFont([*_LATIN, *_HAN.get(language, _HAN["zh_CN"]), "sans-serif"])
@@ -86,6 +95,7 @@ def apply_theme(app: QApplication, tokens: Theme, language: str, scale: float = 
     app.setPalette(_palette(theme()))
     sheet = shipped("themes", "style.qss").read_text(encoding="utf-8")
     sheet = _TEXT_LENGTHS.sub(lambda found: f"{found[1]}{px(int(found[2]))}px", sheet)
+    yield
     app.setStyleSheet(Template(sheet).substitute(msgspec.structs.asdict(tokens)))
 
 
