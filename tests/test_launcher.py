@@ -175,6 +175,7 @@ def test_a_failed_download_is_explained_and_leaves_the_app_working(project):
     assert (later.returncode, later.stderr) == (7, "")
 
 
+@pytest.mark.slow
 @posix_only
 def test_an_install_that_was_killed_is_done_again(project):
     with project.start_and_hold() as process:

@@ -7,7 +7,7 @@ import pytest
 from nagori.domain.errors import NagoriError
 from tests.faults.life import MOON, seen
 
-ADVICE = ("restore a backup", "was moved to", "Memory itself is unharmed")
+ADVICE = ("enter them again", "restore a backup", "was moved to", "Memory itself is unharmed")
 
 
 def stored(bench, pattern):

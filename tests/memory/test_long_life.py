@@ -25,6 +25,7 @@ def summary(prompt):
     return "A time\n" + " ".join(prompt.partition("\n\n")[2].split()[:80])
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(400)
 async def test_four_hundred_days_keep_the_hot_layer_in_budget_and_day_one_in_reach(house, clock):
     house.companion.sources.choose(house.source(context=128_000))

@@ -70,6 +70,8 @@ class Driver:
             self.window.deleteLater()
             self.window = None
             await settle()
+            # As at a real start. Under a style sheet, making the next window takes longer.
+            QApplication.instance().setStyleSheet("")
 
     async def restart(self):
         await self.close()
