@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -87,6 +88,8 @@ class Companion:
         self.home = home
         self.events = events = Events()
         self.jobs = jobs = Jobs(events)
+        self.faces = AsyncExitStack()
+        """How to stop each bot, server and plugin that runs. They go before everything else."""
         self._scribe = Scribe(events.fault)
         self.preferences = preferences = Preferences(home, self._scribe, events)
         follow_switches(preferences, events)
@@ -320,6 +323,7 @@ class Companion:
             await self._scribe.close()
 
     async def _wind_down(self, patience: float) -> None:
+        await self.faces.aclose()
         for chat_id in list(self.replies.live):
             await self.replies.stop(chat_id)
         self.facts.finder.leave(in_a_hurry=not patience)

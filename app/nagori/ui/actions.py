@@ -12,8 +12,10 @@ from nagori.senses.speech_options import SPEAK
 from nagori.ui import library_intents as library
 from nagori.ui import tending, transfer
 from nagori.ui.action import Action, Run, on_chat
+from nagori.ui.api.actions import API
 from nagori.ui.backups.actions import BACKUPS
 from nagori.ui.books.opening import edit_book
+from nagori.ui.bots.actions import BOTS
 from nagori.ui.brain.actions import BRAIN
 from nagori.ui.chat import intents
 from nagori.ui.context.actions import CONTEXT
@@ -28,12 +30,14 @@ from nagori.ui.dialogs.preset import copy_preset, edit_preset
 from nagori.ui.dialogs.scripts import edit_scripts
 from nagori.ui.dialogs.settings import edit_settings
 from nagori.ui.dialogs.sources import edit_sources
+from nagori.ui.editors.actions import EDITORS
 from nagori.ui.files.asking import choose_project, open_sandbox
 from nagori.ui.handoffs.actions import HANDOFFS
 from nagori.ui.help.actions import HELP
 from nagori.ui.looks import switch_theme
 from nagori.ui.musing.actions import MUSING
 from nagori.ui.navigator import Navigator
+from nagori.ui.plugins.actions import PLUGINS
 from nagori.ui.screen.parts import is_paused, is_watching
 from nagori.ui.trash.actions import TRASH
 from nagori.ui.universes.actions import UNIVERSES
@@ -284,7 +288,11 @@ ACTIONS = {action.id: action for action in (
     Action("resume-watching", N_("Resume watching"), _watch(True), "", "eye", "tray", is_paused),
     Action("screen", N_("Screen…"), lambda it: it.watcher.edit(), "", "eye", "setup"),
     Action("screen-log", N_("What was sent of the screen"), _browse_captures, "", "history"),
-    Action("mcp", N_("MCP servers…"), _edit_servers, "", "computer", "setup"),
+    *BOTS,
+    *API,
+    *EDITORS,
+    Action("mcp", N_("MCP servers…"), _edit_servers, "", "computer", "links"),
+    *PLUGINS,
     Action("settings", N_("Settings"), _settings, "Ctrl+,", "sliders", "setup"),
     *BACKUPS,
     *DIAGNOSTICS,

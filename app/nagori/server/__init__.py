@@ -1,0 +1,1 @@
+"""The companion for other programs: the local API, and MCP."""

@@ -1,0 +1,5 @@
+"""The commands for the bots."""
+
+from nagori.ui.action import Action
+
+BOTS: tuple[Action, ...] = ()

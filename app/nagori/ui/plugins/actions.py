@@ -1,0 +1,5 @@
+"""The commands for plugins."""
+
+from nagori.ui.action import Action
+
+PLUGINS: tuple[Action, ...] = ()
