@@ -39,6 +39,10 @@ class Scope(Struct, frozen=True):
     """The absolute path of the folder that the chat works in."""
 
     @property
+    def is_owners(self) -> bool:
+        return self.audience == OWNER
+
+    @property
     def circle(self) -> tuple[str, str]:
         """Alike for those of a character's chats that share a memory."""
         return self.universe, self.audience
@@ -100,6 +104,8 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     at: Zoned
     text: str
     """As written, tags included."""
+    author: str = ""
+    """For what came through a bot, who wrote it, as their `person_audience`."""
     revision: int = 0
     hidden: bool = False
     """Shown in the chat, but kept from the model and from recall."""
