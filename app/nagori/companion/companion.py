@@ -75,6 +75,7 @@ if TYPE_CHECKING:
     from nagori.companion.mcp_servers import McpServers
     from nagori.companion.musing.musing import Musing
     from nagori.companion.rebuilding import Rebuilding
+    from nagori.companion.tokens import Tokens
     from nagori.companion.trash import Trash
     from nagori.companion.watching import Watching
 
@@ -255,6 +256,12 @@ class Companion:
         from nagori.companion.handoffs.keeper import Handoffs
 
         return Handoffs(self)
+
+    @cached_property
+    def tokens(self) -> "Tokens":
+        from nagori.companion.tokens import Tokens
+
+        return Tokens(self.home, self._scribe, self.events)
 
     @cached_property
     def trash(self) -> "Trash":

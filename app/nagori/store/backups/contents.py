@@ -24,7 +24,7 @@ LARGEST_WHOLE = 2_000_000_000
 """For a log or a card, which the preview must hold in memory."""
 SANDBOX = "sandbox/"
 
-_LEFT_OUT = {"keys.json", "cache", "logs", "screen", "checkpoints", "backups"}
+_LEFT_OUT = {"keys.json", "tokens.json", "cache", "logs", "screen", "checkpoints", "backups"}
 _REBUILT = {"node_modules", ".venv", "__pycache__"}
 _UNPORTABLE = re.compile(r'[\\:*?"<>|\x00-\x1f\ud800-\udfff]|[. ]$|^$')
 

@@ -48,6 +48,7 @@ _GRANTS: dict[str, tuple[Reach, str]] = {
     "features.facts": (_unless_off, N_("Find facts automatically")),
     "features.summary": (_unless_off, N_("Summarise old turns")),
     "features.archiving": (_unless_off, N_("Automatic archiving")),
+    "api.on": (_if_on, N_("Local API")),
     "security.commands": (_unless_off, N_("Commands from a terminal or a script")),
 }
 """Each setting that the security centre revokes, but for the file tools."""
@@ -64,6 +65,9 @@ def _settings(restored: Document, current: Document) -> Iterator[str]:
     if lifted := [key for key in barred if key not in _GRANTS and _unless_off(values.get(key))]:
         values |= dict.fromkeys(lifted, False)
         yield _("Use the file tools that you switched off")
+    if values.get("api.origins") not in (None, "", origins := own.get("api.origins", "")):
+        values["api.origins"] = origins
+        yield _("Web pages that may call")
     yield from _key_variables(restored, current)
 
 

@@ -1,0 +1,70 @@
+"""The local API's routes, put together over one companion."""
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from nagori.companion.companion import Companion
+from nagori.companion.jobs import explained
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.server.access import Door
+from nagori.server.refusals import RefusalError
+
+DESCRIPTION = "/v1/openapi.json"
+ROUTERS: list[APIRouter] = []
+
+
+def app_for(companion: Companion) -> FastAPI:
+    app = FastAPI(
+        title="Nagori",
+        summary="A companion that remembers, for programs on the same computer.",
+        version="1",
+        openapi_url=DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        # Otherwise variables meant for another program could have requests reported somewhere.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.companion = companion
+    for router in ROUTERS:
+        app.include_router(router)
+    for kind in (HTTPException, RequestValidationError, NagoriError, Exception):
+        app.add_exception_handler(kind, _answer)
+    app.add_middleware(Door, companion, public=(DESCRIPTION,))
+    return app
+
+
+async def _answer(request: Request, error: Exception) -> Response:
+    return _refusal_for(request, error).response
+
+
+def _refusal_for(request: Request, error: Exception) -> RefusalError:
+    match error:
+        case RefusalError():
+            return error
+        case RequestValidationError():
+            return _invalid(error)
+        case HTTPException(status_code=404 | 405):
+            message = _("There is no route {route}. See {description}.")
+            route = f"{request.method} {request.url.path[:200]}"
+            told = message.format(route=route, description=DESCRIPTION)
+            return RefusalError(error.status_code, "unknown_route", told, headers=error.headers)
+        case HTTPException():
+            return RefusalError(error.status_code, "invalid_request", error.detail)
+        case NagoriError() if not isinstance(error.__cause__, OSError):
+            return RefusalError(400, "refused", str(error))
+    return RefusalError(500, "failed", str(explained(error)))
+
+
+def _invalid(error: RequestValidationError) -> RefusalError:
+    deepest = max(error.errors(), key=lambda it: len(it["loc"]))
+    if deepest["type"] == "json_invalid" or isinstance(deepest.get("input"), bytes):
+        message = _("The body must be JSON, sent as application/json.")
+        return RefusalError(400, "invalid_json", message)
+    # The input is not quoted back: it may be huge, or no text at all.
+    param = ".".join(map(str, deepest["loc"][1:] or deepest["loc"]))
+    param = param[:200].encode(errors="replace").decode()
+    return RefusalError(400, "invalid_request", f"{param}: {deepest['msg']}", param=param)
