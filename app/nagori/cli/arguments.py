@@ -9,6 +9,7 @@ from nagori.cli import brain, chat, memory, prompt, recall, sources, transcribe,
 from nagori.cli.backups import add_backups
 from nagori.cli.console import Console
 from nagori.cli.doctor import doctor
+from nagori.cli.mcp import add_other_tools
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.domain.model import PROTOCOLS
@@ -42,6 +43,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_prompt(commands, folder.joinpath)
     _add_transcribe(commands, folder.joinpath)
     _add_source(commands)
+    add_other_tools(commands, folder.joinpath)
     _add_doctor(commands, folder.joinpath)
     return top
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import secrets
 import threading
 from argparse import Namespace
@@ -11,11 +12,12 @@ from contextlib import asynccontextmanager, suppress
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+import msgspec
 from msgspec import Struct
 
-from nagori.cli.console import Terminal, in_daemon
+from nagori.cli.console import Console, in_daemon
 from nagori.cli.running import relay_news, run_command
 from nagori.companion.companion import Companion
 from nagori.companion.events import SettingChanged
@@ -27,6 +29,17 @@ from nagori.store.files import read_json, readable_json, replacing
 from nagori.store.home import Home
 
 KNOCK_SECONDS = 5
+POLL_SECONDS = 0.05
+ERRAND = "--errand"
+"""In place of a command: the next argument is a call from `nagori mcp`."""
+
+
+class Visitor(Protocol):
+    def out(self, text: str) -> None: ...
+
+    def err(self, text: str) -> None: ...
+
+    def wait_for_line(self) -> str: ...
 
 
 class _Door(Struct):
@@ -59,7 +72,25 @@ def _knock(door: _Door) -> Connection:
     return answer.result(KNOCK_SECONDS)
 
 
-def visit(home: Home, arguments: list[str], terminal: Terminal) -> int | None:
+def request(home: Home) -> None:
+    """Ask a process that has only borrowed the home to give it up.
+
+    The sign is the lock's date, since nothing may be written into a home that is being restored.
+    """
+    with suppress(OSError):
+        os.utime(home.lock, (0, 0))
+
+
+def take_request(home: Home) -> bool:
+    """Whether another process has asked for the home since the last look."""
+    with suppress(OSError):
+        if home.lock.stat().st_mtime == 0:
+            os.utime(home.lock)
+            return True
+    return False
+
+
+def visit(home: Home, arguments: list[str], terminal: Visitor) -> int | None:
     """Have the owner run a command. `None` means that it takes no guests just now."""
     try:
         door = read_json(home.door, _Door)
@@ -148,13 +179,26 @@ async def _obey(companion: Companion, guest: _Guest, flags: Namespace) -> None:
     guest.tell("exit", 1)
 
 
+async def _run_errand(companion: Companion, flags: Namespace, console: Console) -> None:
+    from nagori.server.mcp.answering import answer
+    from nagori.server.mcp.errands import Errand
+
+    console.out(await answer(companion, msgspec.json.decode(flags.errand, type=Errand)))
+
+
+def _flags_in(arguments: list[str], folder: str) -> Namespace:
+    if arguments[:1] == [ERRAND]:
+        return Namespace(run=_run_errand, errand=arguments[1])
+    from nagori.cli.arguments import parser
+
+    return parser(Path(folder)).parse_args(arguments)
+
+
 async def _serve(companion: Companion, guest: _Guest, show: Callable[[], None] | None) -> None:
     try:
         arguments, folder = await guest.hear()
         guest.tell("welcome")
-        from nagori.cli.arguments import parser
-
-        flags = parser(Path(folder)).parse_args(arguments)
+        flags = _flags_in(arguments, folder)
     except (EOFError, OSError):
         return
     except SystemExit:
@@ -163,6 +207,8 @@ async def _serve(companion: Companion, guest: _Guest, show: Callable[[], None] |
         guest.tell("exit", 2)
         return
     if flags.run:
+        # The window takes guests before it has read its characters.
+        await companion.opened.wait()
         await _obey(companion, guest, flags)
     elif show:
         show()

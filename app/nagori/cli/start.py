@@ -14,7 +14,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from nagori.cli.console import Terminal
-from nagori.cli.owner import hosting, visit
+from nagori.cli.owner import POLL_SECONDS, hosting, request, visit
 from nagori.cli.running import relay_news, run_command
 from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
@@ -39,7 +39,7 @@ def start(given: Sequence[str] | None) -> int:
 
         return probe()
     terminal = Terminal()
-    speak(language_for(_system_locale()))
+    speak(language_for(system_locale()))
     if not arguments and not has_display():
         terminal.err(_("There is no display for the window, so this is a chat in the terminal."))
         arguments = ["chat"]
@@ -79,12 +79,17 @@ def _own_or_visit(home: Home, arguments: list[str], flags: Namespace, terminal: 
                 lock.release()
         if (code := visit(home, arguments, terminal)) is not None:
             return code
-        time.sleep(0.05)
+        request(home)
+        time.sleep(POLL_SECONDS)
+    raise unanswered(home)
+
+
+def unanswered(home: Home) -> NagoriError:
     message = _(
         "Another Nagori is using {folder} and does not answer. If it is restoring, upgrading or "
         "erasing, let it finish. Otherwise close it. Then try again."
     )
-    raise NagoriError(message.format(folder=home.root))
+    return NagoriError(message.format(folder=home.root))
 
 
 def _own(home: Home, flags: Namespace, terminal: Terminal) -> int:
@@ -104,7 +109,7 @@ def _own(home: Home, flags: Namespace, terminal: Terminal) -> int:
 
 async def _command(home: Home, flags: Namespace, terminal: Terminal) -> int:
     companion = Companion(home)
-    companion.speak(_system_locale())
+    companion.speak(system_locale())
     relay_news(companion, terminal)
     patience = 0
     try:
@@ -127,7 +132,7 @@ def _log_to(path: Path) -> None:
     catch_everything()
 
 
-def _system_locale() -> str:
+def system_locale() -> str:
     if sys.platform == "win32":
         import ctypes
 

@@ -53,6 +53,7 @@ from nagori.features.handoffs import Bounding, HandingOff
 from nagori.features.layers import Layers, Tables
 from nagori.features.mcp import Mcp
 from nagori.features.musing import IdleWork, musing_features
+from nagori.features.plugins import PluginTexts
 from nagori.features.recall import Recall
 from nagori.features.screen import Screen
 from nagori.features.story import RegexScripts, Variables, WorldBooks
@@ -74,6 +75,7 @@ if TYPE_CHECKING:
     from nagori.companion.hearing import Hearing
     from nagori.companion.mcp_servers import McpServers
     from nagori.companion.musing.musing import Musing
+    from nagori.companion.plugins.host import Plugins
     from nagori.companion.rebuilding import Rebuilding
     from nagori.companion.tokens import Tokens
     from nagori.companion.trash import Trash
@@ -88,6 +90,8 @@ class Companion:
     def __init__(self, home: Home, more_features: Sequence[Feature] = ()) -> None:
         self.home = home
         self.events = events = Events()
+        self.opened = asyncio.Event()
+        """Set once `open` has ended, well or not."""
         self.jobs = jobs = Jobs(events)
         self.faces = AsyncExitStack()
         """How to stop each bot, server and plugin that runs. They go before everything else."""
@@ -156,6 +160,7 @@ class Companion:
             lambda: self.handoffs,
         )
         self.outfits, self.cues = Outfits(home, self._scribe, events), Cues()
+        self.plugin_texts = PluginTexts()
         self.features: list[Feature] = [
             Layers(memories, self.memory_presets.injections, switch.listing),
             Files(self.projects, memories, lambda: [it.key_env for it in self.sources.all]),
@@ -170,6 +175,7 @@ class Companion:
             *(Summarising(), SelfCleaning()),
             self.cues,
             Screen(),
+            self.plugin_texts,
             *more_features,
         ]
         self.prompter = Prompter(
@@ -264,6 +270,12 @@ class Companion:
         return Tokens(self.home, self._scribe, self.events)
 
     @cached_property
+    def plugins(self) -> "Plugins":
+        from nagori.companion.plugins.host import Plugins
+
+        return Plugins(self)
+
+    @cached_property
     def trash(self) -> "Trash":
         from nagori.companion.trash import Trash
 
@@ -278,6 +290,12 @@ class Companion:
         return language
 
     async def open(self) -> None:
+        try:
+            await self._load()
+        finally:
+            self.opened.set()
+
+    async def _load(self) -> None:
         await self.characters.load()
         await self.personas.load()
         await self.macros.load()
@@ -286,6 +304,9 @@ class Companion:
         for documents in (self.presets.stored, self.books, self.scripts):
             await documents.load()
         await self.memory_files.open()
+        if self.home.plugin_permits.exists():
+            # As a job, whose failure is told and keeps nobody out.
+            await asyncio.wait([self.jobs.spawn(self.plugins.refresh())])
         if self.home.screen.exists():
             self.jobs.spawn(self.captures.thin())
 

@@ -1,7 +1,7 @@
 """What the companion tells its faces. An event says what changed; the face reads the rest."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -14,6 +14,8 @@ E = TypeVar("E")
 class Notice:
     text: str
     is_fault: bool = False
+    undo: Callable[[], Awaitable[object]] | None = None
+    """Takes back what it tells of."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,16 @@ class ServersChanged:
 
 
 @dataclass(frozen=True)
+class PluginsChanged:
+    """A plugin was added, changed or removed, or it started or stopped."""
+
+
+@dataclass(frozen=True)
+class FeaturesChanged:
+    """A package's features came or went."""
+
+
+@dataclass(frozen=True)
 class OutfitChanged:
     character: str
 
@@ -152,6 +164,23 @@ class Remarked:
 
     chat: str
     message: str
+
+
+@dataclass(frozen=True)
+class ChatWanted:
+    """The user asked, from their code editor, to see this chat in the window."""
+
+    character: str
+    chat: str
+
+
+@dataclass(frozen=True)
+class FolderWanted:
+    """A code editor would like the owner to open this folder as a project."""
+
+    folder: str
+    token: str
+    """The name of the one that asks."""
 
 
 class Events:

@@ -20,6 +20,9 @@ CATEGORIES = {
     "custom": N_("Custom"),
 }
 
+VIA = "remembered_by"
+"""In an item's `extra`: the other AI tool that added it."""
+
 Why = Literal["deleted", "forgotten", "merged", "expired", "weak", "outdated"]
 """The reasons for being in the trash."""
 

@@ -41,9 +41,21 @@ class Home:
         return self.root / "characters"
 
     @property
+    def plugins(self) -> Path:
+        return self.root / "plugins"
+
+    @property
+    def plugin_permits(self) -> Path:
+        return self.root / "plugins.json"
+
+    @property
     def door(self) -> Path:
         """Says how to reach the owner. One that dies leaves it behind."""
         return self.root / ".owner"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / ".lock"
 
     def chats(self, character: str) -> Path:
         return self.characters / character / "chats"
@@ -56,8 +68,7 @@ class Home:
 
     def claim(self) -> FileLock | None:
         """Take the lock, which dies with this process; `None` if another process holds it."""
-        path = self.root / ".lock"
-        lock = FileLock(path, thread_local=False)
+        lock = FileLock(self.lock, thread_local=False)
         with writing(self.root):
             self.root.mkdir(mode=0o700, exist_ok=True)
             try:

@@ -94,7 +94,7 @@ class Navigator(QObject):
         self.unsaved: set[Callable[[], Awaitable[bool]]] = set()
         """For each thing that quitting would lose, the way to ask whether it may go."""
         self._opening = asyncio.Lock()
-        self.listen(self, Notice, lambda it: self.toasts.add(it.text, is_fault=it.is_fault))
+        self.listen(self, Notice, self._tell)
         self.listen(self, CharactersChanged, self._refresh_character)
         self.display = Display(companion, self)
         changes = (
@@ -358,6 +358,12 @@ class Navigator(QObject):
         """Search once, so that the first reply waits for neither the index nor a dictionary."""
         question = chat.info.title + _("Memory")
         await self.companion.memories.search([question], chat.info.scope, now(), limit=1)
+
+    def _tell(self, notice: Notice) -> None:
+        if notice.undo:
+            self.offer_undo(notice.text, notice.undo)
+        else:
+            self.toasts.add(notice.text, is_fault=notice.is_fault)
 
     def offer_undo(self, text: str, undo: Undo) -> None:
         self.undos.append(undo)

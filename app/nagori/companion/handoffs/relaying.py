@@ -137,7 +137,7 @@ def _doubts(
             yield Finding("reject" if breach.is_certain else "flag", text)
 
 
-async def accept(handoffs: Handoffs, scope: Scope, seen: Reviewed) -> Undo:
+async def accept(handoffs: Handoffs, scope: Scope, seen: Reviewed, *, by: str = "") -> Undo:
     """The owner's word is then the evidence for whatever is newly done."""
     if seen.verdict == "rejected":
         raise NagoriError(_("A rejected answer cannot be accepted."))
@@ -153,6 +153,7 @@ async def accept(handoffs: Handoffs, scope: Scope, seen: Reviewed) -> Undo:
         ),
         blocks={key: it for key, it in others_in(blocks).items() if it != handoff.blocks.get(key)},
     )
+    record = replace(record, by=by or record.by)
     new = [it for it in blocks if it.line not in sent]
     added = list(boundaries_in(new, scope.character, scope.project or ""))
     return await handoffs.add(scope.character, [record], added)

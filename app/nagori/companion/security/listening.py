@@ -6,7 +6,7 @@ from functools import partial
 from nagori.companion.brain.links import all_links
 from nagori.companion.companion import Companion
 from nagori.companion.security.grant import Grant, switched
-from nagori.companion.security.options import GUESTS
+from nagori.companion.security.options import GUESTS, OTHER_TOOLS
 from nagori.domain.i18n import N_, _
 from nagori.features.archiving import Archiving
 from nagori.features.context import SUMMARISING
@@ -51,6 +51,8 @@ async def background(companion: Companion) -> list[Grant]:
 async def ports(companion: Companion) -> list[Grant]:
     detail = _("A local socket, open only to programs that can read your data folder")
     grants, runner = switched(companion, GUESTS, detail), companion.sources.runner
+    detail = _("Those that you set up to start “nagori mcp” can recall, remember and hand off")
+    grants += switched(companion, OTHER_TOOLS, detail)
     if runner.address:
         detail = _("{address}, with a key. It opens again when the built-in model is next used.")
         detail = detail.format(address=server_of(runner.address))

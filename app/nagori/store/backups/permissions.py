@@ -49,6 +49,7 @@ _GRANTS: dict[str, tuple[Reach, str]] = {
     "features.summary": (_unless_off, N_("Summarise old turns")),
     "features.archiving": (_unless_off, N_("Automatic archiving")),
     "api.on": (_if_on, N_("Local API")),
+    "security.other_tools": (_unless_off, N_("Other AI tools may use your memory")),
     "security.commands": (_unless_off, N_("Commands from a terminal or a script")),
 }
 """Each setting that the security centre revokes, but for the file tools."""
@@ -118,6 +119,14 @@ def _servers(restored: Document, current: Document) -> Iterator[str]:
                 yield _("Use {tool} without asking").format(tool=f"{name} · {tool}")
 
 
+def _plugins(restored: Document, current: Document) -> Iterator[str]:
+    own = current.get("approved", {})
+    for name, permit in restored.get("approved", {}).items():
+        if own.get(name) != permit:
+            yield _("Run the plugin {name}").format(name=name)
+    restored["approved"] = own
+
+
 def _links(restored: Document, current: Document) -> Iterator[str]:
     if restored.get("freed") and not current.get("freed"):
         restored["freed"] = False
@@ -140,6 +149,7 @@ _RULES: dict[str, Rule] = {
     "command_rules.json": _commands,
     "boundaries.json": _boundaries,
     "mcp.json": _servers,
+    "plugins.json": _plugins,
     "links.json": _links,
     "*.link.json": _brain,
 }
@@ -149,7 +159,7 @@ def rule_for(name: str) -> Rule | None:
     """The trash counts, since what is in it can come back. Windows ignores letter case."""
     path = PurePosixPath(name.casefold())
     found = (rule for pattern, rule in _RULES.items() if path.match(pattern))
-    is_inert = path.parts[0] == "sandbox" or path.match("*/settings.json")
+    is_inert = path.parts[0] in ("sandbox", "plugins") or path.match("*/settings.json")
     return None if is_inert else next(found, None)
 
 

@@ -54,6 +54,7 @@ _PURPOSES: dict[Purpose, str] = {
     "download": N_("A download"),
     "fetch": N_("Fetching a brain"),
     "push": N_("Sending a brain"),
+    "sharing": N_("Memory for another AI tool"),
     "other": N_("Another request"),
 }
 

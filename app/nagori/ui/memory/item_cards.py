@@ -6,7 +6,7 @@ from typing import Any
 
 from nagori.domain.chat import now
 from nagori.domain.i18n import _, ngettext
-from nagori.domain.memory import CATEGORIES, Item
+from nagori.domain.memory import CATEGORIES, VIA, Item
 from nagori.memory import places
 from nagori.memory.describing import WHY_TRASHED, kind_at, title_at
 from nagori.memory.excerpt import excerpt
@@ -75,6 +75,8 @@ def _history(browser: Browser, item: Item) -> Iterator[str]:
         yield _(WHY_TRASHED[item.trashed])
         return
     yield item.subtype
+    if tool := item.extra.get(VIA):
+        yield _("from {tool}").format(tool=tool)
     if count := item.recalled:
         yield ngettext("recalled {count} time", "recalled {count} times", count).format(count=count)
     if item.until:

@@ -1,0 +1,1 @@
+"""The MCP server, through which other AI tools share the owner's memory."""
