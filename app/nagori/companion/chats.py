@@ -106,6 +106,8 @@ class Chats:
     async def say(self, chat: Chat, text: str, attachments: Sequence[Attachment] = ()) -> Message:
         """Record the user's message. It is on disk when this returns."""
         _check(text, attachments)
+        if not chat.info.scope.is_owners:
+            raise NagoriError(_("This chat is with someone else, so it can only be read."))
         if self.riding:
             attachments = (*attachments, *await self.riding(chat))
         message = Message(
@@ -117,6 +119,10 @@ class Chats:
             off_record=self.is_off_record(),
             attachments=tuple(attachments),
         )
+        return await self.record(chat, message)
+
+    async def record(self, chat: Chat, message: Message) -> Message:
+        """Add a message that someone wrote, with nothing riding along."""
         async with self._saying:
             await chat.refresh()
             stage = await self._staging.stage(chat)

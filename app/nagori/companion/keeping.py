@@ -5,8 +5,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 
+from msgspec.structs import replace
+
 from nagori.companion.chats import Chats, overheard
 from nagori.companion.events import Events
+from nagori.companion.isolation import disarmed
 from nagori.companion.jobs import Jobs, explained
 from nagori.companion.prompting import Prompter, feature_fault
 from nagori.companion.reply import Reply
@@ -31,6 +34,9 @@ class Keeper:
     events: Events
 
     async def keep(self, reply: Reply, begun: Message) -> None:
+        if not reply.chat.info.scope.is_owners:
+            text = disarmed(reply.message.text, self.prompter.block_tags, self.prompter.features)
+            reply.message = replace(reply.message, text=text)
         for step in (self.settle, self._overhear, self._learn, self._clean):
             try:
                 await step(reply, begun)
@@ -65,12 +71,12 @@ class Keeper:
         await reply.sweep.obey(reply.message.text)
 
     async def act(self, turn: Turn, reply: Reply) -> None:
-        message, enabled = reply.message, self.prompter.enabled
+        message, enabled = reply.message, self.prompter.enabled_for(turn.scope)
         for feature in enabled:
             for tag, body in find_tags(message.text, feature.tags):
                 await self._guarded(feature, partial(feature.on_tag, turn, message, tag, body))
             self.jobs.spawn(self._guarded(feature, partial(feature.after_reply, turn, message)))
-        if source := self.sources.for_memory:
+        if turn.scope.is_owners and (source := self.sources.for_memory):
             self.jobs.spawn(name_chat(reply.chat, self.chats, self.sources, source))
         # A reply that has just cleaned may have made room enough.
         has_cleaned = any(it.by == message.id for it in reply.chat.upkeep.cleanings[-1:])

@@ -74,7 +74,7 @@ class Maker:
         turn = await self.prompter.turn(chat, reply.position, source, making=reply.message.id)
         reply.turn, turn.is_continuing, turn.glance = turn, reply.trigger == "continue", glance
         with ExitStack() as guards:
-            if self.home.screen.exists():
+            if turn.scope.is_owners and self.home.screen.exists():
                 guards.enter_context(self.captures().guarding(turn))
                 await self.captures().show(turn, source)
             await self._ask(reply, turn, connection, source, deliver)
@@ -119,7 +119,7 @@ class Maker:
     ) -> None:
         toolbox = await self._toolbox(reply, turn, source)
         deliver = deliver or partial(self._stream, reply, toolbox)
-        if not (turn.glance or turn.cleaned.hides_origin("recall")):
+        if turn.scope.is_owners and not (turn.glance or turn.cleaned.hides_origin("recall")):
             await self.retrieval.before_reply(turn, is_new=reply.trigger == "normal")
         plan_within = partial(self.prompter.plan, reply.chat, turn, source, reply.trigger)
 

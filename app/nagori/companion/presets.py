@@ -76,6 +76,11 @@ class Presets:
     def suited(self, source: Source) -> str:
         return COMPACT if is_small(source) else EVERYDAY
 
+    def as_shipped(self, source: Source) -> Document:
+        """The one that suits `source`, without the user's changes."""
+        data = _shipped()[preset_id := self.suited(source)]
+        return Document(id=preset_id, name=_(data["name"]), data=data)
+
     def used(self, source: Source) -> Document:
         found = self.get(self._preferences.get(options.PRESET)) or self.get(self.suited(source))
         assert found

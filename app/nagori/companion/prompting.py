@@ -4,19 +4,20 @@ import asyncio
 import dataclasses
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from nagori.companion.attachments import Attachments
+from nagori.companion.isolation import features_for, settings_for, visitor
 from nagori.companion.jobs import explained
 from nagori.companion.library import Library
 from nagori.companion.presets import COMPACT
 from nagori.companion.staging import Staging
-from nagori.domain.chat import Attachment, Message, now
+from nagori.domain.chat import Attachment, Message, Scope, now
 from nagori.domain.cleaning import TAG as CLEAN_TAG
 from nagori.domain.cleaning import USER, key_of
 from nagori.domain.cues import without_cues
@@ -42,6 +43,14 @@ T = TypeVar("T")
 FEATURE_SHARES = (1, 0.4, 0)
 
 
+class Venue(NamedTuple):
+    """Where a reply is going, if not to the window."""
+
+    briefing: str
+    depth: int
+    """The most messages that its prompt holds."""
+
+
 @dataclass
 class Prompter:
     features: list[Feature]
@@ -53,11 +62,16 @@ class Prompter:
     """Otherwise old cues are left out, since the model would copy them."""
     always: Sequence[Feature] = ()
     """Their pieces are in every prompt, with no switch."""
+    venues: dict[str, Venue] = field(default_factory=dict)
+    """By chat, while it is replying."""
 
     @property
     def enabled(self) -> list[Feature]:
         is_on = self.staging.preferences.get
         return [each for each in self.features if all(map(is_on, (each.switch, *each.needs)))]
+
+    def enabled_for(self, scope: Scope) -> list[Feature]:
+        return features_for(scope, self.enabled)
 
     @property
     def tags(self) -> list[str]:
@@ -71,23 +85,28 @@ class Prompter:
 
     async def turn(self, chat: Chat, length: int, source: Source, *, making: str = USER) -> Turn:
         """`making` is the id of the reply, if it is for one."""
-        staging = self.staging
+        staging, scope, history = self.staging, chat.info.scope, chat.transcript()
+        presets = staging.presets
+        preset = presets.used(source).id if scope.is_owners else presets.suited(source)
         turn = Turn(
             chat=chat.id,
-            scope=chat.info.scope,
+            scope=scope,
             character=staging.characters[chat.character],
-            persona=staging.personas.current,
-            history=chat.transcript(),
+            persona=staging.personas.current if scope.is_owners else visitor(history, length),
+            history=history,
             length=length,
             now=now(),
-            compact=staging.presets.used(source).id == COMPACT,
-            settings=staging.preferences,
+            compact=preset == COMPACT,
+            settings=settings_for(scope, staging.preferences, self.features),
             context=source.context,
             last_seen=await self._last_seen(chat, length),
         )
         withheld = (await self.minds.seen(turn)).withheld if chat.upkeep.summaries else ()
         forgotten = {origin.message for origin in withheld}
         turn.cleaned = cleaned_in(chat, length, forgotten=forgotten, making=making)
+        if venue := self.venues.get(chat.id):
+            floor = max(turn.cleaned.floor, length - venue.depth)
+            turn.cleaned = msgspec.structs.replace(turn.cleaned, floor=floor)
         return turn
 
     async def _last_seen(self, chat: Chat, length: int) -> datetime | None:
@@ -101,7 +120,7 @@ class Prompter:
 
     async def tools(self, turn: Turn) -> list[Tool]:
         tools: list[Tool] = []
-        for feature in () if turn.glance else self.enabled:
+        for feature in () if turn.glance else self.enabled_for(turn.scope):
             try:
                 tools += await feature.offered(turn)
             except Exception as error:
@@ -117,7 +136,7 @@ class Prompter:
         self, chat: Chat, turn: Turn, source: Source, trigger: str = "normal"
     ) -> Stage:
         added: dict[str, str] = {}
-        for feature in self.enabled:
+        for feature in self.enabled_for(turn.scope):
             macros = await self._collect(feature, partial(feature.macros, turn), dict[str, str])
             added |= {name.lower(): text for name, text in macros.items()}
         if turn.cleaned.hides_origin("memory"):
@@ -181,8 +200,10 @@ class Prompter:
 
     async def _plan(self, turn: Turn, stage: Stage, share: float) -> Plan:
         pieces = [*summary_pieces(turn)]
-        for feature in (*self.enabled, *self.always):
+        for feature in features_for(turn.scope, (*self.enabled, *self.always)):
             pieces += await self._pieces(feature, turn, partial(feature.pieces, turn))
+        if venue := self.venues.get(turn.chat):
+            pieces.append(Piece(text=venue.briefing, origin="bot", segment="above", order=50))
         if turn.tool_guide:
             pieces.append(Piece(text=turn.tool_guide, origin="tools", segment="above", order=60))
         invited = [invitation(turn)] if turn.glance else []
@@ -204,7 +225,7 @@ class Prompter:
     async def finish(self, turn: Turn, plan: Plan, first: Sequence[Piece] = ()) -> Prompt:
         """The `first` notes have their room before any feature's."""
         notes, unseen = [*first], plan.unseen
-        for feature in self.enabled:
+        for feature in self.enabled_for(turn.scope):
             used = sum(estimate_tokens(note.text) + 8 for note in notes)
             room = Room(plan.note_tokens - used - 8, plan.first_visible, unseen)
             notes += await self._pieces(feature, turn, partial(feature.notes, turn, room))

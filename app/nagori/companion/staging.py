@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from nagori.companion.characters import Characters
 from nagori.companion.documents import Documents
 from nagori.companion.events import Events
+from nagori.companion.isolation import others_stage
 from nagori.companion.macros import Globals, Macros
 from nagori.companion.options import (
     CARD_INSTRUCTIONS,
@@ -142,6 +143,9 @@ class Staging:
         length = len(history) if length is None else length
         facts = {"seed": chat.id} | _swiping(chat, length, facts.get("trigger")) | facts
         props = await self._props(character, metadata, source, facts)
+        if not (scope := chat.info.scope).is_owners:
+            preset = self.presets.as_shipped(source or self.sources.for_replies)
+            return await asyncio.to_thread(others_stage, props, preset, scope, history, length)
         stage = await asyncio.to_thread(props.stage, history, length, metadata, wording)
         if not chat.info.scope.project:
             return stage

@@ -108,6 +108,9 @@ class Feature:
     title: str
     help: str = ""
     on_by_default = True
+    serves_others = False
+    """It also takes part in turns for other people and groups, where it must keep to
+    `turn.scope` and give away nothing of the owner's."""
     needs: Sequence[Setting[bool]] = ()
     """Switches besides its own that must be on."""
     settings: Sequence[AnySetting] = ()

@@ -46,6 +46,7 @@ COMPACT_HEADING = "You remember these earlier messages:"
 class Recall(Feature):
     id, title, help, switch = "recall", RECALL.title, RECALL.help, RECALL
     needs = (MEMORY,)
+    serves_others = True
     settings = (MEANING, MOST_LINES, STRICT, PATIENCE)
 
     def __init__(self, minds: Minds) -> None:

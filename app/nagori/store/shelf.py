@@ -93,14 +93,15 @@ class Shelf:
         write_cached(self._cache / "list", dict(self.summaries))
 
     def listed(self, universe: str | None = None) -> list[ChatSummary]:
-        """The chats that the user has not deleted, newest first: of one universe, or of all."""
+        """The owner's chats that are not deleted, newest first: of one universe, or of all."""
         here = (it for it in self.summaries.values() if universe in (None, it.scope.universe))
-        shown = [summary for summary in here if not summary.archived]
+        shown = [summary for summary in here if summary.scope.is_owners and not summary.archived]
         return sorted(shown, key=lambda summary: summary.last_at, reverse=True)
 
     def first_heard(self) -> datetime | None:
         """When the first chat that the user wrote in began."""
-        return min((it.first_at for it in self.summaries.values() if it.last_heard), default=None)
+        own = (it for it in self.summaries.values() if it.scope.is_owners)
+        return min((it.first_at for it in own if it.last_heard), default=None)
 
     def note(self, chat: Chat) -> None:
         self.summaries[chat.id] = ChatSummary.of(chat)
