@@ -46,6 +46,10 @@ def write_log(path, texts, character="Hotaru"):
     return path
 
 
+def _item(menu, title):
+    return [it for it in menu.actions() if it.text().partition("\t")[0] == title] if menu else []
+
+
 class Driver:
     def __init__(self, home):
         self.home = home
@@ -153,7 +157,11 @@ class Driver:
     async def menu(self, title):
         menu = await until(QApplication.activePopupWidget)
         assert isinstance(menu, QMenu)
-        [action] = [it for it in menu.actions() if it.text().partition("\t")[0] == title]
+        if holder := next((it for it in menu.actions() if _item(it.menu(), title)), None):
+            place = menu.actionGeometry(holder).center()
+            QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=place)
+            await until((menu := holder.menu()).isVisible)
+        [action] = _item(menu, title)
         QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
         await settle()
 

@@ -34,6 +34,7 @@ KINDS = {
     "personas": N_("Persona"),
     "source": N_("Source"),
     "server": N_("MCP server"),
+    "plugin": N_("Plugin"),
     "macro": N_("Macro"),
     "rule": N_("Command rule"),
     "boundary": N_("Boundary"),

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from typing import Literal, TypeVar
 
 from msgspec import Struct
@@ -53,6 +53,21 @@ async def in_thread(
         return await loop.run_in_executor(executor, work, relay)
     finally:
         over.set()
+
+
+def in_daemon(work: Callable[[], T]) -> "asyncio.Future[T]":
+    """Like `to_thread`, for a wait that may never end and must not hold up the exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(future)
 
 
 async def to_the_end(work: Awaitable[object]) -> None:

@@ -30,7 +30,7 @@ class Scrap(Struct, frozen=True):
 class Parcel:
     folder: Path
     path: Path
-    """The file, or a character's folder."""
+    """The file, or the folder of a character or a plugin."""
     at: datetime
 
     @property
@@ -45,6 +45,8 @@ class Parcel:
                 return "character"
             case ["characters", _id, "chats", _log]:
                 return "chat"
+            case ["plugins", _folder]:
+                return "plugin"
             case [("presets" | "worldbooks" | "regex" | "personas") as kind, _file]:
                 return kind
         return "scrap" if self.parts == (SCRAP,) else "file"
@@ -74,7 +76,7 @@ def parcels(home: Home) -> list[Parcel]:
 
 def _parcel_in(folder: Path) -> Iterator[Parcel]:
     path = folder
-    while path.is_dir() and not path.is_symlink() and not _is_character(path, folder):
+    while path.is_dir() and not path.is_symlink() and not _is_one_thing(path, folder):
         inside = [it for it in path.iterdir() if not _is_litter(it)]
         if len(inside) != 1:
             return
@@ -83,8 +85,9 @@ def _parcel_in(folder: Path) -> Iterator[Parcel]:
         yield Parcel(folder, path, datetime.fromtimestamp(folder.stat().st_mtime).astimezone())
 
 
-def _is_character(path: Path, folder: Path) -> bool:
-    return path.parent == folder / "characters" and (path / "card.json").exists()
+def _is_one_thing(path: Path, folder: Path) -> bool:
+    is_character = path.parent == folder / "characters" and (path / "card.json").exists()
+    return is_character or path.parent == folder / "plugins"
 
 
 def _is_litter(path: Path) -> bool:
@@ -101,6 +104,8 @@ def title_of(parcel: Parcel) -> str:
                 return str(card.get("data", card)["name"])
             case "chat":
                 return chat_title(parcel.path)
+            case "plugin":
+                return parcel.path.name
             case "scrap":
                 return read_scrap(parcel).title
             case kind if kind != "file":

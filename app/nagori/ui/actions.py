@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
-from nagori.domain.i18n import N_
+from nagori.domain.i18n import N_, _
 from nagori.pet.options import CLICK_THROUGH, SHOWN
 from nagori.senses.screen.options import WATCH
 from nagori.senses.speech_options import SPEAK
@@ -293,7 +293,7 @@ ACTIONS = {action.id: action for action in (
     *EDITORS,
     Action("mcp", N_("MCP servers…"), _edit_servers, "", "computer", "links"),
     *PLUGINS,
-    Action("settings", N_("Settings"), _settings, "Ctrl+,", "sliders", "setup"),
+    Action("settings", N_("Settings"), _settings, "Ctrl+,", "sliders", "care"),
     *BACKUPS,
     *DIAGNOSTICS,
     *HELP,
@@ -304,9 +304,25 @@ ACTIONS = {action.id: action for action in (
 # fmt: on
 
 
+_SUBMENUS = (
+    ("setup", N_("Set up"), "sliders"),
+    ("links", N_("Other apps"), "plug"),
+    ("data", N_("Your data"), "archive"),
+)
+
+
 def menu_items(navigator: Navigator, *menus: str) -> list[MenuItem | None]:
     """The items of these menus, with a separator between one menu's and the next's."""
     items: list[MenuItem | None] = []
     for menu in menus:
         items += [None, *(it.item(navigator) for it in ACTIONS.values() if it.menu == menu)]
     return items[1:]
+
+
+def main_menu(navigator: Navigator) -> list[MenuItem | None]:
+    folded = [
+        MenuItem(_(title), lambda: None, icon, inside=menu_items(navigator, menu))
+        for menu, title, icon in _SUBMENUS
+    ]
+    first, last = menu_items(navigator, "add", "app"), menu_items(navigator, "care", "quit")
+    return [*first, None, *folded, None, *last]

@@ -5,7 +5,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion import options
-from nagori.companion.events import SettingChanged, SourcesChanged
+from nagori.companion.events import FeaturesChanged, SettingChanged, SourcesChanged
 from nagori.domain.i18n import _
 from nagori.domain.model import BUILT_IN, Source
 from nagori.domain.settings import AnySetting
@@ -25,7 +25,7 @@ from nagori.ui.sections import section
 from nagori.ui.tending_panel import TendingPanel
 from nagori.widgets.buttons import IconButton
 from nagori.widgets.inputs import Combo
-from nagori.widgets.layouts import STRETCH, column, frame, scrolling
+from nagori.widgets.layouts import STRETCH, Slot, column, frame, scrolling
 
 _EVERYDAY = (options.TEMPERATURE, options.REPLY_TOKENS, options.EFFORT, SPEAK)
 
@@ -57,8 +57,7 @@ class RightPanel(QWidget):
         replies = self._controls(*_EVERYDAY)
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
         samplers = self._later(*options.MORE_SAMPLERS)
-        switches = (feature.switch for feature in navigator.companion.features)
-        features = self._later(*(it for it in switches if it is not IDLE), STRICT)
+        features = self._features()
         return [
             section(navigator, "model", _("Model"), model, manage),
             meter,
@@ -69,6 +68,16 @@ class RightPanel(QWidget):
             section(navigator, "samplers", _("More samplers"), samplers, starts_open=False),
             section(navigator, "features", _("Features"), features),
         ]
+
+    def _features(self) -> QWidget:
+        def fill() -> None:
+            switches = (feature.switch for feature in self._navigator.companion.features)
+            slot.hold(self._later(*(it for it in switches if it is not IDLE), STRICT))
+
+        slot = Slot()
+        self._navigator.listen(slot, FeaturesChanged, lambda _event: fill())
+        fill()
+        return slot
 
     def _controls(self, *settings: AnySetting) -> QWidget:
         controls = [control_for(self._navigator, setting) for setting in settings]

@@ -30,6 +30,7 @@ from nagori.ui.musing.intents import wake_idle_work
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import DARK_THEME, LIGHT_THEME, SCALE, TEXT_SIZE, THEME
 from nagori.ui.panels import Panels
+from nagori.ui.plugins.actions import wake_plugins
 from nagori.ui.screen.parts import wake_watcher
 from nagori.ui.transfer import import_files
 from nagori.widgets.garbage import collect_on_this_thread
@@ -95,6 +96,7 @@ class Window(QMainWindow):
         self.navigator.dictation.follow_hotkey()
         wake_watcher(self.navigator)
         wake_idle_work(self.navigator)
+        wake_plugins(self.navigator)
         self._wake_pet()
 
     def _wake_pet(self) -> None:

@@ -119,15 +119,26 @@ class MenuItem:
     icon: str = ""
     shortcut: str = ""
     enabled: bool = True
+    inside: "Sequence[MenuItem | None]" = ()
+    """With any, it opens these instead of running."""
 
 
 def open_menu(owner: QWidget, items: Sequence[MenuItem | None], at: QPoint | None = None) -> QMenu:
     """Pop a menu up at a screen point, or under `owner`. `None` is a separator."""
     menu = QMenu(owner.window())
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    _fill(menu, items)
+    menu.popup(at or owner.mapToGlobal(owner.rect().bottomLeft()))
+    return menu
+
+
+def _fill(menu: QMenu, items: Sequence[MenuItem | None]) -> None:
     for item in items:
         if item is None:
             menu.addSeparator()
+            continue
+        if item.inside:
+            _fill(menu.addMenu(icon(item.icon), literal(item.title)), item.inside)
             continue
         keys = f"\t{key_name(item.shortcut)}" if item.shortcut else ""
         action = menu.addAction(literal(item.title) + keys)
@@ -135,8 +146,6 @@ def open_menu(owner: QWidget, items: Sequence[MenuItem | None], at: QPoint | Non
             action.setIcon(icon(item.icon))
         action.setEnabled(item.enabled)
         action.triggered.connect(lambda _checked=False, run=item.run: run())
-    menu.popup(at or owner.mapToGlobal(owner.rect().bottomLeft()))
-    return menu
 
 
 def menu_button(name: str, items: Callable[[], Sequence[MenuItem | None]]) -> IconButton:

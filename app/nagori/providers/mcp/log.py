@@ -1,4 +1,4 @@
-"""What a server printed and what became of it. It is kept in memory only."""
+"""What a server or a plugin printed and what became of it. It is kept in memory only."""
 
 import time
 from collections import deque
@@ -28,6 +28,8 @@ class Log:
                 if starts_line and (line := piece.decode(errors="replace").rstrip()):
                     self.add(line)
                 starts_line = piece.endswith(b"\n")
+                # A flood waits in its pipe, and leaves the processor to the window.
+                time.sleep(0.0002)
 
     @property
     def text(self) -> str:

@@ -24,6 +24,7 @@ LARGEST_WHOLE = 2_000_000_000
 """For a log or a card, which the preview must hold in memory."""
 SANDBOX = "sandbox/"
 
+_FOREIGN = (SANDBOX, "plugins/")
 _LEFT_OUT = {"keys.json", "tokens.json", "cache", "logs", "screen", "checkpoints", "backups"}
 _REBUILT = {"node_modules", ".venv", "__pycache__"}
 _UNPORTABLE = re.compile(r'[\\:*?"<>|\x00-\x1f\ud800-\udfff]|[. ]$|^$')
@@ -59,7 +60,7 @@ def belongs(name: str) -> bool:
     top, *_rest = parts = name.split("/")
     if top.casefold() in _LEFT_OUT or top.startswith(".") or any(map(_UNPORTABLE.search, parts)):
         return False
-    if name.startswith(SANDBOX):
+    if name.startswith(_FOREIGN):
         return _REBUILT.isdisjoint(parts)
     return not (parts[-1].startswith(".") and name.endswith(".tmp"))
 
@@ -94,8 +95,8 @@ def _walk(folder: Path, prefix: str, above: frozenset[str]) -> Iterator[tuple[st
         path = Path(entry.path)
         with reading(path):
             try:
-                # A user may link their data to another drive. A model may link to anything.
-                status = path.stat(follow_symlinks=not prefix.startswith(SANDBOX))
+                # A user may link their data to another drive. A model or a plugin, to anything.
+                status = path.stat(follow_symlinks=not prefix.startswith(_FOREIGN))
             except FileNotFoundError:
                 continue
         if stat.S_ISDIR(status.st_mode):

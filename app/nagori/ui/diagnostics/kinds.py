@@ -6,7 +6,7 @@ from functools import partial
 
 from nagori.companion.companion import Companion
 from nagori.companion.narration import SpeechService
-from nagori.companion.security import acting, backups, listening, secrets
+from nagori.companion.security import acting, backups, listening, plugins, secrets
 from nagori.companion.security.grant import Grant
 from nagori.domain.i18n import N_, _
 from nagori.domain.settings import Setting
@@ -56,6 +56,7 @@ KINDS = (
     Kind(N_("Microphone and hotkeys"), "microphone", _microphone, N_("Nothing is listening")),
     Kind(N_("Keys and tokens"), "key", _keys),
     Kind(N_("MCP servers"), "computer", _of(acting.mcp_servers)),
+    Kind(N_("Plugins"), "plug", _of(plugins.approved)),
     Kind(N_("Cards that may run scripts"), "person", _of(acting.freed_cards)),
     Kind(N_("Tools, in a project's chat"), "folder", _of(acting.tools)),
     Kind(N_("Rules for commands"), "terminal", _of(acting.command_rules)),

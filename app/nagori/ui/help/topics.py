@@ -68,6 +68,7 @@ PARTS = {
     "handoffs": "handoffs",
     "handoffs.boundaries": "handoffs#boundaries",
     "mcp": "mcp",
+    "plugins": "plugins",
     "meaning_panel": "vectors",
     "memory.item_editor": "memory-tab#sections",
     "memory.search": "memory-tab#search",

@@ -5,18 +5,16 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nagori.domain.i18n import _
-from nagori.ui.actions import ACTIONS, menu_items
+from nagori.ui.actions import ACTIONS, main_menu, menu_items
 from nagori.ui.left.chats import CharacterList, ChatList
 from nagori.ui.left.choices import PersonaChoice, PresetChoice
 from nagori.ui.left.switched import BookList, ScriptList
 from nagori.ui.left.universe import UniverseChoice
 from nagori.ui.navigator import Navigator
 from nagori.ui.sections import section
-from nagori.widgets.buttons import Button, IconButton, key_name, open_menu
+from nagori.widgets.buttons import Button, IconButton, MenuItem, key_name, open_menu
 from nagori.widgets.labels import ShortLabel, icon_label, label
 from nagori.widgets.layouts import STRETCH, column, frame, row, scrolling
-
-_MENUS = ("add", "app", "setup", "data", "care", "quit")
 
 
 class LeftPanel(QWidget):
@@ -26,7 +24,7 @@ class LeftPanel(QWidget):
         self.characters, self.chats = CharacterList(navigator), ChatList(navigator)
         self.presets, self.personas = PresetChoice(navigator), PersonaChoice(navigator)
         self.books, self.scripts = BookList(navigator), ScriptList(navigator)
-        add = self._menu_button("plus", _("Add a character"), "add")
+        add = self._menu_button("plus", _("Add a character"), lambda it: menu_items(it, "add"))
         self.universes = UniverseChoice(navigator)
         chats = frame(column(self.universes, self.chats, gap=0))
         chats.setSizePolicy(self.chats.sizePolicy())
@@ -40,7 +38,7 @@ class LeftPanel(QWidget):
             ),
             section(navigator, "personas", _("Persona"), self.personas, self._plus("new-persona")),
         )
-        top = row(self._search_button(), self._menu_button("menu", _("Menu"), *_MENUS), 3, gap=4)
+        top = row(self._search_button(), self._menu_button("menu", _("Menu"), main_menu), 3, gap=4)
         body = scrolling(column(*sections, STRETCH, gap=4))
         self.setLayout(column(top, body, gap=12, margins=(12, 12, 4, 0)))
 
@@ -50,9 +48,11 @@ class LeftPanel(QWidget):
     def _plus(self, action_id: str) -> Button:
         return IconButton("plus", _(ACTIONS[action_id].title), self._starting(action_id))
 
-    def _menu_button(self, icon_name: str, name: str, *menus: str) -> Button:
+    def _menu_button(
+        self, icon_name: str, name: str, items: Callable[[Navigator], list[MenuItem | None]]
+    ) -> Button:
         button: Button = IconButton(
-            icon_name, name, lambda: open_menu(button, menu_items(self._navigator, *menus))
+            icon_name, name, lambda: open_menu(button, items(self._navigator))
         )
         return button
 

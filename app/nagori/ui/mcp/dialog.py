@@ -147,7 +147,9 @@ class ServersDialog(Dialog):
             return review_page(self, server)
         if not server.link:
             return empty_state("plug", _("Off"), _("Switch it on to use its tools."))
-        return ToolsPage(self, server, server.link.tools) if kind == "tools" else log_page(server)
+        return (
+            ToolsPage(self, server, server.link.tools) if kind == "tools" else log_page(server.log)
+        )
 
     async def _remove(self) -> None:
         name = self._name

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 from nagori.companion.mcp_server import Server
 from nagori.domain.i18n import _
 from nagori.domain.mcp import Permission, ServerTool
+from nagori.providers.mcp.log import Log
 from nagori.ui.mcp.parts import Host, code_box
 from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.invisibles import made_visible
@@ -68,14 +69,14 @@ class ToolsPage(QWidget):
             combo.pick(self._server.entry.permission(tool))
 
 
-def log_page(server: Server) -> QWidget:
+def log_page(log: Log) -> QWidget:
     box, shown = code_box(_("Log"), "", (4, 4)), None
     box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     # By the clock, since a chatty server would otherwise flood the window.
     def follow() -> None:
         nonlocal shown
-        if (text := server.log.text) != shown and not box.textCursor().hasSelection():
+        if (text := log.text) != shown and not box.textCursor().hasSelection():
             bar = box.verticalScrollBar()
             at, was_at_end, shown = bar.value(), bar.value() == bar.maximum(), text
             box.setPlainText(text)

@@ -1,0 +1,1 @@
+"""Other people's code: packages of features, and programs that push text."""

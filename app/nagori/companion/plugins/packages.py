@@ -1,0 +1,103 @@
+"""A package's features, loaded into this process and kept from holding up a reply."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from importlib import invalidate_caches
+from pkgutil import resolve_name
+from typing import TypeVar
+
+import msgspec
+
+from nagori.domain.chat import Message
+from nagori.domain.errors import NagoriError
+from nagori.domain.features import Feature, Room, Tool, Turn
+from nagori.domain.i18n import _
+from nagori.domain.pieces import Piece
+from nagori.domain.plugins import Found, Name, silent_for
+from nagori.domain.progress import in_daemon
+from nagori.domain.settings import Setting
+
+T = TypeVar("T")
+
+HOOK_SECONDS, LOAD_SECONDS = 10.0, 20.0
+
+_imported: dict[str, str] = {}
+"""The digest of each package that this process has imported. Python cannot unload one."""
+
+
+async def features_of(package: Found) -> list[Feature]:
+    """Runs the package's code."""
+    try:
+        return await asyncio.wait_for(in_daemon(lambda: _load(package)), LOAD_SECONDS)
+    except TimeoutError:
+        raise NagoriError(silent_for(LOAD_SECONDS)) from None
+
+
+def _load(package: Found) -> list[Feature]:
+    if _imported.get(package.id, package.digest) != package.digest:
+        raise NagoriError(_("Its older code is still loaded. Restart Nagori to use the new."))
+    if package.folder and str(package.folder) not in sys.path:
+        sys.path.append(str(package.folder))
+    invalidate_caches()
+    try:
+        makers = list(map(resolve_name, package.entries))
+        _imported[package.id] = package.digest
+        return [_sound(make()) for make in makers]
+    except (Exception, SystemExit) as error:
+        raise NagoriError(_("It could not be loaded: {cause}").format(cause=repr(error))) from error
+
+
+def _sound(feature: object) -> Feature:
+    """Its declarations are read all over the window, where no fault could be blamed on it."""
+    if not isinstance(feature, Feature):
+        raise TypeError(f"{type(feature).__name__} is not a Feature")
+    declared = (feature.id, feature.title, feature.help, feature.on_by_default, feature.tags)
+    msgspec.convert(declared, tuple[Name, str, str, bool, list[Name]])
+    for records, kind in (((*feature.settings, *feature.needs), Setting), (feature.tools, Tool)):
+        if not all(isinstance(record, kind) for record in records):
+            raise TypeError(f"{feature.id} declares something that is not a {kind.__name__}")
+    return feature
+
+
+class Guarded(Feature):
+    """`halt` is told of a hook that exits, or that a reply has waited too long for."""
+
+    def __init__(self, feature: Feature, halt: Callable[[str], None]) -> None:
+        self._feature, self._halt = feature, halt
+        for name in (*Feature.__annotations__, "on_by_default", "serves_others", "switch"):
+            setattr(self, name, getattr(feature, name))
+
+    async def _within(self, seconds: float | None, hook: Awaitable[T], nothing: T) -> T:
+        limit = asyncio.timeout(seconds)
+        try:
+            async with limit:
+                return await hook
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            self._halt(silent_for(seconds or 0))
+        except SystemExit:
+            self._halt(_("It tried to end Nagori."))
+        return nothing
+
+    async def offered(self, turn: Turn) -> Sequence[Tool]:
+        tools = await self._within(HOOK_SECONDS, self._feature.offered(turn), ())
+        if not all(isinstance(tool, Tool) for tool in tools):
+            raise TypeError("offered() must return Tools")
+        return tools
+
+    async def macros(self, turn: Turn) -> Mapping[str, str]:
+        return await self._within(HOOK_SECONDS, self._feature.macros(turn), {})
+
+    async def pieces(self, turn: Turn) -> Sequence[Piece]:
+        return await self._within(HOOK_SECONDS, self._feature.pieces(turn), ())
+
+    async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:
+        return await self._within(HOOK_SECONDS, self._feature.notes(turn, room), ())
+
+    async def on_tag(self, turn: Turn, reply: Message, tag: str, body: str) -> None:
+        await self._within(HOOK_SECONDS, self._feature.on_tag(turn, reply, tag, body), None)
+
+    async def after_reply(self, turn: Turn, reply: Message) -> None:
+        await self._within(None, self._feature.after_reply(turn, reply), None)

@@ -1,0 +1,39 @@
+"""The two routes of a plugin's program."""
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from nagori.companion.plugins.host import Plugin, Plugins
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.domain.plugins import Push
+from nagori.server.guard import Limits
+from nagori.server.listening import Listener, listen
+from nagori.server.refusals import RefusalError
+
+LIMITS = Limits(body_bytes=1 << 18)
+
+
+async def listen_to(plugins: Plugins, plugin: Plugin) -> Listener:
+    async def answer(request: Request) -> Response:
+        try:
+            _admit(plugin, request)
+            if request.url.path == "/push":
+                plugins.push(plugin, msgspec.json.decode(await request.body(), type=Push))
+        except RefusalError as refusal:
+            return refusal.response
+        except (ValueError, NagoriError) as error:
+            plugin.log.add(_("A push was refused: {cause}").format(cause=error))
+            return RefusalError(400, "invalid_push", str(error)).response
+        return Response(status_code=204)
+
+    routes = [Route(path, answer, methods=["POST"]) for path in ("/push", "/alive")]
+    return await listen(Starlette(routes=routes), limits=LIMITS)
+
+
+def _admit(plugin: Plugin, request: Request) -> None:
+    if not plugin.admits(request.headers.get("authorization", "").removeprefix("Bearer ")):
+        raise RefusalError(401, "invalid_api_key", _("This is not the plugin's token."))
