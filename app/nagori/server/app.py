@@ -9,11 +9,12 @@ from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.server import editor
 from nagori.server.access import Door
 from nagori.server.refusals import RefusalError
 
 DESCRIPTION = "/v1/openapi.json"
-ROUTERS: list[APIRouter] = []
+ROUTERS: list[APIRouter] = [editor.router]
 
 
 def app_for(companion: Companion) -> FastAPI:

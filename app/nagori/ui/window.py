@@ -24,6 +24,7 @@ from nagori.store.ring import catch_everything
 from nagori.ui.actions import ACTIONS
 from nagori.ui.chat.composer import local_files
 from nagori.ui.diagnostics.catching import catch_qt_messages
+from nagori.ui.editors.actions import hear_editors
 from nagori.ui.help.keeper import HelpKeeper
 from nagori.ui.looks import Looks
 from nagori.ui.musing.intents import wake_idle_work
@@ -96,6 +97,7 @@ class Window(QMainWindow):
         self.navigator.dictation.follow_hotkey()
         wake_watcher(self.navigator)
         wake_idle_work(self.navigator)
+        hear_editors(self.navigator)
         wake_plugins(self.navigator)
         self._wake_pet()
 

@@ -12,7 +12,7 @@ CONTENTS = {
     N_("Memory"): "memory-tab memory facts traits journal universes context recall vectors"
     " associations brain",
     N_("On the desktop"): "pet dictation speech screen",
-    N_("Files"): "files agent project-tools mcp handoffs",
+    N_("Files"): "files agent project-tools mcp handoffs other-tools",
     N_("Characters"): "prompt world-books scripts",
     N_("Keeping it safe"): "backups trash security diagnostics",
     N_("Reference"): "data memory-files commands",
@@ -61,6 +61,7 @@ PARTS = {
     "dialogs.scripts": "scripts#regex-scripts",
     "dialogs.settings": "window#themes",
     "dialogs.sources": "models",
+    "editors": "other-tools",
     "files.command_pane": "project-tools#commands-ctrlj",
     "files.git_pane": "project-tools#git-ctrlshiftg",
     "files.quick_open": "files#keys",
