@@ -25,10 +25,13 @@ from nagori.store.backups.archive import open_archive
 from nagori.store.backups.depot import Depot
 from nagori.store.backups.restoring import restore
 from nagori.store.documents import Document
+from nagori.store.home import Home
 from nagori.store.keys import read_key
+from nagori.store.plugins import read_permits
 from tests.support.agent import native
 from tests.support.homes import tavern_log
 from tests.support.minding import edit, events, insert
+from tests.support.plugins import write_program
 
 MIRA, MOON = Scope("mira"), Scope("mira", "Moon")
 DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -92,6 +95,7 @@ def lay_out(folder):
     tavern_log(folder / "Owls.jsonl", "An owl nests here.", "How lovely.")
     card = {"spec": "chara_card_v2", "data": {"name": "Ren", "first_mes": "Yo."}}
     (folder / "ren.json").write_text(json.dumps(card))
+    write_program(Home(folder), "radio")
     (folder / "project").mkdir()
     (folder / "project" / "plan.txt").write_text("One hive.")
 
@@ -338,6 +342,14 @@ async def brain(house):
     await house.companion.brains.sync(MOON)
 
 
+@step(is_whole=False)
+async def plugin(house):
+    plugins = house.companion.plugins
+    id = await plugins.add(outside(house, "plugins/radio"))
+    added = plugins.all[id]
+    await plugins.approve(added, added.found.digest)
+
+
 @step(is_alone=True, is_whole=False, is_repeated=True)
 def erase_for_good(house):
     erase(Wish(words="Zanzibar"), house.home, unreported)
@@ -355,6 +367,8 @@ async def seen(house):
     spending = Spending(house.home, companion.preferences, companion.events)
     things = {
         ("settings",): companion.preferences.get(AUTOMATIC),
+        ("plugins",): [it.name for it in house.home.plugins.glob("*/main.py")],
+        ("approved",): list(read_permits(house.home)),
         ("key",): read_key(house.home, "spare"),
         ("macros",): companion.macros.all,
         ("memory preset",): companion.memory_presets["P6"].description,

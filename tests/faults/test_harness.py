@@ -24,6 +24,7 @@ ELSEWHERE = {
     "the lock, the door and the log, which test_processes.py covers": "cli.owner cli.start",
     "they need the window, and only call replace_file": "ui.files.open_file widgets.own_themes",
     "its unlink is not a file's": "ui.brain.dialog",
+    "it only makes an empty folder": "companion.plugins.programs",
     "an upgrade, which is a restore with one more step": "store.migrations",
 }
 """The modules that write and that the life does not reach, by the reason."""
