@@ -49,6 +49,7 @@ from nagori.features.archiving import Archiving
 from nagori.features.context import SelfCleaning, Summarising
 from nagori.features.cues import Cues
 from nagori.features.files.feature import Files
+from nagori.features.groups import GroupContext
 from nagori.features.handoffs import Bounding, HandingOff
 from nagori.features.layers import Layers, Tables
 from nagori.features.mcp import Mcp
@@ -71,6 +72,7 @@ if TYPE_CHECKING:
     from nagori.companion.brain.brains import Brains
     from nagori.companion.captures import Captures
     from nagori.companion.crossings import Crossings
+    from nagori.companion.groups.others import Others
     from nagori.companion.handoffs.keeper import Handoffs
     from nagori.companion.hearing import Hearing
     from nagori.companion.mcp_servers import McpServers
@@ -164,7 +166,9 @@ class Companion:
         self.features: list[Feature] = [
             Layers(memories, self.memory_presets.injections, switch.listing),
             Files(self.projects, memories, lambda: [it.key_env for it in self.sources.all]),
-            *(Tables(), Recall(memories), Archiving(self.tending.after_reply)),
+            Tables(),
+            GroupContext(memories, self.memory_presets.injections),
+            *(Recall(memories), Archiving(self.tending.after_reply)),
             *self.facts.features(),
             *musing_features(memories, self.memory_presets.injections),
             Traits(memories, self.memory_presets.injections),
@@ -274,6 +278,12 @@ class Companion:
         from nagori.companion.plugins.host import Plugins
 
         return Plugins(self)
+
+    @cached_property
+    def others(self) -> "Others":
+        from nagori.companion.groups.others import Others
+
+        return Others(self)
 
     @cached_property
     def trash(self) -> "Trash":

@@ -20,7 +20,7 @@ from nagori.store.shipped import shipped
 Json = dict[str, Any]
 T = TypeVar("T", MemoryPreset, Injection)
 
-_KINDS = ("presets", "facts", "musing", "traits", "summary")
+_KINDS = ("presets", "facts", "musing", "traits", "summary", "groups")
 
 
 @cache

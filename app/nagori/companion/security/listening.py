@@ -11,6 +11,7 @@ from nagori.domain.i18n import N_, _
 from nagori.features.archiving import Archiving
 from nagori.features.context import SUMMARISING
 from nagori.memory.facts.options import AUTOMATIC
+from nagori.memory.groups.options import GROUP_CONTEXT
 from nagori.memory.musing.options import IDLE
 from nagori.providers.hosts import server_of
 from nagori.senses import speech_options as speech
@@ -39,7 +40,7 @@ async def background(companion: Companion) -> list[Grant]:
         await companion.flush()
 
     archiving = (it.switch for it in companion.features if isinstance(it, Archiving))
-    switches = (IDLE, AUTOMATIC, SUMMARISING, *archiving)
+    switches = (IDLE, AUTOMATIC, SUMMARISING, GROUP_CONTEXT, *archiving)
     grants = [grant for setting in switches for grant in switched(companion, setting)]
     if companion.preferences.get(speech.ENGINE) == "service":
         host = server_of(companion.preferences.get(speech.SERVICE_URL))

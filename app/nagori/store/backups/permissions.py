@@ -45,6 +45,7 @@ _GRANTS: dict[str, tuple[Reach, str]] = {
     "dictation.hotkey": (_if_set, N_("Hotkey to dictate")),
     "speech.engine": (lambda it: it == "service", N_("A speech service")),
     "features.idle": (_if_on, N_("Work when idle")),
+    "features.groups": (_if_on, N_("Group context")),
     "features.facts": (_unless_off, N_("Find facts automatically")),
     "features.summary": (_unless_off, N_("Summarise old turns")),
     "features.archiving": (_unless_off, N_("Automatic archiving")),

@@ -170,6 +170,8 @@ class MemoryPage(QWidget):
             self._sought = None
             section.seek(sought)
         counts = counts_in(listing) | {"chats": len(deleted_chats(self._navigator, browser.scope))}
+        chats = self._navigator.shelf.summaries.values() if self._navigator.shelf else ()
+        counts["groups"] = len({it.scope for it in chats if not it.scope.is_owners})
         self.side.show_rows(side_rows(counts), name)
         self._picker.pick(self._navigator.memory_section)
         self._ring_day()

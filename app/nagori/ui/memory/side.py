@@ -31,6 +31,12 @@ class RawFiles(Section):
         """The files follow events of their own."""
 
 
+def _groups(navigator: Navigator) -> Section:
+    from nagori.ui.groups.section import Groups
+
+    return Groups(navigator)
+
+
 SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "facts": (N_("Facts"), Facts),
     "traits": (N_("Traits"), Traits),
@@ -41,6 +47,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "days": (N_("Days"), Days),
     "journal": (N_("Journal"), Journal),
     "cold": (N_("Months"), Cold),
+    "groups": (N_("Groups"), _groups),
     "connections": (N_("Connections"), ConnectionsSection),
     "instruct": (N_("Instruct"), Instruct),
     "changes": (N_("Change history"), Changes),
@@ -53,6 +60,7 @@ _HEADINGS = {
     "facts": N_("Hot · every turn"),
     "days": N_("Warm · last 30 days"),
     "cold": N_("Cold · archive"),
+    "groups": N_("Other people"),
     "connections": N_("Tools"),
 }
 

@@ -1,0 +1,1 @@
+"""Learning from groups, summing up their days, and managing what is known of others."""

@@ -1,0 +1,1 @@
+"""The settings of group context, and the memories of groups and other people."""
