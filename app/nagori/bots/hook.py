@@ -43,7 +43,7 @@ class GroupWork(Protocol):
     """One for each running bot."""
 
     def is_learning(self, scope: Scope) -> bool:
-        """Otherwise what is not said to the bot is kept off the record, as context only."""
+        """Otherwise what is not said to the bot is not stored."""
 
     def heard(self, chat: Chat, message: Message) -> None:
         """A member's message is now in a group's chat."""

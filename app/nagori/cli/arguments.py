@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from nagori.cli import brain, chat, memory, prompt, recall, sources, transcribe, transfer, universes
 from nagori.cli.backups import add_backups
+from nagori.cli.bots import add_bot
 from nagori.cli.console import Console
 from nagori.cli.doctor import doctor
 from nagori.cli.mcp import add_other_tools
@@ -44,6 +45,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_transcribe(commands, folder.joinpath)
     _add_source(commands)
     add_other_tools(commands, folder.joinpath)
+    add_bot(commands)
     _add_doctor(commands, folder.joinpath)
     return top
 

@@ -85,10 +85,7 @@ class Visits:
         name: str,
         text: str,
         attachments: Sequence[Attachment] = (),
-        *,
-        is_aside: bool = False,
     ) -> Message:
-        """Record a message. An aside is context for the next replies, and no memory."""
         companion = self.companion
         message = Message(
             id=message_id,
@@ -97,15 +94,20 @@ class Visits:
             author=author,
             at=now(),
             text=text,
-            off_record=is_aside or companion.chats.is_off_record(),
+            off_record=companion.chats.is_off_record(),
             attachments=tuple(attachments),
         )
         await self._idle(chat)
         return await companion.chats.record(chat, message)
 
-    async def answer(self, chat: Chat, place: Place, depth: int) -> Message:
+    async def answer(
+        self, chat: Chat, place: Place, depth: int, overheard: Sequence[str] = ()
+    ) -> Message:
         """Nobody is asked for an approval, since whoever writes is not at the window."""
-        companion, venue = self.companion, Venue(_briefing(place, chat.info.scope), depth)
+        companion, scope = self.companion, chat.info.scope
+        # No word of anyone else's enters a turn that has the owner's memory and tools.
+        overheard = overheard if is_group(scope.audience) else ()
+        venue = Venue(_briefing(place, scope), max(1, depth - len(overheard)), overheard)
         await self._idle(chat)
         companion.prompter.venues[chat.id] = venue
         try:
@@ -118,7 +120,7 @@ class Visits:
                     raise
         finally:
             del companion.prompter.venues[chat.id]
-            if not chat.info.scope.is_owners:
+            if not scope.is_owners:
                 companion.replies.dismiss_failure(chat.id)
 
     def words_of(self, reply: Message) -> str:

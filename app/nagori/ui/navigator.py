@@ -295,6 +295,12 @@ class Navigator(QObject):
             chat = await shelf.open(chat_id)
             if message_id and chat.position(message_id) is None:
                 raise NagoriError(_("That message is no longer part of its chat."))
+            if not chat.info.scope.is_owners:
+                from nagori.ui.bots.reader import read_chat
+
+                # The pet, speech and the message box all follow the open chat.
+                self.run(read_chat(self.window, chat, message_id))
+                return
             await self._arrive(shelf, chat, message_id)
             self.show_page("chat")
             if message_id:

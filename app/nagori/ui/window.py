@@ -22,6 +22,7 @@ from nagori.pet.options import SHOWN
 from nagori.store.overhaul import Overhaul
 from nagori.store.ring import catch_everything
 from nagori.ui.actions import ACTIONS
+from nagori.ui.bots.actions import wake_bots
 from nagori.ui.chat.composer import local_files
 from nagori.ui.diagnostics.catching import catch_qt_messages
 from nagori.ui.editors.actions import hear_editors
@@ -99,6 +100,7 @@ class Window(QMainWindow):
         wake_idle_work(self.navigator)
         hear_editors(self.navigator)
         wake_plugins(self.navigator)
+        wake_bots(self.navigator)
         self._wake_pet()
 
     def _wake_pet(self) -> None:

@@ -10,6 +10,7 @@ from nagori.companion.brain.links import all_links
 from nagori.companion.companion import Companion
 from nagori.companion.narration import SpeechService
 from nagori.companion.security.grant import Deed
+from nagori.domain.bots import PLATFORMS, token_name
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.backups.keeping import key_account
@@ -32,6 +33,7 @@ async def stray_keys(companion: Companion, speech: SpeechService) -> dict[str, D
 
     used = {speech.account, *(it.name for it in companion.sources.all)}
     used |= {f"mcp/{name}" for name in await companion.mcp.known()}
+    used |= set(map(token_name, PLATFORMS))
     strays = await asyncio.to_thread(_stored_besides, companion.home, used)
     return {title: partial(forget, names) for title, names in strays.items()}
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 
-_WITH_ADDRESSES = ("settings.json", "mcp.json", "scrap.json")
+_WITH_ADDRESSES = ("settings.json", "mcp.json", "bots.json", "scrap.json")
 # Found in the text, not in parsed JSON, so that a damaged file gives none away either.
 _ADDRESS = re.compile(r'("[\w.]*(?:url|proxy|remote)"\s*:\s*")((?:[^"\\\n]|\\.)*)')
 _LOGIN = re.compile(

@@ -51,6 +51,8 @@ _GRANTS: dict[str, tuple[Reach, str]] = {
     "features.archiving": (_unless_off, N_("Automatic archiving")),
     "api.on": (_if_on, N_("Local API")),
     "security.other_tools": (_unless_off, N_("Other AI tools may use your memory")),
+    "bots.discord": (_if_on, N_("The Discord bot")),
+    "bots.telegram": (_if_on, N_("The Telegram bot")),
     "security.commands": (_unless_off, N_("Commands from a terminal or a script")),
 }
 """Each setting that the security centre revokes, but for the file tools."""
@@ -145,12 +147,32 @@ def _brain(restored: Document, current: Document) -> Iterator[str]:
         yield _("Seal your keys for the computer {key}").format(key=key)
 
 
+def _bots(restored: Document, current: Document) -> Iterator[str]:
+    """One that is not set up here has no token here either, so it lets nobody in."""
+    for platform in restored.keys() & current.keys():
+        setup, own = restored[platform], current[platform]
+        before, allowed = dict(setup), own.get("channels", {})
+        if setup.get("owner"):
+            setup["owner"] = own.get("owner", "")
+        if setup.get("strangers"):
+            setup["strangers"] = bool(own.get("strangers"))
+        if "channels" in setup:
+            setup["channels"] = {
+                id: allowed[id] if channel.get("my_memory") else channel
+                for id, channel in setup["channels"].items()
+                if id in allowed
+            }
+        if setup != before:
+            yield _("Let more people talk to the {platform} bot").format(platform=platform.title())
+
+
 _RULES: dict[str, Rule] = {
     "settings.json": _settings,
     "command_rules.json": _commands,
     "boundaries.json": _boundaries,
     "mcp.json": _servers,
     "plugins.json": _plugins,
+    "bots.json": _bots,
     "links.json": _links,
     "*.link.json": _brain,
 }

@@ -1,5 +1,30 @@
-"""The commands for the bots."""
+"""The commands for the bots. Nothing of theirs is loaded until one is wanted."""
 
+import asyncio
+
+from nagori.domain.bots import RUNNING
+from nagori.domain.i18n import N_
 from nagori.ui.action import Action
+from nagori.ui.navigator import Navigator
 
-BOTS: tuple[Action, ...] = ()
+
+async def open_bots(navigator: Navigator) -> None:
+    from nagori.ui.bots.dialog import show_bots
+
+    await show_bots(navigator)
+
+
+def wake_bots(navigator: Navigator) -> None:
+    async def wake() -> None:
+        await asyncio.to_thread(__import__, "nagori.bots.bots")
+        from nagori.bots.bots import resume
+
+        await resume(navigator.companion)
+
+    if any(map(navigator.companion.preferences.get, RUNNING.values())):
+        navigator.run(wake())
+
+
+BOTS: tuple[Action, ...] = (
+    Action("bots", N_("Discord and Telegram…"), open_bots, "", "chat", "links"),
+)

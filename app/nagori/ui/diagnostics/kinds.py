@@ -51,12 +51,19 @@ async def _keys(navigator: Navigator) -> list[Grant]:
     return await secrets.keys(companion, speech.service if speech else SpeechService(companion))
 
 
+async def _bots(navigator: Navigator) -> list[Grant]:
+    from nagori.bots.grants import grants
+
+    return await grants(navigator.companion)
+
+
 KINDS = (
     Kind(N_("The screen"), "eye", _of(listening.screen), N_("Nothing is watched or sent")),
     Kind(N_("Microphone and hotkeys"), "microphone", _microphone, N_("Nothing is listening")),
     Kind(N_("Keys and tokens"), "key", _keys),
     Kind(N_("MCP servers"), "computer", _of(acting.mcp_servers)),
     Kind(N_("Plugins"), "plug", _of(plugins.approved)),
+    Kind(N_("Bots"), "chat", _bots),
     Kind(N_("Cards that may run scripts"), "person", _of(acting.freed_cards)),
     Kind(N_("Tools, in a project's chat"), "folder", _of(acting.tools)),
     Kind(N_("Rules for commands"), "terminal", _of(acting.command_rules)),

@@ -55,6 +55,7 @@ _PURPOSES: dict[Purpose, str] = {
     "fetch": N_("Fetching a brain"),
     "push": N_("Sending a brain"),
     "sharing": N_("Memory for another AI tool"),
+    "bot": N_("A bot connecting or posting"),
     "other": N_("Another request"),
 }
 

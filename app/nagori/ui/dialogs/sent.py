@@ -33,6 +33,7 @@ _ORIGINS = {
     "persona": N_("Persona"),
     "chat": N_("Chat"),
     "tools": N_("Tools"),
+    "bot": N_("Bots"),
     "note": N_("Author's note"),
 }
 _CHANGES: dict[Change, str] = {

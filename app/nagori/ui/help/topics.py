@@ -11,8 +11,8 @@ CONTENTS = {
     N_("Getting started"): "guide installing window models built-in-model importing",
     N_("Memory"): "memory-tab memory facts traits journal universes context recall vectors"
     " associations brain",
-    N_("On the desktop"): "pet dictation speech screen",
-    N_("Files"): "files agent project-tools mcp handoffs other-tools",
+    N_("On the desktop"): "pet dictation speech screen bots",
+    N_("Files"): "files agent project-tools mcp handoffs other-tools api browser",
     N_("Characters"): "prompt world-books scripts",
     N_("Keeping it safe"): "backups trash security diagnostics",
     N_("Reference"): "data memory-files commands",
@@ -41,9 +41,12 @@ MEMORY_SECTIONS = {
 }
 
 PARTS = {
+    "api": "api#switching-it-on",
+    "api.browser": "browser",
     "backups": "backups",
     "backups.history": "backups#memory-history",
     "books": "world-books#the-editor",
+    "bots": "bots",
     "brain": "brain",
     "chat.approval": "agent#approving",
     "context": "context#cleaning",

@@ -8,6 +8,7 @@ from datetime import datetime
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 
+from nagori.domain.chat import OWNER
 from nagori.domain.i18n import _, ngettext
 from nagori.store.shelf import ChatSummary
 from nagori.widgets.row_list import Row, RowList
@@ -35,7 +36,7 @@ def lanes_of(names: Mapping[str, str], chats: Sequence[ChatSummary]) -> list[Lan
     """Each universe, then its chats from the oldest, with every branch under its parent."""
     lanes = []
     for id, name in names.items():
-        own = sorted((it for it in chats if it.scope.universe == id), key=began)
+        own = sorted((it for it in chats if it.scope.circle == (id, OWNER)), key=began)
         listed = [chat for chat in own if not chat.archived]
         count = ngettext("{count} chat", "{count} chats", len(listed)).format(count=len(listed))
         lanes.append(Lane(Row(UNIVERSE + id, name, count, "globe")))

@@ -1,0 +1,48 @@
+"""The pictures that come with a message, made fit to keep and to send to a model."""
+
+import asyncio
+import io
+from collections.abc import Sequence
+
+from nagori.bots.link import Picture
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.domain.model import Image
+
+MOST_PICTURES = 4
+MOST_BYTES = 10 * 1024 * 1024
+MOST_PIXELS = 50_000_000
+LONGEST_SIDE = 1568
+
+
+class PictureError(NagoriError):
+    """Its text may be shown to anyone."""
+
+
+def _refusal() -> PictureError:
+    return PictureError(_("I can take up to 4 pictures: PNG, JPEG, WebP or GIF, of 10 MB each."))
+
+
+async def images_of(pictures: Sequence[Picture]) -> list[Image]:
+    if len(pictures) > MOST_PICTURES or any(it.size > MOST_BYTES for it in pictures):
+        raise _refusal()
+    return [await asyncio.to_thread(_encoded, await it.fetch()) for it in pictures]
+
+
+def _encoded(data: bytes) -> Image:
+    """Afresh, which leaves a photograph's location behind."""
+    from PIL import Image as Pillow
+    from PIL import ImageOps
+
+    try:
+        with Pillow.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "GIF")) as opened:
+            if len(data) > MOST_BYTES or opened.width * opened.height > MOST_PIXELS:
+                raise _refusal()
+            opened.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            picture = ImageOps.exif_transpose(opened).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Pillow.DecompressionBombError):
+        raise _refusal() from None
+    flat, written = Pillow.new("RGB", picture.size, "white"), io.BytesIO()
+    flat.paste(picture, mask=picture)
+    flat.save(written, "JPEG", quality=90)
+    return Image("image/jpeg", written.getvalue())
