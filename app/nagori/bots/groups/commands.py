@@ -31,9 +31,12 @@ def without_pings(text: str) -> str:
 
 
 async def answer(companion: Companion, command: Command) -> str | None:
+    asked = _Asked(companion, command)
+    # In a channel it may be meant for another bot.
+    if command.name == "help" and not asked.is_public:
+        return "\n".join(f"{asked.sign}{name}: {_(does)}" for name, does in HELP.items())
     if command.name not in HELP:
         return None
-    asked = _Asked(companion, command)
     work = {
         "memories": asked.show,
         "forget": asked.forget,

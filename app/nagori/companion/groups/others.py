@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from nagori.companion.groups.circles import Circle, circle_of
 from nagori.companion.memories import Undoing
+from nagori.domain.bots import DEEPEST
 from nagori.domain.chat import Scope, new_id, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -17,9 +18,6 @@ from nagori.memory.groups.options import MOST_FACTS
 
 if TYPE_CHECKING:
     from nagori.companion.companion import Companion
-
-IN_SIGHT = 200
-"""No history is deeper than this, so older messages need not be hidden from the model."""
 
 
 @dataclass
@@ -52,7 +50,9 @@ class Others:
         from nagori.memory.facts.keeping import typed
 
         extra = item.extra | {NAME: name} if member_of(item) else item.extra
-        edit = Edit(item.id, text=typed(text, now().date()), category=category, extra=extra)
+        text = typed(text, now().date())
+        # Pinned, so that the cap does not retire what the owner has put right.
+        edit = Edit(item.id, text=text, category=category, extra=extra, pinned=True)
         return await self.companion.memories.change(scope, edit)
 
     async def forget(self, scope: Scope, items: Sequence[Item]) -> Undoing:
@@ -73,7 +73,8 @@ class Others:
         self, circle: Circle, items: Sequence[Item], said: Sequence[Origin]
     ) -> Undoing:
         told = [origin for item in items for origin in item.origins]
-        told = list(dict.fromkeys([*told, *await self._repeats(circle, items)]))
+        told += await self._repeats(circle, items)
+        told = list(dict.fromkeys(told + await asyncio.to_thread(_answers, circle, told)))
         steps: list[Step] = [Trash(it.id, "forgotten") for it in items if it.trashed != "forgotten"]
         steps += [Withhold(it) for it in told if it.mark not in circle.shut.withheld]
         steps += [Forget(it) for it in said if it.message not in circle.shut.forgotten]
@@ -106,7 +107,7 @@ class Others:
     async def _set_hidden(
         self, scope: Scope, origins: Iterable[Origin], hidden: bool
     ) -> list[Origin]:
-        """Those that it changed."""
+        """Returns those that it changed. No history reaches the older ones, so they are left."""
         changed, shelf = [], await self.companion.library.shelf(scope.character)
         chats = {
             id: await shelf.open(id) for id, it in [*shelf.summaries.items()] if it.scope == scope
@@ -115,7 +116,7 @@ class Others:
             chat = chats.get(origin.chat)
             if chat is None or (at := chat.position(origin.message)) is None:
                 continue
-            if (not hidden or at >= len(chat) - IN_SIGHT) and chat[at].hidden != hidden:
+            if (not hidden or at >= len(chat) - DEEPEST) and chat[at].hidden != hidden:
                 await self.companion.chats.set_hidden(chat, origin.message, hidden)
                 changed.append(origin)
         return changed
@@ -127,6 +128,15 @@ def _exchanges(circle: Circle, member: str) -> Iterator[Origin]:
         for message in transcript.read(range(len(transcript))):
             if (writer := writer_of(message) or writer) == member:
                 yield Origin.of(chat, message)
+
+
+def _answers(circle: Circle, told: Iterable[Origin]) -> list[Origin]:
+    """An answer tends to repeat its message, in any words."""
+    marks, answers = {int(origin.mark, 16) for origin in told}, list[Origin]()
+    for chat, transcript in circle.transcripts.items():
+        after = [at for at, it in enumerate(transcript.digests[:-1], 1) if it // 2 in marks]
+        answers += [Origin.of(chat, it) for it in transcript.read(after) if it.role == "assistant"]
+    return answers
 
 
 def _written_by(circle: Circle, tellers: dict[int, set[str]]) -> Iterator[Origin]:

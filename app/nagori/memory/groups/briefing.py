@@ -48,9 +48,17 @@ def brief(
         is_first = held[member_of(item)][0] is item
         return estimate_tokens(line(item) + f"\n{heading(member_of(item))}" * is_first) + 2
 
-    shares = dict(zip(held, share_out(held.values(), tokens, cost), strict=True))
+    warning = _namesake(roster.label(present[0])) if present else ""
+    room = tokens - estimate_tokens(warning)
+    shares = dict(zip(held, share_out(held.values(), room, cost), strict=True))
     spelled = ("\n".join([heading(id), *map(line, items)]) for id, items in shares.items() if items)
-    return "\n".join(spelled), {item.id for items in shares.values() for item in items}
+    told = {item.id for items in shares.values() for item in items}
+    return "\n".join([*spelled, warning]).strip(), told
+
+
+def _namesake(label: str) -> str:
+    name, is_shared, _end = label.partition("#")
+    return f"The last message is from {label}, who is not {name}." if is_shared else ""
 
 
 def _present(messages: Sequence[Message], roster: Roster) -> list[str]:

@@ -67,10 +67,11 @@ def _findings(proposal: Proposal, lines: Sequence[Line], roster: Roster) -> Iter
         fact = _statement(proposal.text, roster.label(member))
         own = [line.passage for line in lines if line.member == member]
         if not flaw_of(fact, own):
-            others = [it for it in named if it != member]
+            others = [it for it in named if it != member and _is_meant(roster.label(it), proposal)]
             for support in supports_of(fact, own):
-                item = _fact(proposal, support, member, roster.label(member), others)
-                yield Finding(item, support.sources, support.passage.clauses)
+                if not any(_is_reversed(proposal, support, roster, it) for it in others):
+                    item = _fact(proposal, support, member, roster.label(member), others)
+                    yield Finding(item, support.sources, support.passage.clauses)
             return
     if proposal.category == "topic" and (
         sources := topics.sources_of(proposal.text, lines, roster, TOPIC_VOICES)
@@ -78,6 +79,17 @@ def _findings(proposal: Proposal, lines: Sequence[Line], roster: Roster) -> Iter
         seed, day = f"{sources[0].message.id} {proposal.text}", sources[0].message.at.date()
         item = fact_item(seed, proposal.text, "topic", day, place=place_of(GROUP))
         yield Finding(item, tuple(line.origin for line in sources))
+
+
+def _is_meant(name: str, proposal: Proposal) -> bool:
+    """A member who calls themselves "is" must not gain a say over everybody's facts."""
+    is_name = len(name) > 1 and not name.islower() and bool(topics.rare_terms(name))
+    return is_name or proposal.category == "relation"
+
+
+def _is_reversed(proposal: Proposal, support: Support, roster: Roster, other: str) -> bool:
+    """Bo's "Ana is my sister" has every word of "Bo is Ana's sister"."""
+    return roster.owns_in(proposal.text, other) != roster.owns_in(support.passage.text, other)
 
 
 def _fact(proposal: Proposal, support: Support, member: str, name: str, others: list[str]) -> Item:

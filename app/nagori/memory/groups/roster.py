@@ -67,6 +67,11 @@ class Roster:
         named = (members[(found.lastindex or 1) - 1] for found in pattern.finditer(text))
         return list(dict.fromkeys(named))
 
+    def owns_in(self, text: str, member: str) -> bool:
+        """Whether it speaks of somebody or something as theirs."""
+        name = _whole(re.escape(self.label(member)))
+        return bool(re.search(rf"{name}\s?(?:['’]s|的|(?:さん)?の)", text, re.IGNORECASE))
+
     def words_of(self, item: Item) -> str:
         """With its member under today's name."""
         member, was = member_of(item), str(item.extra.get(NAME, ""))

@@ -22,7 +22,7 @@ class MemberFactEditor(Editor):
         super().__init__(navigator, _("Add a memory") if self._is_new else _("Edit a memory"))
         self._circle, self._item = circle, item
         self._text = TextBox(_("Text"), circle.roster.words_of(item), (4, 16))
-        self._person, self._category = Combo(_("About")), Combo(_("Category"))
+        self._person, self._category = Combo(_("About whom")), Combo(_("Category"))
         self._person.offer(people, member_of(item))
         self._person.setEnabled(self._is_new)
         self._category.offer({key: _(title) for key, title in CATEGORIES.items()}, item.category)
@@ -30,7 +30,7 @@ class MemberFactEditor(Editor):
             signal.connect(self.changed)
         fields = (
             field(_("Text"), self._text),
-            field(_("About"), self._person),
+            field(_("About whom"), self._person),
             field(_("Category"), self._category),
         )
         self.lay_out_editor(page(*fields), (520, 400))

@@ -28,12 +28,12 @@ class Groups(ItemSection):
     def __init__(self, navigator: Navigator) -> None:
         pills = Pills()
         add = tool_button("plus", _("Add"), lambda: navigator.run(self._add()))
-        super().__init__(navigator, _("Groups"), pills, add)
+        super().__init__(navigator, _("Other people"), pills, add)
         self._pills, self._shown = pills, ""
         self._viewed: Viewed | None = None
         self._looking: asyncio.Task[Any] | None = None
         self._quotes: dict[str, str] = {}
-        self.group, self.person = Combo(_("Group")), Combo(_("Person"))
+        self.group, self.person = Combo(_("Group or person")), Combo(_("Member"))
         self._choosers = top_line(self.group, self.person, grow=self.group)
         self.lines.insertWidget(0, self._choosers)
         self.group.chosen.connect(self._choose_group)
@@ -63,7 +63,9 @@ class Groups(ItemSection):
         titles = await scopes_of(companion, self.browser.scope.character)
         chosen = (it for it in titles if it.audience == self.group.currentData())
         viewed = None
-        if scope := next(chosen, next(iter(titles), None)):
+        if scope := next(
+            chosen, min(titles, key=lambda it: not is_group(it.audience), default=None)
+        ):
             circle = await circle_of(companion, scope)
             self._quotes |= await quotes_in(circle, self._quotes.keys())
             viewed = Viewed(self.navigator, circle, self._quotes)

@@ -24,7 +24,11 @@ class GroupSettings(QWidget):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
         self._preferences = navigator.companion.preferences
-        cards = {_("What is learnt"): _LEARNING, _("Daily digest"): _DIGEST, _("Limits"): _AMOUNTS}
+        cards = {
+            _("What is learnt"): _LEARNING,
+            _("Daily digest"): _DIGEST,
+            _("How often and how much"): _AMOUNTS,
+        }
         self._details = frame(
             column(*(settings_card(navigator, *card) for card in cards.items()), gap=20)
         )

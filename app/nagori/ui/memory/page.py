@@ -190,7 +190,9 @@ class MemoryPage(QWidget):
 
     def _menu(self) -> list[MenuItem | None]:
         items = self._seen[1].memory.items.values() if self._seen else ()
-        ids = [item.id for item in items if not item.trashed]
+        # It deletes the owner's, which would be a surprise while another's are in sight.
+        is_own = self._navigator.memory_section != "groups"
+        ids = [item.id for item in items if is_own and not item.trashed]
 
         def delete_all() -> None:
             if self._seen:

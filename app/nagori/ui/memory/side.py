@@ -47,7 +47,7 @@ SECTIONS: dict[str, tuple[str, Callable[[Navigator], Section]]] = {
     "days": (N_("Days"), Days),
     "journal": (N_("Journal"), Journal),
     "cold": (N_("Months"), Cold),
-    "groups": (N_("Groups"), _groups),
+    "groups": (N_("Other people"), _groups),
     "connections": (N_("Connections"), ConnectionsSection),
     "instruct": (N_("Instruct"), Instruct),
     "changes": (N_("Change history"), Changes),
@@ -60,7 +60,7 @@ _HEADINGS = {
     "facts": N_("Hot · every turn"),
     "days": N_("Warm · last 30 days"),
     "cold": N_("Cold · archive"),
-    "groups": N_("Other people"),
+    "groups": N_("Through bots"),
     "connections": N_("Tools"),
 }
 
