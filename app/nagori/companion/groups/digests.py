@@ -86,5 +86,5 @@ def _said(circle: Circle, start: datetime, end: datetime) -> list[Line]:
     for chat, transcript in circle.transcripts.items():
         backwards = transcript.read(range(len(transcript))[::-1])
         since = takewhile(lambda message: message.at > start, backwards)
-        lines += usable(chat, (it for it in since if it.at <= end), circle.shut)
-    return sorted(lines[::-1], key=lambda line: line.message.at)
+        lines += usable(chat, [it for it in since if it.at <= end][::-1], circle.shut)
+    return sorted(lines, key=lambda line: line.message.at)

@@ -48,7 +48,7 @@ def brief(
         is_first = held[member_of(item)][0] is item
         return estimate_tokens(line(item) + f"\n{heading(member_of(item))}" * is_first) + 2
 
-    warning = _namesake(roster.label(present[0])) if present else ""
+    warning = _attribution(messages[-1], roster) if present else ""
     room = tokens - estimate_tokens(warning)
     shares = dict(zip(held, share_out(held.values(), room, cost), strict=True))
     spelled = ("\n".join([heading(id), *map(line, items)]) for id, items in shares.items() if items)
@@ -56,9 +56,14 @@ def brief(
     return "\n".join([*spelled, warning]).strip(), told
 
 
-def _namesake(label: str) -> str:
-    name, is_shared, _end = label.partition("#")
-    return f"The last message is from {label}, who is not {name}." if is_shared else ""
+def _attribution(last: Message, roster: Roster) -> str:
+    """Where the history alone could mislead: a shared name, or a line in another's."""
+    if not (writer := writer_of(last)):
+        return ""
+    name, is_shared, _end = (label := roster.label(writer)).partition("#")
+    if is_shared:
+        return f"The last message is from {label}, who is not {name}."
+    return f"Every line of the last message is from {label}." if "\n" in last.text else ""
 
 
 def _present(messages: Sequence[Message], roster: Roster) -> list[str]:
