@@ -223,6 +223,7 @@ async def test_a_command_and_its_answer_are_in_no_chat(discord, house, model):
     await discord.say("I like plums", ANA, 501)
     await discord.say("!forgetme", ANA, 501)
     await until(lambda: discord.posted)
+    assert "/forgetme" in await discord.ask("/help", BEN, 501)
     await discord.ask("Hello", BEN, 501)
     assert len(model.requests) == 1
     assert not any(it in model.prompt() for it in ("plums", "forgetme", discord.posted[0].text))

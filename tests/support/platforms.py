@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 from msgspec.structs import replace
 
-from nagori.bots.bots import bots_of
+from nagori.bots.bots import _made, bots_of
 
 OWNER = 1001
 BOT = 9000
@@ -60,8 +60,9 @@ class FakePlatform:
         return self
 
     async def __aexit__(self, *exception):
-        if self.bot:
-            await self.bot.stop()
+        # Even one that a restart brought back, or it would go on to the real platform.
+        for bots in list(_made.values()):
+            await bots[self.platform].stop()
         await self._runner.cleanup()
         self.patch.undo()
 

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from nagori.bots.bots import bots_of
@@ -23,10 +25,10 @@ async def test_from_a_token_to_a_strangers_chat_and_back_after_a_restart(app, mo
         discord.bot = bot = (await bots_of(app.companion))["discord"]
         await app.click("Start")
         await app.sees("Enter the bot's token first.")
-        app.named("Token", QLineEdit).setText("a.wrong.one")
+        app.named("Bot token", QLineEdit).setText("a.wrong.one")
         await app.click("Start")
         await app.sees("Discord refused the token")
-        app.named("Token", QLineEdit).setText(f" {discord.token}\n")
+        app.named("Bot token", QLineEdit).setText(f" {discord.token}\n")
         await app.click("Start")
         await app.sees("Running as Mira")
         await app.click("Copy the invite link")
@@ -53,11 +55,15 @@ async def test_from_a_token_to_a_strangers_chat_and_back_after_a_restart(app, mo
         await app.click("Use my memory")
         await until(lambda: bot.setup.channels["501"].my_memory)
         await app.click("Chats")
-        await app.click("Read")
+        await app.click("Read the chat")
         assert "Welcome, Ana." in app.seen(app.dialog)
         await app.click("Close")
         await app.click("Settings")
-        app.named("Your id", QLineEdit).setText("77")
+        (box := app.named("Your id", QLineEdit)).setText("sam")
+        QTest.keyClick(box, Qt.Key.Key_Return)
+        await app.sees("Your id is a number")
+        assert app.dialog and box.text() == "sam"
+        box.setText("77")
         await app.click("Close")
         await until(lambda: bot.setup.owner == "77")
 

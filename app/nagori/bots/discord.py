@@ -54,7 +54,7 @@ def _explaining() -> Iterator[None]:
         else:
             raise UnreachableError(unreachable.format(cause=code)) from None
         raise NagoriError(message) from None
-    except discord.Forbidden:
+    except (discord.Forbidden, discord.NotFound):
         raise NagoriError(_("The bot may not write there. Check its permissions.")) from None
     except discord.HTTPException as error:
         raise UnreachableError(unreachable.format(cause=error.status)) from None

@@ -24,5 +24,5 @@ async def _of(bot: Bot) -> list[Grant]:
             title = f"{bot.title} · {bot.name_of(id)}"
             found.append(Grant(title, _("My memory here"), partial(bot.allow, id)))
     if await bot.token():
-        found.append(secret(bot.title, _("Token"), partial(bot.keep_token, "")))
+        found.append(secret(bot.title, _("Bot token"), partial(bot.keep_token, "")))
     return found

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from nagori.bots.groups.commands import HELP
 from nagori.bots.hook import Command, GroupWork
 from nagori.bots.link import Identity, Incoming
 from nagori.bots.log import Line
@@ -140,7 +141,11 @@ class Talk:
             scope if place.is_direct else group_scope(bot.setup, place.platform, place.channel),
             {person(id): _name(name) for id, name in message.mentioned.items()},
         )
-        if (answer := await self._groups.command(command)) is None:
+        if command.name == "help" and message.is_addressed:
+            answer: str | None = "\n".join(f"/{name}: {_(it)}" for name, it in HELP.items())
+        else:
+            answer = await self._groups.command(command)
+        if answer is None:
             return False
         if command.name == "forgetme":
             self._overheard[place.channel].drop(author=message.author)

@@ -160,7 +160,7 @@ async def run(companion: Companion, flags: Namespace, console: Console) -> None:
                 ending.push_async_callback(bot.stop)
         for bot in bots:
             if await bot.settled() == "running" and bot.identity:
-                console.err(f"{_('Invite link')}: {bot.identity.invitation}")
+                console.err(_("Invite link") + f": {bot.identity.invitation}")
         await has_ended.wait()
         if any(it.state == "failed" for it in bots):
             raise NagoriError(_("No bot is running."))

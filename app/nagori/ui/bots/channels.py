@@ -39,12 +39,13 @@ class Channels(QWidget):
             self._list.hold(ruled(lines, "surface"))
 
     def _line(self, id: str, name: str, channel: Channel) -> QWidget:
-        title, switch = ShortLabel(name), Switch(f"{_('My memory here')}: {name}")
+        mine, removing = _("My memory here"), _("Remove")
+        title, switch = ShortLabel(name), Switch(f"{mine}: {name}")
         switch.setChecked(channel.my_memory)
         switch.clicked.connect(lambda on: self._attempt(self._share(id, on=on)))
         deny = partial(self._bot.deny, id)
-        remove = IconButton("close", f"{_('Remove')}: {name}", lambda: self._attempt(deny()))
-        parts = (title, label(_("My memory here"), "caption"), switch, remove)
+        remove = IconButton("close", f"{removing}: {name}", lambda: self._attempt(deny()))
+        parts = (title, label(mine, "caption"), switch, remove)
         return frame(row(*parts, margins=(14, 4, 6, 4), grow=title))
 
     async def _share(self, id: str, *, on: bool) -> None:

@@ -115,7 +115,10 @@ class BotsDialog(Tabbed):
         pages: Pages = {id: (it.title, partial(BotPage, navigator, it)) for id, it in bots.items()}
         groups = {"groups": (_("Groups"), partial(GroupSettings, navigator))}
         super().__init__(navigator.window, _("Bots"), {**pages, **groups})
-        self.fit(760, 760)
+        self.fit(760, 800)
+        # Enter saves the field that it is pressed in, and must not also close the panel.
+        for button in self.findChildren(Button):
+            button.setDefault(False)
         self.turn_to(next((id for id, it in bots.items() if it.state != "stopped"), "discord"))
 
     def done(self, code: int) -> None:

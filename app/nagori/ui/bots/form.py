@@ -39,7 +39,7 @@ class SetupForm(QWidget):
         super().__init__()
         self._navigator, self._bot, self._attempt = navigator, bot, attempt
         self._shown: BotSetup | None = None
-        self._token = secret_edit(_("Token"))
+        self._token = secret_edit(_("Bot token"))
         self._lines = {
             "owner": line_edit(_("Your id")),
             "proxy": line_edit(_("Proxy"), placeholder=_("The system's")),

@@ -85,9 +85,9 @@ class ChatsView(QWidget):
         return Card(
             chat.title,
             " · ".join(about),
-            links=(MenuItem(_("Read"), lambda: run(read())),),
+            links=(MenuItem(_("Read the chat"), lambda: run(read())),),
             menu=(None, MenuItem(_("Delete"), lambda: run(delete()), "trash")),
-            tag=_("Group") * is_group(chat.scope.audience),
+            tag=_("Group chat") * is_group(chat.scope.audience),
         )
 
     async def _open(self, chat: ChatSummary) -> Chat:
