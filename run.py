@@ -71,6 +71,7 @@ APP_PACKAGES = (
 )
 TEST_PACKAGES = (
     "binutils",
+    "chromium",
     "espeak-ng",
     "git",
     "libgl1-mesa-dri",

@@ -11,6 +11,7 @@ from nagori.cli.bots import add_bot
 from nagori.cli.console import Console
 from nagori.cli.doctor import doctor
 from nagori.cli.mcp import add_other_tools
+from nagori.cli.serve import add_api
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
 from nagori.domain.model import PROTOCOLS
@@ -46,6 +47,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     _add_source(commands)
     add_other_tools(commands, folder.joinpath)
     add_bot(commands)
+    add_api(commands)
     _add_doctor(commands, folder.joinpath)
     return top
 

@@ -25,6 +25,9 @@ class Console(Protocol):
     async def read_line(self) -> str:
         """The next line of input, or an empty string at its end."""
 
+    async def variable(self, name: str) -> str:
+        """From the environment that the command was typed in."""
+
 
 def in_daemon(work: Callable[[], T]) -> "asyncio.Future[T]":
     """Like `to_thread`, for a wait that may never end and must not hold up the exit."""
@@ -70,3 +73,6 @@ class Terminal:
 
     async def read_line(self) -> str:
         return await in_daemon(self.wait_for_line)
+
+    async def variable(self, name: str) -> str:
+        return os.environ.get(name, "")

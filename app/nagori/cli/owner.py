@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import threading
+import time
 from argparse import Namespace
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -30,6 +31,7 @@ from nagori.store.home import Home
 
 KNOCK_SECONDS = 5
 POLL_SECONDS = 0.05
+REQUEST_SECONDS = 0.25
 ERRAND = "--errand"
 """In place of a command: the next argument is a call from `nagori mcp`."""
 
@@ -73,20 +75,20 @@ def _knock(door: _Door) -> Connection:
 
 
 def request(home: Home) -> None:
-    """Ask a process that has only borrowed the home to give it up.
+    """Ask those that only borrow the home to give it up, and to leave it alone for a moment.
 
-    The sign is the lock's date, since nothing may be written into a home that is being restored.
+    The sign is a date ahead on the lock, since nothing may be written into a home that is being
+    restored. It runs out by itself if the process that asked has died.
     """
+    until = time.time() + REQUEST_SECONDS
     with suppress(OSError):
-        os.utime(home.lock, (0, 0))
+        os.utime(home.lock, (until, until))
 
 
-def take_request(home: Home) -> bool:
-    """Whether another process has asked for the home since the last look."""
+def is_requested(home: Home) -> bool:
     with suppress(OSError):
-        if home.lock.stat().st_mtime == 0:
-            os.utime(home.lock)
-            return True
+        # A date much further ahead comes from a clock that was set back.
+        return 0 < home.lock.stat().st_mtime - time.time() < 2 * REQUEST_SECONDS
     return False
 
 
@@ -108,6 +110,8 @@ def visit(home: Home, arguments: list[str], terminal: Visitor) -> int | None:
                     terminal.err(text)
                 case ["read"]:
                     _send(connection, terminal.wait_for_line())
+                case ["variable", name]:
+                    _send(connection, os.environ.get(name, ""))
                 case ["exit", int(code)]:
                     return code
     raise NagoriError(_("Nagori was closed before the command finished."))
@@ -135,6 +139,10 @@ class _Guest:
 
     async def read_line(self) -> str:
         self.tell("read")
+        return await self._lines.get()
+
+    async def variable(self, name: str) -> str:
+        self.tell("variable", name)
         return await self._lines.get()
 
     async def attend(self, command: asyncio.Task[int]) -> None:

@@ -29,6 +29,7 @@ from nagori.companion.memory_files import MemoryFiles
 from nagori.companion.memory_presets import MemoryPresets
 from nagori.companion.options import AUTOMATIC, LANGUAGE
 from nagori.companion.outfits import Outfits
+from nagori.companion.pages import Pages
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.preset_switch import PresetSwitch
@@ -71,6 +72,8 @@ if TYPE_CHECKING:
     from nagori.companion.backups import Backups
     from nagori.companion.brain.brains import Brains
     from nagori.companion.captures import Captures
+    from nagori.companion.conversations.calling import Callers
+    from nagori.companion.conversations.filing import Conversations
     from nagori.companion.crossings import Crossings
     from nagori.companion.groups.others import Others
     from nagori.companion.handoffs.keeper import Handoffs
@@ -112,6 +115,7 @@ class Companion:
         self.memories = memories = Memories(library, events)
         self.memory_presets = MemoryPresets(home, events, lambda: self.staging.language)
         self.attachments = Attachments(home)
+        self.pages = Pages(events)
         self.projects = Projects(home)
         self.macros = Macros(home, events)
         self.globals = Globals(home, events)
@@ -187,6 +191,7 @@ class Companion:
             staging,
             library,
             self.attachments,
+            self.pages,
             memories,
             self.cues.is_offered,
             always=[Bounding(self.projects)],
@@ -266,6 +271,18 @@ class Companion:
         from nagori.companion.handoffs.keeper import Handoffs
 
         return Handoffs(self)
+
+    @cached_property
+    def conversations(self) -> "Conversations":
+        from nagori.companion.conversations.filing import Conversations
+
+        return Conversations(self)
+
+    @cached_property
+    def callers(self) -> "Callers":
+        from nagori.companion.conversations.calling import Callers
+
+        return Callers(self)
 
     @cached_property
     def tokens(self) -> "Tokens":

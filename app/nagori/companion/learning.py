@@ -27,7 +27,8 @@ class Learning:
 
     async def from_reply(self, turn: Turn, reply: Message, begun: Message) -> None:
         """`begun` is the reply as it stood before it was continued, or else has no text."""
-        if reply.off_record:
+        # A web page could have dictated what it proposes.
+        if reply.off_record or turn.pages:
             return
         if begun.text:
             await self.from_rewording(turn.chat, turn.scope, reply, begun)

@@ -15,6 +15,7 @@ from nagori.companion.attachments import Attachments
 from nagori.companion.isolation import features_for, settings_for, visitor
 from nagori.companion.jobs import explained
 from nagori.companion.library import Library
+from nagori.companion.pages import Pages
 from nagori.companion.presets import COMPACT
 from nagori.companion.staging import Staging
 from nagori.domain.chat import Attachment, Message, Scope, now
@@ -70,6 +71,7 @@ class Prompter:
     staging: Staging
     library: Library
     attachments: Attachments
+    pages: Pages
     minds: Minds
     is_cued: Callable[[Turn], bool]
     """Otherwise old cues are left out, since the model would copy them."""
@@ -120,6 +122,7 @@ class Prompter:
         if venue := self.venues.get(chat.id):
             floor = max(turn.cleaned.floor, length - venue.depth)
             turn.cleaned = msgspec.structs.replace(turn.cleaned, floor=floor)
+        turn.pages = self.pages.shown_in(turn)
         return turn
 
     async def _last_seen(self, chat: Chat, length: int) -> datetime | None:
@@ -231,6 +234,8 @@ class Prompter:
         return msgspec.structs.replace(plan, chat=[*plan.chat, *invited]) if invited else plan
 
     def attached(self, turn: Turn, attachment: Attachment) -> str | Image | None:
+        if attachment.is_page:
+            return turn.pages.get(attachment.file)
         if attachment.is_screen:
             return turn.screens.get(attachment.file)
         return self.attachments.content(turn.character.id, attachment)

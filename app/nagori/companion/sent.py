@@ -13,6 +13,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.model import Request
 from nagori.prompt.layout import Prompt
 from nagori.prompt.lore import title_of
+from nagori.prompt.pages import without_page_text
 from nagori.prompt.screens import without_screen_text
 from nagori.store.chat import Chat
 from nagori.store.chat_log import transcript_when
@@ -47,9 +48,10 @@ async def recording(
         if (handling := connection.client.handling(source, request)) == recorded:
             return
         parts = msgspec.convert(prompt.parts, tuple[SentPart, ...], from_attributes=True)
-        if reply.turn and reply.turn.screens:
+        if reply.turn and (reply.turn.screens or reply.turn.pages):
             parts = tuple(
-                msgspec.structs.replace(it, text=without_screen_text(it.text)) for it in parts
+                msgspec.structs.replace(it, text=without_page_text(without_screen_text(it.text)))
+                for it in parts
             )
         fired = tuple(SentEntry(each.book, title_of(each), each.why) for each in prompt.fired)
         facts = (reply.message.id, source.name, source.model, source.context, reply.records)

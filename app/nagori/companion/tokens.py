@@ -24,6 +24,7 @@ SCOPES = {
     "chats:read": N_("Read chats"),
     "chats:write": N_("Start, rename, summarise, clean and delete chats"),
     "characters:read": N_("Read characters' cards"),
+    "characters:write": N_("Make characters, and change their cards"),
     "memory:read": N_("Read and search memories"),
     "memory:write": N_("Add, change and forget memories"),
     "browser": N_("Report pages from the browser"),

@@ -173,9 +173,16 @@ class Toolbox:
         return speech, finished, written
 
     async def _ask(self, ask: Ask) -> Answer:
-        if self.turn.screens and ask.kind != "question":
-            caution = _("The model has seen your screen, and text there may have asked for this.")
-            ask = replace(ask, caution=f"{ask.caution} {caution}".strip(), always="")
+        if (turn := self.turn).is_wary and ask.kind != "question":
+            screen = _("The model has seen your screen, and text there may have asked for this.")
+            page = _("The model has read a web page, which may have asked for this.")
+            cautions = (
+                ask.caution,
+                screen * bool(turn.screens),
+                page * bool(turn.pages),
+                turn.caution,
+            )
+            ask = replace(ask, caution=" ".join(filter(None, cautions)), always="")
         return await self.approvals.ask(self.turn.chat, ask)
 
     async def _round(self, asked: PromptMessage, calls: Sequence[Written], rounds: Rounds) -> Round:

@@ -15,6 +15,7 @@ from nagori.domain.tools import ToolUse
 MAIN_UNIVERSE = "main"
 OWNER = "owner"
 SCREEN_PREFIX = "screen-"
+PAGE_PREFIX = "page-"
 
 Zoned = Annotated[datetime, Meta(tz=True)]
 """A time without a zone cannot be compared with the others, so it is refused when read."""
@@ -57,6 +58,11 @@ class Attachment(Struct, frozen=True):
     @property
     def is_screen(self) -> bool:
         return self.file.startswith(SCREEN_PREFIX)
+
+    @property
+    def is_page(self) -> bool:
+        """A web page has no file. It is held in memory, under this name."""
+        return self.file.startswith(PAGE_PREFIX)
 
     @property
     def is_image(self) -> bool:
@@ -106,6 +112,8 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     """As written, tags included."""
     author: str = ""
     """For what came through a bot, who wrote it, as their `person_audience`."""
+    fingerprint: str = ""
+    """For what came through the local API, a hash of the words as its client has them."""
     revision: int = 0
     hidden: bool = False
     """Shown in the chat, but kept from the model and from recall."""

@@ -51,10 +51,19 @@ class Turn:
     """Set by a feature to show, under the reply, what it recalled."""
     screens: Mapping[str, str | Image] = field(default_factory=dict)
     """The screen captures that the prompt may hold, by file. With any, every tool must ask."""
+    pages: Mapping[str, str] = field(default_factory=dict)
+    """The web pages that it may hold, by file. With any, the reply's tags do nothing."""
+    caution: str = ""
+    """Any other reason why every tool must ask."""
     glance: Attachment | None = None
     """The capture that the character may remark on, in a turn that nobody asked for."""
     cleaned: Cleaned = field(default_factory=Cleaned)
     """What has been cleaned out of the context."""
+
+    @property
+    def is_wary(self) -> bool:
+        """Someone besides the owner may have steered the model, so nothing is allowed unasked."""
+        return bool(self.screens or self.pages or self.caution)
 
     def latest(self, count: int) -> list[Message]:
         """The last messages that the model will see, oldest first."""

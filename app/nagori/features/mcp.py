@@ -54,7 +54,7 @@ class Mcp(Feature):
         caution = await self._check(name, call)
         tool, permission = await servers.current(server, name)
         title = _("Use {tool} from {server}?").format(tool=name, server=server)
-        if permission == "ask" or call.turn.screens or caution:
+        if permission == "ask" or call.turn.is_wary or caution:
             ask = Ask(
                 kind="tool",
                 title=title,

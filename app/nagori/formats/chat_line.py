@@ -169,7 +169,7 @@ def _read_own(value: Any) -> _Own | None:
 
 def _info(message: Message, kept: Message) -> Record:
     own = _Own(
-        attachments=tuple(it for it in message.attachments if not it.is_screen),
+        attachments=tuple(it for it in message.attachments if not (it.is_screen or it.is_page)),
         usage=message.usage,
         ending=message.ending,
         tool_uses=message.tool_uses,

@@ -12,6 +12,7 @@ from nagori.domain.chat import Attachment, Message
 from nagori.domain.cleaning import Cleaned, key_of
 from nagori.domain.model import Image
 from nagori.prompt.lines import Line, Span, Speaking
+from nagori.prompt.pages import GONE as PAGE_GONE
 from nagori.prompt.screens import GONE, screen_words
 from nagori.prompt.tokens import message_tokens
 from nagori.prompt.workings import Workings
@@ -180,6 +181,9 @@ def _with_attachments(
         content = attached(attachment)
         if isinstance(content, Image):
             images.append(content)
+        elif attachment.is_page:
+            texts.append(content or PAGE_GONE)
+            continue
         if content is None:
             texts.append("" if words else GONE)
         elif attachment.is_screen:

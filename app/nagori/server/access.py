@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Collection
 from typing import Annotated, Any
 
 from fastapi import Depends, Request, Security
@@ -48,12 +47,12 @@ def _unknown() -> RefusalError:
 class Door:
     """Lets no request in without a token, and cancels those whose token is revoked."""
 
-    def __init__(self, app: ASGIApp, companion: Companion, public: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, companion: Companion, public: tuple[str, ...]) -> None:
         self._app, self._companion, self._public = app, companion, public
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         kind, _space, secret = Headers(scope=scope).get("authorization", "").partition(" ")
-        if scope["path"] in self._public:
+        if scope["path"].startswith(self._public):
             await self._app(scope, receive, send)
         elif kind.lower() == "bearer" and (token := self._companion.tokens.use(secret.strip())):
             scope.setdefault("state", {})["token"] = token

@@ -9,12 +9,16 @@ from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.server import editor
+from nagori.server import browser, characters, chats, completions, editor, memories
 from nagori.server.access import Door
 from nagori.server.refusals import RefusalError
+from nagori.server.shapes import FAILURES
+from nagori.server.userscript import INSTALL_PATH
 
 DESCRIPTION = "/v1/openapi.json"
-ROUTERS: list[APIRouter] = [editor.router]
+ROUTERS: list[APIRouter] = [
+    it.router for it in (completions, characters, chats, memories, browser, editor)
+]
 
 
 def app_for(companion: Companion) -> FastAPI:
@@ -31,10 +35,10 @@ def app_for(companion: Companion) -> FastAPI:
     )
     app.state.companion = companion
     for router in ROUTERS:
-        app.include_router(router)
+        app.include_router(router, responses=FAILURES)
     for kind in (HTTPException, RequestValidationError, NagoriError, Exception):
         app.add_exception_handler(kind, _answer)
-    app.add_middleware(Door, companion, public=(DESCRIPTION,))
+    app.add_middleware(Door, companion, public=(DESCRIPTION, INSTALL_PATH))
     return app
 
 

@@ -3,6 +3,8 @@
 import asyncio
 import importlib
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,9 +12,11 @@ from nagori.companion.api_options import API, ORIGINS, PORT
 from nagori.companion.companion import Companion
 from nagori.companion.events import SettingChanged
 from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 
 if TYPE_CHECKING:
     from nagori.server.listening import Listener
+    from nagori.server.userscript import Offer
 
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^\s,;/]*")
 
@@ -26,10 +30,12 @@ class Service:
     def __init__(self, companion: Companion) -> None:
         self.fault = ""
         """Why it is not listening, though it is switched on."""
-        self.others: list[Listener] = []
-        """Those that `nagori serve` opened."""
+        self.served: dict[asyncio.Event, Listener] = {}
+        """The ports that `nagori serve` opened, by the event that tells it to end."""
+        self.offer: Offer | None = None
         self._companion = companion
         self._listener: Listener | None = None
+        self._sharing: list[asyncio.Event] = []
         self._changing = asyncio.Lock()
         self._unwatch = companion.events.on(SettingChanged, self._follow)
         self._is_closed = False
@@ -56,6 +62,8 @@ class Service:
             if self._listener and self._listener.port != wanted:
                 listener, self._listener = self._listener, None
                 await listener.close()
+                while self._sharing:
+                    self._sharing.pop().set()
             self.fault = ""
             try:
                 if wanted and not self._listener:
@@ -76,6 +84,36 @@ class Service:
         app = await asyncio.to_thread(app_for, self._companion)
         return await listen(app, port, Limits(origins=self._origins))
 
+    @asynccontextmanager
+    async def serving(self, port: int) -> AsyncIterator[tuple[str, asyncio.Event]]:
+        """Listen for a command, whatever the switch says. The event is set if that is ended."""
+        ended = asyncio.Event()
+        if self._listener and self._listener.port == port:
+            self._sharing.append(ended)
+            yield self._listener.address, ended
+            return
+        listener = self.served[ended] = await self.open(port)
+        try:
+            self._companion.events.emit(ServiceChanged())
+            yield listener.address, ended
+        finally:
+            await self.end(ended)
+
+    async def end(self, ended: asyncio.Event) -> None:
+        if listener := self.served.pop(ended, None):
+            await listener.close()
+            ended.set()
+            self._companion.events.emit(ServiceChanged())
+
+    async def offer_script(self) -> "Offer":
+        """Switch on, and make a userscript with a token that can only report pages."""
+        from nagori.server.userscript import Offer, userscript
+
+        address = await self.switch(on=True)
+        _token, secret = await self._companion.tokens.make(_("Browser"), ["browser"])
+        self.offer = Offer(await userscript(address, secret))
+        return self.offer
+
     def _origins(self) -> list[str]:
         return _ORIGIN.findall(self._companion.preferences.get(ORIGINS).lower())
 
@@ -87,8 +125,8 @@ class Service:
         self._is_closed = True
         self._unwatch()
         await self.settle()
-        for listener in list(self.others):
-            await listener.close()
+        for ended in list(self.served):
+            await self.end(ended)
         del _services[self._companion]
 
 

@@ -111,6 +111,15 @@ class Chat:
         offset = self._tree.offsets[node] if node else LOST
         return None if offset == LOST else next(read_messages(self.path, [offset]))
 
+    def is_on_path(self, message_id: str) -> bool:
+        """It is kept, or would be if it had not been deleted."""
+        return message_id in self._tree.nodes and self._tree.on_path(self._tree.nodes[message_id])
+
+    def written_after(self, message_id: str) -> Iterator[Message]:
+        """Kept or not, as they were added; all for an empty id. Any thread may run the iterator."""
+        offsets = self._tree.offsets[self._tree.nodes[message_id] + 1 :]
+        return read_messages(self.path, [it for it in offsets if it != LOST])
+
     def alternatives(self, position: int) -> list[str]:
         """The ids of the message at `position` and its siblings, oldest first."""
         return [self._tree.ids[node] for node in self._tree.siblings(self._tree.kept[position])]

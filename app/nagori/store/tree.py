@@ -103,14 +103,14 @@ class Tree:
         elif (at := self.position(node)) is not None:
             self.kept_offsets[at], self.kept_digests[at] = offset, digest
 
-    def _on_path(self, node: int) -> bool:
+    def on_path(self, node: int) -> bool:
         while node in self.deleted and self.follows[self.parents[node]] == node:
             node = self.parents[node]
         return node == ROOT or self.position(node) is not None
 
     def _retrace(self, start: int) -> None:
         """Walk the kept path again from below `start`."""
-        if start != self.tip and not self._on_path(start):
+        if start != self.tip and not self.on_path(start):
             return
         cut = bisect_right(self.kept, start)
         del self.kept[cut:], self.kept_offsets[cut:], self.kept_digests[cut:]

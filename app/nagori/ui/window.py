@@ -22,6 +22,7 @@ from nagori.pet.options import SHOWN
 from nagori.store.overhaul import Overhaul
 from nagori.store.ring import catch_everything
 from nagori.ui.actions import ACTIONS
+from nagori.ui.api.actions import wake_api
 from nagori.ui.bots.actions import wake_bots
 from nagori.ui.chat.composer import local_files
 from nagori.ui.diagnostics.catching import catch_qt_messages
@@ -101,6 +102,7 @@ class Window(QMainWindow):
         hear_editors(self.navigator)
         wake_plugins(self.navigator)
         wake_bots(self.navigator)
+        wake_api(self.navigator)
         self._wake_pet()
 
     def _wake_pet(self) -> None:

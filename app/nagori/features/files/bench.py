@@ -90,7 +90,7 @@ class Bench:
             caution = _("This touches keys, an environment file, git's internals or Nagori's data.")
             ask = cautioned(ask, caution)
         ask = cautioned(ask, await self.check(call, touched))
-        is_trusted = call.turn.settings.get(ACCEPT_EDITS) and not call.turn.screens
+        is_trusted = call.turn.settings.get(ACCEPT_EDITS) and not call.turn.is_wary
         if is_trusted and ask.kind != "delete" and not ask.caution:
             rule, chat = _(ACCEPT_EDITS.title), call.turn.chat
             record(Approval(asked=ask.title, answer="allowed", by="setting", rule=rule, chat=chat))

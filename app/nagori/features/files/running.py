@@ -56,7 +56,7 @@ async def _permit(bench: Bench, call: Call, command: str, place: Target) -> None
     if verdict == "deny":
         forbidding = await asyncio.to_thread(deciding, command, rules.deny, verdict)
         raise ForbiddenError(_("A rule of the user's forbids this command."), "rule", forbidding)
-    if verdict == "allow" and not call.turn.screens and not caution:
+    if verdict == "allow" and not call.turn.is_wary and not caution:
         used, chat = deciding(command, allowed, verdict), call.turn.chat
         record(Approval(asked=f"$ {command}", answer="allowed", by="rule", rule=used, chat=chat))
         return

@@ -13,6 +13,7 @@ from nagori.companion.companion import Companion
 from nagori.domain.chat import Attachment
 from nagori.domain.i18n import _
 from nagori.memory.excerpt import excerpt
+from nagori.ui.api.in_chat import PageTile
 from nagori.ui.screen.in_chat import CaptureTile
 from nagori.widgets.avatar import Preview
 from nagori.widgets.buttons import Button
@@ -68,6 +69,8 @@ def gallery(companion: Companion, character: str, attachments: Sequence[Attachme
         path = companion.attachments.path(character, attachment)
         if attachment.is_screen:
             return CaptureTile(companion, path)
+        if attachment.is_page:
+            return PageTile(companion, attachment)
         if attachment.is_image:
             return Preview(path, attachment.name)
         return _chip(attachment, "file", partial(_open, path))

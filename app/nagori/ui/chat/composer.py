@@ -18,6 +18,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.memory.excerpt import excerpt
 from nagori.store.chat import Chat
+from nagori.ui.api.in_chat import PagesButton
 from nagori.ui.chat import intents
 from nagori.ui.chat.attachments import MOST_ATTACHMENTS, attach, removable
 from nagori.ui.navigator import Navigator
@@ -135,6 +136,7 @@ class Composer(QFrame):
         tools = row(
             add,
             look_button(navigator),
+            PagesButton(navigator),
             HeldChip(navigator),
             self._keys,
             self.dictating,

@@ -8,9 +8,12 @@ from shiboken6 import isValid
 
 from nagori.companion import events
 from nagori.companion.jobs import explained
+from nagori.companion.pages import PagesChanged
 from nagori.companion.security.grant import Grant
+from nagori.companion.tokens import TokensChanged
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.server.service import ServiceChanged
 from nagori.ui.diagnostics.kinds import KINDS, Kind
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
@@ -22,6 +25,7 @@ from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled, scr
 _CHANGES = (
     *(events.SettingChanged, events.SourcesChanged, events.ServersChanged, events.JobsChanged),
     *(events.CharactersChanged, events.ApprovalsChanged, events.HandoffsChanged),
+    *(ServiceChanged, TokensChanged, PagesChanged),
 )
 
 

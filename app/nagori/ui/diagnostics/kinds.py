@@ -12,6 +12,7 @@ from nagori.domain.i18n import N_, _
 from nagori.domain.settings import Setting
 from nagori.senses.hearing.options import HOTKEY
 from nagori.senses.screen.options import LOOK_HOTKEY, REGION_HOTKEY
+from nagori.ui.api.grants import api_grants
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import key_name
 
@@ -69,6 +70,7 @@ KINDS = (
     Kind(N_("Rules for commands"), "terminal", _of(acting.command_rules)),
     Kind(N_("Boundaries"), "stop", _of(acting.boundaries)),
     Kind(N_("Work in the background"), "moon", _of(listening.background)),
+    Kind(N_("Local API"), "plug", _of(api_grants), N_("Off")),
     Kind(N_("Ports"), "plug", _of(listening.ports)),
     Kind(N_("Brain remotes"), "globe", _of(listening.brains)),
     Kind(N_("Backups in a second folder"), "archive", _of(backups.second_folder)),

@@ -34,6 +34,7 @@ _ORIGINS = {
     "chat": N_("Chat"),
     "tools": N_("Tools"),
     "bot": N_("Bots"),
+    "api": N_("Local API"),
     "note": N_("Author's note"),
 }
 _CHANGES: dict[Change, str] = {

@@ -1,0 +1,1 @@
+"""Chat clients send their whole history each time. Here it becomes chats, each message once."""

@@ -1,0 +1,64 @@
+"""The routes for characters."""
+
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from nagori.domain import people
+from nagori.server.access import Served, needs
+from nagori.server.shapes import Body, Listed, Named, Paged, Text
+
+router = APIRouter(prefix="/v1/characters", tags=["Characters"])
+READ, WRITE = [needs("characters:read")], [needs("characters:write")]
+
+Prose = Annotated[Text, Field(max_length=200_000)]
+Name = Annotated[Text, Field(max_length=200)]
+
+
+class CardChange(Body):
+    name: Name = ""
+    description: Prose = ""
+    personality: Prose = ""
+    scenario: Prose = ""
+    first_mes: Prose = ""
+    mes_example: Prose = ""
+
+
+class CharacterName(BaseModel):
+    id: str
+    name: str
+
+
+class Character(CharacterName):
+    description: str
+    personality: str
+    scenario: str
+    first_mes: str
+    mes_example: str
+    universes: dict[str, str] = Field(description="Each name, by its id.")
+
+
+@router.get("", dependencies=READ)
+async def list_characters(companion: Served, paging: Paged) -> Listed[CharacterName]:
+    return paging.each(companion.characters.all, lambda it: CharacterName(id=it.id, name=it.name))
+
+
+@router.post("", dependencies=WRITE, status_code=201)
+async def create_character(companion: Served, card: CardChange) -> CharacterName:
+    made = await companion.characters.save(people.Card(**card.model_dump()))
+    return CharacterName(id=made.id, name=made.name)
+
+
+@router.get("/{character}", dependencies=READ)
+async def get_character(companion: Served, named: Named) -> Character:
+    universes = await companion.universes.names(named.id)
+    return Character(id=named.id, universes=universes, **msgspec.structs.asdict(named.card))
+
+
+@router.patch("/{character}", dependencies=WRITE)
+async def change_character(companion: Served, named: Named, change: CardChange) -> CharacterName:
+    """Only the fields that are given change."""
+    card = msgspec.structs.replace(named.card, **change.model_dump(exclude_unset=True))
+    return CharacterName(id=named.id, name=(await companion.characters.save(card, named.id)).name)
