@@ -24,6 +24,7 @@ from nagori.store.files import (
     reading,
     refuse_newer,
     replace_file,
+    replacing,
     writing,
 )
 from nagori.store.home import Home
@@ -146,6 +147,13 @@ def copy_plugin(home: Home, source: Path) -> str:
         raise NagoriError(_("{name} is here already.").format(name=plugin.name))
     with writing(target), tempfile.TemporaryDirectory(prefix=".", dir=home.root) as scratch:
         litter = shutil.ignore_patterns("__pycache__", ".git")
-        shutil.copytree(source, draft := Path(scratch, "plugin"), symlinks=True, ignore=litter)
+        draft = Path(scratch, "plugin")
+        shutil.copytree(source, draft, symlinks=True, ignore=litter, copy_function=_copy_synced)
         move(draft, target)
     return plugin.id
+
+
+def _copy_synced(source: str, target: str) -> None:
+    with Path(source).open("rb") as original, replacing(Path(target)) as copy:
+        shutil.copyfileobj(original, copy)
+    shutil.copymode(source, target)
