@@ -148,7 +148,7 @@ class Window(QMainWindow):
             if not is_open or navigator.page == "memory":
                 chat = self._companion.replies.live[event.chat].chat
                 message = _("The chat “{title}” is waiting for you.")
-                navigator.toasts.add(message.format(title=chat.info.title))
+                navigator.toasts.add(message.format(title=chat.info.title), about=waiting)
 
     def come_forward(self) -> None:
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)

@@ -14,6 +14,9 @@ def _connect(navigator: Navigator) -> object:
 
 def hear_editors(navigator: Navigator) -> None:
     def show(event: ChatWanted) -> None:
+        # The notice that the chat is waiting would cover the buttons that answer it.
+        if waiting := navigator.companion.approvals.waiting.get(event.chat):
+            navigator.toasts.withdraw(waiting)
         navigator.window_wanted.emit()
         navigator.run(navigator.open_chat(event.character, event.chat))
 

@@ -57,7 +57,7 @@ class ToolsDialog(Dialog):
         head = column(row(*self._pages, STRETCH, gap=4), rule())
         closing = Button(_("Close"), self.accept, "primary")
         self.lay_out(column(head, area, grow=area), STRETCH, closing)
-        self.fit(720, 660)
+        self.fit(720, 600)
         self._open(self.memory)
         closing.setFocus()
 
@@ -165,7 +165,7 @@ class _ExtensionPage(QWidget):
         how = _("In VS Code, run “Nagori: Connect” and paste this. It is shown only once.")
         if (port := self._companion.preferences.get(PORT)) != PORT.default:
             how += " " + _("First set nagori.port to {port} there.").format(port=port)
-        self._token.hold(_copyable(_("Token"), secret, how))
+        self._token.hold(_copyable(_("The token"), secret, how))
 
 
 def _step(title: str, hint: str, button: Button, result: Slot) -> QWidget:
