@@ -19,7 +19,7 @@ ELSEWHERE = {
     "senses.hearing.recogniser senses.screen.ocr",
     "the user's own files": "cli.brain_review cli.transfer companion.transfer "
     "companion.doctor.report features.files.moving workspace.arranging workspace.contents "
-    "workspace.git ui.transfer ui.voice.timeline",
+    "workspace.git server.vsix ui.transfer ui.voice.timeline",
     "caches that need a model": "recall.meaning companion.hearing formats.live2d",
     "the lock, the door and the log, which test_processes.py covers": "cli.owner cli.start",
     "they need the window, and only call replace_file": "ui.files.open_file widgets.own_themes",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from nagori.cli.owner import ERRAND, POLL_SECONDS, take_request, visit
+from nagori.cli.owner import ERRAND, POLL_SECONDS, is_requested, visit
 from nagori.cli.start import OWNER_SECONDS, system_locale, unanswered
 from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
@@ -61,19 +61,17 @@ class Courier:
     def _deliver(self, errand: Errand) -> str:
         deadline = time.monotonic() + OWNER_SECONDS
         while time.monotonic() < deadline:
-            if not (lock := self._home.claim()):
-                result, pause = self._ask_owner(errand), POLL_SECONDS / 5
+            if is_requested(self._home) or not (lock := self._home.claim()):
+                result = self._ask_owner(errand)
             else:
                 try:
-                    # One that is left from earlier has been met. A process that waits asks again.
-                    take_request(self._home)
                     make_ready(self._home)
-                    result, pause = asyncio.run(self._borrow(errand)), POLL_SECONDS * 4
+                    result = asyncio.run(self._borrow(errand))
                 finally:
                     lock.release()
             if result is not None:
                 return result
-            time.sleep(pause)
+            time.sleep(POLL_SECONDS / 2)
         raise unanswered(self._home)
 
     def _ask_owner(self, errand: Errand) -> str | None:
@@ -96,7 +94,7 @@ class Courier:
         work = asyncio.create_task(_open_and_answer(companion, errand))
         try:
             await asyncio.wait([work], timeout=GRACE_SECONDS)
-            while not (work.done() or take_request(self._home)):
+            while not (work.done() or is_requested(self._home)):
                 await asyncio.wait([work], timeout=POLL_SECONDS)
             work.cancel()
             await asyncio.wait([work])

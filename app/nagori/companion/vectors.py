@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -32,6 +33,7 @@ from nagori.memory.options import MEANING, MEMORY
 if TYPE_CHECKING:
     from nagori.recall.meaning.encoder import Encoder
 
+PREPARE_SECONDS = 0.15
 SETTLE_SECONDS = 0.25
 """Changes come in bursts, and a message is followed at once by its reply."""
 
@@ -108,6 +110,16 @@ class Vectors:
         encoders = self._library.encoders if self.is_on else {}
         await self._embed(scope, needed, encoders, must_stop=lambda: False)
         return dict(encoders)
+
+    async def prepare(self, scope: Scope) -> None:
+        """For a search that cannot leave it to the background: open the vectors that exist.
+
+        It adds the newest that are missing, but only for a moment.
+        """
+        if self.is_on and not self.is_working:
+            end = time.monotonic() + PREPARE_SECONDS * (not self.is_paused)
+            needed, encoders = await self.needed(scope), self._library.encoders
+            await self._embed(scope, needed, encoders, must_stop=lambda: time.monotonic() >= end)
 
     async def _download(self, spaces: list[str]) -> None:
         with self._jobs.watched() as report:

@@ -10,6 +10,7 @@ from typing import Annotated
 from weakref import WeakKeyDictionary
 
 from fastapi import APIRouter
+from msgspec.structs import replace
 from pydantic import BaseModel, Field
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Send
@@ -87,11 +88,11 @@ async def editor_ask(companion: Served, token: Editor, asked: Question) -> Strea
     character = await character_called(companion, asked.character)
     universe = await universe_called(companion, character, asked.universe)
     scope = Scope(character.id, universe, project=await _opened(companion, asked.folder))
-    is_left_out = asked.file is not None and await is_withheld(companion, scope, asked.file)
+    is_left_out = asked.file is not None and await is_withheld(companion, scope, asked.file.path)
     chat = await _continued(companion, token, asked.chat, scope)
     if chat is None:
         chat = await companion.chats.start(character, universe, scope.project)
-        _begun.setdefault(companion, {})[token.id, chat.id] = scope
+    _begun.setdefault(companion, {})[token.id, chat.id] = chat.info.scope
     if chat.id in companion.replies.live:
         raise RefusalError(409, "busy", _("This chat is still replying. Wait for it, or stop it."))
     files = await attached(companion, chat, asked.file) if asked.file and not is_left_out else []
@@ -104,7 +105,9 @@ async def editor_ask(companion: Served, token: Editor, asked: Question) -> Strea
         "attached": [it.name for it in files],
         "withheld": is_left_out,
     }
-    return _Replying(companion, companion.replies.answer(chat), opening)
+    reply = companion.replies.answer(chat)
+    companion.callers.attend(reply, token.name)
+    return _Replying(companion, reply, opening)
 
 
 @router.post("/folders", status_code=202)
@@ -139,11 +142,17 @@ async def _opened(companion: Companion, folder: str) -> str | None:
 
 
 async def _continued(companion: Companion, token: Token, chat_id: str, scope: Scope) -> Chat | None:
-    if _begun.get(companion, {}).get((token.id, chat_id)) != scope:
+    """A chat that began before its folder was opened moves into the project."""
+    begun = _begun.get(companion, {}).get((token.id, chat_id))
+    if begun not in (scope, replace(scope, project=None)):
         return None
     try:
         chat = await companion.library.open(scope.character, chat_id)
     except NagoriError:
         return None
     # The owner may have moved it since.
-    return chat if chat.info.scope == scope else None
+    if chat.info.scope != begun:
+        return None
+    if scope.project and begun != scope and chat.id not in companion.replies.live:
+        await companion.chats.set_project(chat, scope.project)
+    return chat

@@ -46,10 +46,10 @@ class OpenFile(BaseModel):
         return self.name.replace("\\", "/")
 
 
-async def is_withheld(companion: Companion, scope: Scope, file: OpenFile) -> bool:
+async def is_withheld(companion: Companion, scope: Scope, name: str) -> bool:
     """A file that the agent could not read unasked must not go along just because it is open."""
     boundaries = await companion.projects.boundaries_in(scope)
-    return is_sensitive(file.path) or bool(by_files(boundaries, {file.path: "read"}))
+    return is_sensitive(name) or bool(by_files(boundaries, {name: "read"}))
 
 
 async def attached(companion: Companion, chat: Chat, file: OpenFile) -> list[Attachment]:
@@ -97,11 +97,13 @@ def _problems(file: OpenFile, tokens: int) -> tuple[str, str]:
         for it in worst_first
     ]
     kept = lines[: len(_around(lines, 0, tokens))]
-    return _("Problems in the editor"), "".join(kept) + "…" * (len(kept) < len(lines))
+    return _("Problems"), "".join(kept) + "…" * (len(kept) < len(lines))
 
 
 def _span(first: int, count: int) -> str:
-    return _("lines {first}–{last}").format(first=first, last=first + max(count, 1) - 1)
+    if count <= 1:
+        return _("line {line}").format(line=first)
+    return _("lines {first}–{last}").format(first=first, last=first + count - 1)
 
 
 def _around(lines: list[str], middle: int, tokens: int) -> range:

@@ -9,10 +9,12 @@ from nagori.companion.approvals import Waiting
 from nagori.companion.companion import Companion
 from nagori.companion.events import ApprovalsChanged, ReplyChanged
 from nagori.companion.reply import Reply
+from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.tags import without_tags
 from nagori.domain.tools import Ask
 from nagori.prompt.views import BOOKKEEPING
+from nagori.server.editor_context import is_withheld
 from nagori.workspace.contents import content_at
 from nagori.workspace.diffs import with_hunks
 from nagori.workspace.folder import Folder
@@ -82,17 +84,24 @@ class _Told:
         news: list[News] = [{"type": "settled"}] if old else []
         if self._waiting:
             ask = self._waiting.ask
-            edit = await asyncio.to_thread(_edit_in, ask, chat.info.scope.project)
+            edit = await _edit_in(self._companion, chat.info.scope, ask)
             news.append({"type": "waiting", "title": ask.title, "edit": edit})
         return news
 
 
-def _edit_in(ask: Ask, project: str | None) -> dict[str, str] | None:
-    """One that needs a closer look, such as to a file of keys, is shown only in the window."""
-    if project and ask.kind == "write" and not ask.caution:
-        with suppress(NagoriError, OSError):
-            content = content_at(Folder(Path(project)).locate(ask.path))
-            before = decoded(content.data, ask.path).text if content else ""
-            after = with_hunks(before, ask.hunks, range(len(ask.hunks)))
-            return {"name": ask.path, "before": before, "after": after}
+async def _edit_in(companion: Companion, scope: Scope, ask: Ask) -> dict[str, str] | None:
+    """One to a file that the agent could not read unasked is shown only in the window."""
+    if not scope.project or ask.kind != "write" or await is_withheld(companion, scope, ask.path):
+        return None
+    folder = Folder(Path(scope.project))
+
+    def read() -> dict[str, str] | None:
+        if companion.projects.is_guarded(folder, path := folder.locate(ask.path)):
+            return None
+        before = decoded(content.data, ask.path).text if (content := content_at(path)) else ""
+        after = with_hunks(before, ask.hunks, range(len(ask.hunks)))
+        return {"name": ask.path, "before": before, "after": after}
+
+    with suppress(NagoriError, OSError):
+        return await asyncio.to_thread(read)
     return None

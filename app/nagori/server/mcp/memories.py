@@ -38,7 +38,7 @@ def name_of(companion: Companion, scope: Scope) -> str:
 async def recall(companion: Companion, scope: Scope, errand: Recall) -> Recollection:
     archive = await companion.library.archive(scope.character)
     memory = await companion.memories.of(scope)
-    await _load_encoders(companion, scope)
+    await companion.vectors.prepare(scope)
     found = await archive.search(
         [errand.query],
         scope,
@@ -53,15 +53,6 @@ async def recall(companion: Companion, scope: Scope, errand: Recall) -> Recollec
     lines = (it.line for it in found if not mark or project_of(it.line.place) in ("", mark))
     hits = [_hit(it, memory, is_weak=it in weak) for it in islice(distinct(lines), errand.limit)]
     return Recollection(name_of(companion, scope), now().date().isoformat(), hits)
-
-
-async def _load_encoders(companion: Companion, scope: Scope) -> None:
-    """A turn leaves that to the background, which one call does not last long enough for."""
-    vectors, loaded = companion.vectors, companion.library.encoders
-    if vectors.is_on and not loaded:
-        needed = await vectors.needed(scope)
-        for space in set(needed) - set(await vectors.models.lacking(needed)):
-            loaded[space] = await vectors.models.load(space)
 
 
 def _hit(line: Recalled, memory: Memory, *, is_weak: bool) -> Hit:
