@@ -31,7 +31,8 @@ async def test_every_route_needs_a_token_with_the_scope_that_it_describes(api, h
     ]
     assert len(routes) > 20
     tokens = house.companion.tokens
-    lacking = {it: (await tokens.make("Less", set(SCOPES) - {it}))[1] for it in SCOPES}
+    for scope in SCOPES:
+        await tokens.lend("Less", set(SCOPES) - {scope}, f"all-but-{scope}")
     for method, path, operation in routes:
         url = re.sub(r"\{\w+\}", "x", path)
         assert code_of(await api.http.request(method, url, headers=bearer("wrong"))) == (
@@ -39,7 +40,7 @@ async def test_every_route_needs_a_token_with_the_scope_that_it_describes(api, h
             "invalid_api_key",
         )
         [scope, *_more] = operation["security"][0]["token"]
-        response = await api.http.request(method, url, headers=bearer(lacking[scope]))
+        response = await api.http.request(method, url, headers=bearer(f"all-but-{scope}"))
         assert code_of(response) == (403, "insufficient_scope"), path
     assert code_of(await api.http.get("/docs")) == (404, "unknown_route")
 

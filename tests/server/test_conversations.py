@@ -10,9 +10,11 @@ import pytest
 
 from nagori.companion.conversations import filing
 from nagori.companion.conversations.matching import Line
+from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.people import Card
+from tests.support.erasure import erased, holders
 from tests.support.homes import texts
 from tests.support.scripted import Failure
 
@@ -115,6 +117,15 @@ async def test_what_the_user_does_in_the_window_is_not_undone(client, house):
     await house.say("W", "w", client.chat)
     await client.send(*"AaBbCcD", answer="d")
     assert await client.stored() == ["Z a z C c D d", "Z a z C c W w"]
+
+
+@pytest.mark.parametrize("later", ["", "Cc"])
+async def test_what_was_erased_does_not_come_back_with_the_history(client, house, later):
+    await client.talk("A", "a", "Zorblat", "Zorblat indeed", *later)
+    await erased(house, Wish(words="Zorblat"))
+    await client.send("A", "a", "Zorblat", "Zorblat indeed", *later, "D", answer="d")
+    assert await client.stored() == [" ".join(f"Aa{later}Dd")]
+    assert not holders(house.home, "Zorblat")
 
 
 async def test_words_that_a_macro_changed_are_still_recognised(client, house):

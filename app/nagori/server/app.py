@@ -39,6 +39,8 @@ def app_for(companion: Companion) -> FastAPI:
     for kind in (HTTPException, RequestValidationError, NagoriError, Exception):
         app.add_exception_handler(kind, _answer)
     app.add_middleware(Door, companion, public=(DESCRIPTION, INSTALL_PATH))
+    # Here, in a thread, rather than on the loop when it is first asked for.
+    app.openapi()
     return app
 
 

@@ -67,7 +67,8 @@ class Guard:
             message = _("Nagori answers only at 127.0.0.1 and localhost.")
             raise RefusalError(403, "wrong_host", message)
         origin = headers.get("origin", EXTENSIONS[0]).lower()
-        if not origin.startswith(EXTENSIONS) and origin not in self._limits.origins():
+        is_own = origin in {f"http://{host}" for host in self._hosts}
+        if not (is_own or origin.startswith(EXTENSIONS) or origin in self._limits.origins()):
             message = _("Pages from {origin} may not call Nagori.").format(origin=origin[:200])
             raise RefusalError(403, "wrong_origin", message)
 

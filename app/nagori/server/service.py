@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from nagori.companion.api_options import API, ORIGINS, PORT
 from nagori.companion.companion import Companion
 from nagori.companion.events import SettingChanged
+from nagori.companion.tokens import Token
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 
@@ -36,6 +37,7 @@ class Service:
         self._companion = companion
         self._listener: Listener | None = None
         self._sharing: list[asyncio.Event] = []
+        self._unused: tuple[Token, str] | None = None
         self._changing = asyncio.Lock()
         self._unwatch = companion.events.on(SettingChanged, self._follow)
         self._is_closed = False
@@ -110,8 +112,11 @@ class Service:
         from nagori.server.userscript import Offer, userscript
 
         address = await self.switch(on=True)
-        _token, secret = await self._companion.tokens.make(_("Browser"), ["browser"])
-        self.offer = Offer(await userscript(address, secret))
+        tokens = self._companion.tokens
+        # A second try takes over the token of the first, unless a browser has that by now.
+        if not (self._unused and self._unused[0] in tokens.all):
+            self._unused = await tokens.make(_("Browser"), ["browser"])
+        self.offer = Offer(await userscript(address, self._unused[1]))
         return self.offer
 
     def _origins(self) -> list[str]:

@@ -4,7 +4,9 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import islice
+from functools import partial
+from itertools import islice, takewhile
+from operator import is_not
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -132,7 +134,9 @@ class Conversations:
 
     def _node(self, chat: Chat, message: Message) -> Node:
         fingerprint = message.fingerprint or fingerprint_of(message.role, self.spoken(message))
-        is_loose = not message.fingerprint and _is_loose(message)
+        is_loose = _is_changed(message) or (
+            message.ending in UNFINISHED and not message.fingerprint
+        )
         return Node(
             chat.id, message.id, None, message.role, fingerprint, bool(message.ending), is_loose
         )
@@ -171,19 +175,20 @@ class Conversations:
     def _last_shared(
         self, index: Index, chat: Chat, fit: Fit, lines: Sequence[Line]
     ) -> tuple[Node, Sequence[Line]]:
+        """Past those that the client has other words for, so that these are not stored anew."""
         node, rest = fit.node, lines[fit.at + 1 :]
-        if rest and rest[0].role == "assistant":
-            for child in reversed(index.chats[chat.id].values()):
-                if child is node:
-                    break
-                if child.parent is node and self._may_be(chat.find(child.id), rest[0]):
-                    return child, rest[1:]
+        while len(rest) > 1:
+            later = takewhile(partial(is_not, node), reversed(index.chats[chat.id].values()))
+            loose = [it for it in later if it.parent is node and it.is_loose]
+            if not (same := [it for it in loose if self._may_be(chat.find(it.id), rest[0])]):
+                break
+            node, rest = same[0], rest[1:]
         return node, rest
 
-    def _may_be(self, reply: Message | None, line: Line) -> bool:
-        if reply is None or reply.fingerprint or not _is_loose(reply):
+    def _may_be(self, message: Message | None, line: Line) -> bool:
+        if message is None or message.role != line.role:
             return False
-        return bool(reply.revision) or self.spoken(reply).startswith(line.text.strip())
+        return _is_changed(message) or self.spoken(message).startswith(line.text.strip())
 
     async def _is_same(self, chat: Chat, fit: Fit, line: Line) -> bool:
         """The same words are another message with another picture, or once they are deleted."""
@@ -194,10 +199,13 @@ class Conversations:
     async def _may_stay(self, chat: Chat, node: Node, *, is_known: bool, is_again: bool) -> bool:
         """Whether the chat can go on from `node`, with whatever follows it swiped away."""
         if not chat.is_on_path(node.id):
-            if not (len(chat) and node.is_reply and node.id in chat.alternatives(len(chat) - 1)):
+            swipes = chat.alternatives(len(chat) - 1) if len(chat) and node.is_reply else []
+            if node.id not in swipes:
                 return False
-            await chat.select(node.id)
-            await self._companion.chats.swipe(chat, node.id, 0)
+            last = chat.id_at(len(chat) - 1)
+            await self._companion.chats.swipe(
+                chat, last, swipes.index(node.id) - swipes.index(last)
+            )
         kept = (chat.position(it.id) for it in path_up(node))
         start = next((position + 1 for position in kept if position is not None), 0)
         later = list(chat.transcript().read(islice(range(start, len(chat)), MOST_DISCARDED + 1)))
@@ -216,7 +224,7 @@ class Conversations:
     async def _reword(self, index: Index, chat: Chat, node: Node, line: Line) -> None:
         chats, old = self._companion.chats, chat.find(node.id)
         # What the user changed in the window stays as they left it.
-        if old is None or chat.position(old.id) is None or (old.revision and not old.fingerprint):
+        if old is None or chat.position(old.id) is None or _is_changed(old):
             return
         tags = self._companion.prompter.block_tags if old.role == "assistant" else ()
         unseen = "".join(f"\n<{it.tag}>{it.body}</{it.tag}>" for it in blocks_in(old.text, tags))
@@ -281,8 +289,9 @@ class Conversations:
         return tuple([await add(character, _("Picture"), image) for image in line.images])
 
 
-def _is_loose(message: Message) -> bool:
-    return message.role == "assistant" and (message.ending in UNFINISHED or message.revision > 0)
+def _is_changed(message: Message) -> bool:
+    """Edited or erased in the window, and so no longer to be known by its words."""
+    return not message.fingerprint and (message.revision > 0 or message.hidden)
 
 
 def _path(chat: Chat, node: Node | None) -> list[Message]:

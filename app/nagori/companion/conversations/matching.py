@@ -55,7 +55,8 @@ class Node:
     is_past_opening: bool
     """It is or follows a reply made here. Greetings and examples open many conversations."""
     is_loose: bool
-    """It was cut short or changed in the window, so the client may have other words for it."""
+    """It was cut short, changed or erased here, so the client may have other words for it."""
+    depth: int = 0
 
     @property
     def is_reply(self) -> bool:
@@ -104,6 +105,7 @@ class Index:
         self.chats[node.chat][node.id] = node
         self._alike[node.fingerprint].append(node)
         if node.parent:
+            node.depth = node.parent.depth + 1
             node.is_past_opening |= node.parent.is_past_opening
             self._followed.add(node.parent.id)
 
@@ -126,6 +128,8 @@ class Index:
         for at, node in islice(self._candidates(lines), MOST_TRIED):
             if best and at + 1 < best[0].score:
                 break
+            if best and node.depth + 1 < best[0].score:
+                continue
             if self._convinces(fit := self._walk(lines, at, node), lines):
                 if not best or _rank(fit) > _rank(best[0]):
                     best = [fit]

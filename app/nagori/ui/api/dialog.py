@@ -42,7 +42,7 @@ class ApiDialog(Dialog):
         )
         body = scrolling(column(*parts, STRETCH, gap=18, margins=(0, 0, 8, 0)))
         self.lay_out(body, STRETCH, Button(_("Close"), self.accept))
-        self.fit(620, 640)
+        self.fit(620, 580)
         navigator.redraw_on(self, self._show_state, ServiceChanged, SettingChanged)
         navigator.redraw_on(self, self._show_tokens, TokensChanged)
         self.setFocus()

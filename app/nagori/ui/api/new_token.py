@@ -21,7 +21,8 @@ MADE_ELSEWHERE = ("browser", "editor")
 
 _TALKING = """from openai import OpenAI
 
-client = OpenAI(base_url={url}, api_key={secret})
+key = {secret}
+client = OpenAI(base_url={url}, api_key=key)
 said = [{{"role": "user", "content": "Hello"}}]
 reply = client.chat.completions.create(model={model}, messages=said)
 print(reply.choices[0].message.content)"""
@@ -41,11 +42,14 @@ class NewToken(Dialog):
             tick.setAccessibleDescription(_(SCOPES[scope]))
             words = label(_(SCOPES[scope]), wrap=True)
             lines.append(row(tick, words, label(scope, "caption"), grow=words))
-        body = column(field(_("Name"), self._name), field(_("It may"), column(*lines)), gap=14)
+        body = column(
+            field(_("Name"), self._name), field(_("It may"), column(*lines)), STRETCH, gap=14
+        )
         make = Button(
             _("Make it"), lambda: navigator.run(self.finish_with(self._make), self), "primary"
         )
         self.lay_out(body, STRETCH, self.cancel_button(), make)
+        self.fit(560, 460)
         self._name.setFocus()
 
     async def _make(self) -> None:
@@ -74,6 +78,7 @@ class MadeToken(Dialog):
             label(_("Copy it now. It cannot be shown again."), "muted", wrap=True),
             *(field(name, copyable(name, text)) for name, text in fields.items()),
             field(_("Example"), row(code, copy, gap=4, grow=code)),
+            STRETCH,
             gap=12,
         )
 
@@ -83,7 +88,9 @@ class MadeToken(Dialog):
 
         on = Button(_("Switch the local API on"), lambda: attempt(navigator, self, switch_on))
         self.lay_out(body, on, STRETCH, Button(_("Done"), self.accept, "primary"))
-        on.setHidden(companion.preferences.get(API))
+        if companion.preferences.get(API):
+            on.hide()
+        self.fit(640, 540)
 
 
 async def make_token(navigator: Navigator, parent: QWidget) -> None:
