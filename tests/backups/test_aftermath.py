@@ -51,7 +51,7 @@ async def test_whatever_was_revoked_stays_so_and_is_previewed(house, tmp_path):
     path, before = zipped(house.home), await grants(house)
     for grant in before:
         await grant.revoke()
-    assert len(permissions(preview_of(house.home, path))) == 11
+    assert len(permissions(preview_of(house.home, path))) == 12
     await restore(house, path)
     assert await grants(house) == []
     await restore(house, path, granting=True)

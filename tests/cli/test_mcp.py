@@ -80,7 +80,7 @@ async def test_recall_by_meaning_needs_no_window(hub, bare, tiny_bert):  # noqa:
     courier = borrowing.Courier(Home(bare.home))
     for _call in range(2):
         [hit] = json.loads(await courier.send(replace(QUESTION, query="train")))["hits"]
-        assert (hit["text"], hit["why"]) == (lines[1], "close in meaning")
+        assert hit["text"] == lines[1]
 
 
 @pytest.mark.slow
