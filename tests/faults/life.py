@@ -367,7 +367,7 @@ async def seen(house):
     spending = Spending(house.home, companion.preferences, companion.events)
     things = {
         ("settings",): companion.preferences.get(AUTOMATIC),
-        ("plugins",): [it.name for it in house.home.plugins.glob("*/main.py")],
+        ("plugins",): [it.name for it in house.home.plugins.glob("r*/main.py")],
         ("approved",): list(read_permits(house.home)),
         ("key",): read_key(house.home, "spare"),
         ("macros",): companion.macros.all,

@@ -30,7 +30,8 @@ from tests.support.driver import settle, until
 SCREENS = {"100": QSize(1366, 728), "150": QSize(1920, 1040)}
 DIALOGS = """palette new-character edit-character edit-preset new-book new-scripts new-persona note
     rename-chat delete-chat timelines new-universe rename-universe branch-out move-chat
-    context.clean erase-words screen-log permissions handoff other-tools api browser"""
+    context.clean erase-words screen-log permissions handoff"""
+MAIN = ("app", "setup", "links", "data", "care")
 NO_DIALOG = {"new-chat", "undo", "transcribe", "guide", "home", "quit"}
 ADDING = {"new-book": "Add an entry", "new-scripts": "Add a script", "macros": "Add a macro"}
 """Editors that show their form only once they hold something."""
@@ -129,7 +130,7 @@ async def test_no_text_is_clipped(app, language, scale, monkeypatch, tmp_path):
 
     survey = Survey(app, f"{language}-{scale}")
     await survey.pages()
-    in_menu = [it.id for it in ACTIONS.values() if it.menu == "app" and it.id not in NO_DIALOG]
+    in_menu = [it.id for it in ACTIONS.values() if it.menu in MAIN and it.id not in NO_DIALOG]
     for action in (*in_menu, *DIALOGS.split()):
         await survey.dialog(action)
     await survey.project(tmp_path / "shop")

@@ -4,7 +4,6 @@ import hashlib
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib import metadata
@@ -23,6 +22,7 @@ from nagori.store.files import (
     readable_json,
     reading,
     refuse_newer,
+    remove_file,
     replace_file,
     replacing,
     writing,
@@ -145,11 +145,11 @@ def copy_plugin(home: Home, source: Path) -> str:
     target = home.plugins / plugin.id.rpartition(":")[2]
     if target.exists() or plugin.id in find_plugins(home):
         raise NagoriError(_("{name} is here already.").format(name=plugin.name))
-    with writing(target), tempfile.TemporaryDirectory(prefix=".", dir=home.root) as scratch:
-        litter = shutil.ignore_patterns("__pycache__", ".git")
-        draft = Path(scratch, "plugin")
+    draft, litter = home.plugins / ".adding", shutil.ignore_patterns("__pycache__", ".git")
+    remove_file(draft)
+    with writing(draft):
         shutil.copytree(source, draft, symlinks=True, ignore=litter, copy_function=_copy_synced)
-        move(draft, target)
+    move(draft, target)
     return plugin.id
 
 
