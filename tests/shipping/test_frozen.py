@@ -22,6 +22,7 @@ from nagori.senses.screen import ocr
 from nagori.store.backups.depot import Depot
 from nagori.store.home import Home
 from tests.support.agent import native
+from tests.support.api import free_port, openai_client, user
 from tests.support.audio import IS_POSSIBLE, SoundServer, spoken
 from tests.support.desktop import desktop, eventually, needs
 from tests.support.hearing import whisper
@@ -33,6 +34,7 @@ from tests.support.installed import (
     chat_and_recall,
     places_of,
 )
+from tests.support.mcp_client import other_tool
 from tests.support.mcp_server import by_command
 from tests.support.pets import blob_in, home_with_pet
 from tests.support.real_model import ensure_on_disk
@@ -219,6 +221,26 @@ def test_it_calls_an_mcp_tool(nagori, model):
     model.script += [native("kitchen__add", a=4000, b=321)]
     nagori.say("Add them.")
     assert "4321" in model.requests[1]["messages"][-1]["content"]
+
+
+async def test_it_shares_its_memory_over_mcp_and_the_api(nagori, model):
+    nagori.add_source()
+    nagori.say("My sister Ana is allergic to sesame.")
+    async with other_tool(Home(nagori.home), command=[str(nagori.program), "mcp"]) as tool:
+        assert "sesame" in (await tool.recalled("Ana's allergy"))[0]
+    secret = nagori.run("token", "add", "Client").strip()
+    serving = [nagori.program, "serve", "--port", free_port()]
+    server = await asyncio.create_subprocess_exec(
+        *map(str, serving), env=nagori.env, stdout=subprocess.PIPE
+    )
+    try:
+        await server.stdout.readline()
+        async with openai_client(f"http://127.0.0.1:{serving[-1]}", secret) as client:
+            await client.chat.completions.create(model="Hotaru", messages=[user("Ana's allergy?")])
+    finally:
+        server.terminate()
+        await server.wait()
+    assert "sesame" in model.prompt()
 
 
 @linux_only
