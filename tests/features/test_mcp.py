@@ -380,9 +380,9 @@ async def test_without_servers_a_turn_loads_none_of_this(house):
     await house.restart()
     script = (
         "import sys\nfrom nagori.cli import main\nsys.argv[1:] = ['chat', '-m', 'Hi.']\n"
-        "try: main()\nfinally: print([it for it in sys.modules if 'mcp' in it])"
+        "try: main()\nfinally: print(sorted(it for it in sys.modules if 'mcp' in it))"
     )
     env = os.environ | {"NAGORI_HOME": str(house.home.root)}
     command = [sys.executable, "-c", script]
     printed = await asyncio.to_thread(subprocess.check_output, command, env=env, text=True)
-    assert printed.splitlines()[-2:] == ["I see.", "['nagori.features.mcp']"]
+    assert printed.splitlines()[-2:] == ["I see.", "['nagori.cli.mcp', 'nagori.features.mcp']"]

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 import time
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.plugins import Push
 from nagori.features import plugins as texts
 from nagori.server.plugins import host_plugins
+from nagori.server.pushes import LIMITS, Pace
 from nagori.store.backups.contents import belongs
 from nagori.store.backups.permissions import restrained, rule_for
 from nagori.store.plugins import find_plugins
@@ -168,3 +170,25 @@ async def test_a_damaged_record_keeps_nobody_out(house):
     await until(lambda: any("plugins.json" in it for it in house.faults))
     assert "Hello" in await house.prompt_for("Hello")
     assert house.home.plugin_permits.read_text() == "{"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It is a shell script.")
+async def test_one_unzipped_from_windows_runs_and_may_be_looked_at(house):
+    folder = write_program(house.home, "zip", runtime={"type": "executable", "entry": "bin\\run"})
+    (folder / "bin").mkdir()
+    (folder / "bin" / "run").write_text("#!/bin/sh\necho Up\nsleep 60\n")
+    await host_plugins(house.companion)
+    plugin = await approve(house.companion, "zip")
+    await until(lambda: "Up" in plugin.log.text)
+    for name in (".DS_Store", "Thumbs.db", "bin/desktop.ini"):
+        (folder / name).write_text("view")
+    await house.companion.plugins.refresh()
+    assert plugin.status == "running"
+
+
+def test_a_tight_loop_is_slowed_rather_than_refused():
+    pace, times = Pace(), [0.0]
+    while times[-1] < 60:
+        times.append(times[-1] + pace.delay(times[-1]))
+    assert times[40] == 0 and 400 < len(times) < LIMITS.per_minute
+    assert pace.delay(70) == 0

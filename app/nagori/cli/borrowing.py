@@ -105,5 +105,5 @@ class Courier:
 
 
 async def _open_and_answer(companion: Companion, errand: Errand) -> str:
-    await companion.open()
+    await companion.open(with_plugins=False)
     return await answer(companion, errand)

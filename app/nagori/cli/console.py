@@ -1,18 +1,13 @@
 """Where a command reads and writes: this process's terminal, or another's."""
 
-import asyncio
 import io
 import os
 import sys
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-
-T = TypeVar("T")
+from nagori.domain.progress import in_daemon
 
 
 class Console(Protocol):
@@ -27,21 +22,6 @@ class Console(Protocol):
 
     async def variable(self, name: str) -> str:
         """From the environment that the command was typed in."""
-
-
-def in_daemon(work: Callable[[], T]) -> "asyncio.Future[T]":
-    """Like `to_thread`, for a wait that may never end and must not hold up the exit."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(work())
-            except Exception as error:
-                future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(future)
 
 
 class Terminal:

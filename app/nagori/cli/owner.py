@@ -18,7 +18,7 @@ from typing import Any, Protocol
 import msgspec
 from msgspec import Struct
 
-from nagori.cli.console import Console, in_daemon
+from nagori.cli.console import Console
 from nagori.cli.running import relay_news, run_command
 from nagori.companion.companion import Companion
 from nagori.companion.events import SettingChanged
@@ -26,6 +26,7 @@ from nagori.companion.security.options import GUESTS
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.logs import SERVERS
+from nagori.domain.progress import in_daemon
 from nagori.store.files import read_json, readable_json, replacing
 from nagori.store.home import Home
 

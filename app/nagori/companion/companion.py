@@ -316,9 +316,13 @@ class Companion:
         self.staging.language = language
         return language
 
-    async def open(self) -> None:
+    async def open(self, *, with_plugins: bool = True) -> None:
         try:
             await self._load()
+            if with_plugins and self.home.plugin_permits.exists():
+                # As a job, whose failure is told. Only a turn waits for a slow one.
+                self.prompter.loading = self.jobs.spawn(self.plugins.refresh())
+                await asyncio.wait([self.prompter.loading], timeout=0.5)
         finally:
             self.opened.set()
 
@@ -331,9 +335,6 @@ class Companion:
         for documents in (self.presets.stored, self.books, self.scripts):
             await documents.load()
         await self.memory_files.open()
-        if self.home.plugin_permits.exists():
-            # As a job, whose failure is told and keeps nobody out.
-            await asyncio.wait([self.jobs.spawn(self.plugins.refresh())])
         if self.home.screen.exists():
             self.jobs.spawn(self.captures.thin())
 
@@ -378,6 +379,8 @@ class Companion:
             await self._scribe.close()
 
     async def _wind_down(self, patience: float) -> None:
+        if self.prompter.loading:
+            self.prompter.loading.cancel()
         await self.faces.aclose()
         for chat_id in list(self.replies.live):
             await self.replies.stop(chat_id)

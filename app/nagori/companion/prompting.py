@@ -79,6 +79,8 @@ class Prompter:
     """Their pieces are in every prompt, with no switch."""
     venues: dict[str, Venue] = field(default_factory=dict)
     """By chat, while it is replying."""
+    loading: "asyncio.Task[object] | None" = None
+    """It adds the features of the owner's packages."""
 
     @property
     def enabled(self) -> list[Feature]:
@@ -100,6 +102,8 @@ class Prompter:
 
     async def turn(self, chat: Chat, length: int, source: Source, *, making: str = USER) -> Turn:
         """`making` is the id of the reply, if it is for one."""
+        if self.loading and not self.loading.done():
+            await asyncio.wait([self.loading])
         staging, scope, history = self.staging, chat.info.scope, chat.transcript()
         presets = staging.presets
         preset = presets.used(source).id if scope.is_owners else presets.suited(source)

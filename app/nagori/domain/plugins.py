@@ -21,6 +21,11 @@ class Runtime(Struct, frozen=True):
     entry: str
     args: tuple[str, ...] = ()
 
+    @property
+    def path(self) -> str:
+        """The entry, also if it was written on Windows."""
+        return self.entry.replace("\\", "/")
+
 
 class Manifest(Struct, frozen=True):
     id: Name

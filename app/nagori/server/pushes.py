@@ -1,5 +1,8 @@
 """The two routes of a plugin's program."""
 
+import asyncio
+import time
+
 import msgspec
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -15,10 +18,25 @@ from nagori.server.listening import Listener, listen
 from nagori.server.refusals import RefusalError
 
 LIMITS = Limits(body_bytes=1 << 18)
+CALL_SECONDS, BURST = 0.125, 50
+
+
+class Pace:
+    """Slows a program that calls in a tight loop. Refusing it would only make it call faster."""
+
+    def __init__(self) -> None:
+        self._due = -float("inf")
+
+    def delay(self, now: float) -> float:
+        self._due = min(max(self._due, now - BURST * CALL_SECONDS) + CALL_SECONDS, now + 1)
+        return max(0, self._due - now)
 
 
 async def listen_to(plugins: Plugins, plugin: Plugin) -> Listener:
+    pace = Pace()
+
     async def answer(request: Request) -> Response:
+        await asyncio.sleep(pace.delay(time.monotonic()))
         try:
             _admit(plugin, request)
             if request.url.path == "/push":

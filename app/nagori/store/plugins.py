@@ -33,6 +33,8 @@ MANIFEST, DATA = "plugin.json", "data"
 MOST_FILES, MOST_BYTES = 20_000, 1_000_000_000
 
 _REBUILT = {"node_modules", ".venv", "__pycache__", ".git"}
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+"""A file manager leaves these in a folder that is merely looked at."""
 
 
 class Permit(Struct, frozen=True, omit_defaults=True):
@@ -62,7 +64,7 @@ def find_plugins(home: Home) -> dict[str, Found]:
         folders = sorted(it for it in home.plugins.glob("[!.]*") if it.is_dir())
     # A loaded package's folder is on the path too, and it is found below, with its folder.
     places = [it for it in sys.path if Path(it).parent != home.plugins]
-    found = {it.id: it for it in _packages_in(places)}
+    found = {it.id: it for it in _packages_in(places) if not it.fault}
     for folder in folders:
         try:
             plugin = read_plugin(folder)
@@ -77,18 +79,20 @@ def find_plugins(home: Home) -> dict[str, Found]:
 def read_plugin(folder: Path) -> Found:
     with reading(folder):
         is_program = (folder / MANIFEST).exists()
-        plugin = _program(folder) if is_program else next(_packages_in([str(folder)]), None)
+        plugin = _program(folder) if is_program else _package(folder)
         if plugin is None:
             message = _(
                 "{folder} holds neither a plugin.json nor an installed package of features."
             )
             raise NagoriError(message.format(folder=folder))
+        if plugin.fault:
+            raise NagoriError(plugin.fault)
         return replace(plugin, folder=folder, digest=_digest_of(folder))
 
 
 def _program(folder: Path) -> Found:
     manifest = read_json(folder / MANIFEST, Manifest, lambda: _("Mend it in an editor."))
-    if (folder / manifest.runtime.entry).resolve() not in map(Path.resolve, _files_of(folder)):
+    if (folder / manifest.runtime.path).resolve() not in map(Path.resolve, _files_of(folder)):
         message = _("Its entry, {entry}, is not one of the files in its folder.")
         raise NagoriError(message.format(entry=manifest.runtime.entry))
     return Found(
@@ -100,19 +104,36 @@ def _program(folder: Path) -> Found:
     )
 
 
+def _package(folder: Path) -> Found | None:
+    """What it depends on lies beside it, and may be damaged with no harm."""
+    return min(_packages_in([str(folder)]), key=lambda it: bool(it.fault), default=None)
+
+
 def _packages_in(places: Iterable[str]) -> Iterator[Found]:
     for package in metadata.distributions(path=list(places)):
-        if entries := tuple(it.value for it in package.entry_points.select(group=ENTRY_POINTS)):
-            # RECORD has the hash of every file that was installed.
-            contents = repr((package.version, entries, package.read_text("RECORD")))
-            yield Found(
-                id=f"package:{package.name}",
-                name=package.name,
-                version=package.version,
-                description=next(iter(package.metadata.get_all("Summary") or ()), ""),
-                entries=entries,
-                digest=hashlib.sha256(contents.encode()).hexdigest(),
-            )
+        try:
+            if found := _features_in(package):
+                yield found
+        except (OSError, ValueError, TypeError, KeyError) as error:
+            fault = _("It could not be loaded: {cause}").format(cause=f".dist-info: {error!r}")
+            yield Found(id="", name="", fault=fault)
+
+
+def _features_in(package: metadata.Distribution) -> Found | None:
+    if not (entries := tuple(it.value for it in package.entry_points.select(group=ENTRY_POINTS))):
+        return None
+    if not package.name:
+        raise KeyError("Name")
+    # RECORD has the hash of every file that was installed.
+    contents = repr((package.version, entries, package.read_text("RECORD")))
+    return Found(
+        id=f"package:{package.name}",
+        name=package.name,
+        version=package.version or "",
+        description=next(iter(package.metadata.get_all("Summary") or ()), ""),
+        entries=entries,
+        digest=hashlib.sha256(contents.encode()).hexdigest(),
+    )
 
 
 def _files_of(folder: Path) -> list[Path]:
@@ -122,7 +143,8 @@ def _files_of(folder: Path) -> list[Path]:
     for place, folders, names in os.walk(folder):
         left_out = _REBUILT | ({DATA} if Path(place) == folder else set())
         folders[:] = [name for name in folders if name not in left_out]
-        files += (here := [it for it in (Path(place, name) for name in names) if it.is_file()])
+        paths = (Path(place, name) for name in names if name not in _LITTER)
+        files += (here := [it for it in paths if it.is_file()])
         size += sum(it.stat().st_size for it in here)
         if len(files) > MOST_FILES or size > MOST_BYTES:
             message = _("{folder} is too large for a plugin: over 20,000 files, or 1 GB.")

@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from nagori.domain.chat import now
 from nagori.domain.memory import Add
 from nagori.memory.facts.keeping import fact_item
@@ -88,3 +90,26 @@ async def test_correcting_one_part_takes_a_joined_fact_apart(noting):
     await noting.facts.tidy(chat.info.scope, with_model=True)
     await noting.say("Ana moved to Lyon.", "[relation] Ana lives in Lyon", chat=chat)
     assert await noting.known(chat) == [ANA[0], "Ana lives in Lyon", ANA[2]]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_merged"),
+    [
+        ("Sam likes C++", "Sam likes C#", False),
+        ("Sam writes C", "Sam writes C++", False),
+        ("用户用C#写代码", "用户用C写代码", False),
+        ("A calls B", "B calls A", False),
+        ("the parser calls the lexer", "the lexer calls the parser", False),
+        ("Sam moved from Oslo to Rome", "Sam moved from Rome to Oslo", False),
+        ("小明喜欢小红", "小红喜欢小明", False),
+        ("アナがボブを呼ぶ", "ボブがアナを呼ぶ", False),
+        ("Sam likes tea and coffee", "Sam likes coffee and tea", True),
+        ("On Mondays the user swims", "The user swims on Mondays", True),
+        ("用户喜欢茶和咖啡", "用户喜欢咖啡和茶", True),
+    ],
+)
+async def test_signs_and_roles_tell_facts_apart(noting, house, one, other, is_merged):
+    chat = await house.start()
+    await house.companion.memories.change(chat.info.scope, found(one), found(other), by="facts")
+    await noting.facts.tidy(chat.info.scope)
+    assert bool(await trashed(noting, chat)) == is_merged

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
@@ -151,6 +152,9 @@ class Plugins:
         try:
             await work
         except Exception as error:
+            if plugin.found.entries and error.__cause__:
+                for line in "".join(traceback.format_exception(error.__cause__)).splitlines():
+                    plugin.log.add(line)
             self._halt(plugin, str(explained(error)))
 
     def _halt(self, plugin: Plugin, why: str) -> None:

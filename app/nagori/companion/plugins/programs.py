@@ -4,6 +4,7 @@ import asyncio
 import os
 import secrets
 import shutil
+import stat
 import subprocess
 import sys
 import threading
@@ -35,8 +36,12 @@ SHORTEST_SECRET = 8
 
 def command_for(folder: Path, manifest: Manifest) -> list[str]:
     runtime = manifest.runtime
-    own = [str(folder / runtime.entry), *runtime.args]
+    own = [str(folder / runtime.path), *runtime.args]
     if runtime.type == "executable":
+        # A zip file or a backup loses the right to be run. Starting it names any other trouble.
+        with suppress(OSError):
+            if not os.access(program := folder / runtime.path, os.X_OK):
+                program.chmod(program.stat().st_mode | stat.S_IXUSR)
         return own
     return [_python_for(folder) if runtime.type == "python" else _installed("node"), *own]
 

@@ -12,7 +12,7 @@ from nagori.memory.facts import cues
 from nagori.memory.facts.guard import Passage, Support, flaw_of, supports_of
 from nagori.memory.facts.keeping import fact_item
 from nagori.memory.facts.lines import Proposal
-from nagori.memory.facts.rivals import corrects, gist_of, slots_of
+from nagori.memory.facts.rivals import corrects, gist_of, is_same, slots_of
 from nagori.memory.facts.statement import Cast, statement_of, without_label
 from nagori.memory.facts.terms import script_of
 from nagori.memory.facts.when import days_named, spelled, with_dates
@@ -107,11 +107,11 @@ def standing(memory: Memory) -> list[Item]:
 def _steps(item: Item, support: Support, memory: Memory, cast: Cast) -> Iterator[Step]:
     fact, said = statement_of(item.text, cast), support.passage.clauses
     held = [(it, statement_of(it.text, cast)) for it in standing(memory)]
-    gist, origin = gist_of(fact), support.passage.origin
+    origin = support.passage.origin
     taught = (it for it in memory.items.values() if origin in it.origins)
-    if any(it.id == item.id or gist_of(statement_of(it.text, cast)) == gist for it in taught):
+    if any(it.id == item.id or is_same(statement_of(it.text, cast), fact) for it in taught):
         return
-    if twin := next((it for it, other in held if gist_of(other) == gist), None):
+    if twin := next((it for it, other in held if is_same(other, fact)), None):
         yield Add(replace(item, id=twin.id, replaces=twin.replaces))
         if twin.place == places.RETIRED_FOREVER:
             yield Move(twin.id, item.place)

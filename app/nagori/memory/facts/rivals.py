@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import combinations
 
 from nagori.memory.facts import cues
 from nagori.memory.facts.clauses import ME, YOU, Clause
 from nagori.memory.facts.statement import Statement
-from nagori.memory.facts.terms import is_date, is_number, terms_of, wordings
+from nagori.memory.facts.terms import HAN, is_date, is_number, terms_of, wordings
 from nagori.recall.words import fold, is_chinese_or_japanese
 
 _PLACE = r"[A-Z][\w'-]*(?: [A-Z][\w'-]*)*"
@@ -40,22 +41,54 @@ _NO_TOWN = re.compile(
 )
 _RANKING = re.compile(r"\b(?:prefers?|than|over)\b|比|より")
 _ENDED = re.compile(r"no longer|anymore|any more|quit|stopped|gave up|不再|戒|[辞辭]|やめ|もう")
+_SIGN = re.compile(r"(?<=[a-z])(?:\+\+|[+#](?![a-z\d]))|(?<!\w)-(?=\d)|[<>=%$€£¥|^]|&&")
+_TOKEN = re.compile(rf"[{HAN}ぁ-ゖ]|[^\W{HAN}ぁ-ゖ]+")
+_EITHER_WAY = {
+    "and",
+    "or",
+    "is",
+    "are",
+    "was",
+    "am",
+    "a",
+    "an",
+    "the",
+    "my",
+    "s",
+    *"和与與跟及或是的とやの",
+}
+"""What stands on the two sides of these can change places."""
+MOST_TOKENS = 60
 
 
 def is_same(one: Statement, other: Statement) -> bool:
-    return gist_of(one) == gist_of(other)
+    return gist_of(one) == gist_of(other) and not _has_roles_swapped(one.text, other.text)
+
+
+def _has_roles_swapped(one: str, other: str) -> bool:
+    """As in "Ana calls Bo" and "Bo calls Ana". A phrase that is only moved crosses no middle."""
+    ours, theirs = (_TOKEN.findall(fold(it)) for it in (one, other))
+    shared = [it for it in ours if ours.count(it) == theirs.count(it) == 1]
+    places = [theirs.index(it) for it in shared]
+    if len(shared) > MOST_TOKENS:
+        return places != sorted(places)
+    return any(
+        places[left] > places[middle] > places[right] and shared[middle] not in _EITHER_WAY
+        for left, middle, right in combinations(range(len(shared)), 3)
+    )
 
 
 @lru_cache(maxsize=1 << 14)
 def gist_of(fact: Statement) -> str:
-    """Alike for two wordings of one fact."""
+    """Alike for two wordings of one fact. Only `is_same` also minds who does what to whom."""
     terms = [f"{'-' * (it.is_so is False)}{it.term}" for it in fact.words]
     is_ranked = _RANKING.search(fold(fact.text)) and len(fact.terms) > 2
     listed = terms if is_ranked else sorted(set(terms))
     whom = "me" if fact.about == ME else "you" if fact.about == YOU else min(fact.about)
     # A date says that it lies ahead as well as "will" does.
     is_meant = fact.is_meant and not any(map(is_date, fact.terms))
-    return " ".join([whom, str(is_meant), *listed]) if terms else fold(fact.text)
+    signs = sorted(_SIGN.findall(fold(fact.text)))
+    return " ".join([whom, str(is_meant), *listed, *signs]) if terms else fold(fact.text)
 
 
 def corrects(new: Statement, old: Statement, said: Sequence[Clause], *, is_event: bool) -> bool:

@@ -11,8 +11,8 @@ from nagori.memory.answers import lines_in
 from nagori.memory.facts.guard import is_faithful
 from nagori.memory.facts.keeping import fact_item
 from nagori.memory.facts.lines import LONGEST_FACT, proposals_in
-from nagori.memory.facts.rivals import gist_of
-from nagori.memory.facts.statement import Cast, statement_of
+from nagori.memory.facts.rivals import gist_of, is_same
+from nagori.memory.facts.statement import Cast, Statement, statement_of
 from nagori.memory.facts.terms import is_number, says_something, wordings
 from nagori.memory.state import Memory
 
@@ -57,12 +57,18 @@ def tidying(memory: Memory, cast: Cast, today: date, most: int) -> list[Step]:
     return steps + [Trash(item.id, "weak") for item in left[: max(0, excess)]]
 
 
-def _merges(memory: Memory, cast: Cast, safe: Set[str]) -> Iterator[Merge]:
-    twins = defaultdict(list)
+def _twins(memory: Memory, cast: Cast) -> list[list[Item]]:
+    alike: dict[str, dict[Statement, list[Item]]] = defaultdict(dict)
     for item in memory.facts:
-        twins[gist_of(statement_of(item.words, cast))].append(item)
+        fact = statement_of(item.words, cast)
+        groups = alike[gist_of(fact)]
+        groups.setdefault(next((it for it in groups if is_same(it, fact)), fact), []).append(item)
+    return [group for groups in alike.values() for group in groups.values()]
+
+
+def _merges(memory: Memory, cast: Cast, safe: Set[str]) -> Iterator[Merge]:
     restored = {it.item for c in memory.changes for it in c.steps if isinstance(it, Restore)}
-    for group in (it for it in twins.values() if restored.isdisjoint(each.id for each in it)):
+    for group in (it for it in _twins(memory, cast) if restored.isdisjoint(each.id for each in it)):
         # One that rests on no message stays, since it can never be taken back.
         first, *rest = sorted(
             group, key=lambda it: (not it.pinned, bool(it.origins), it.id not in safe)

@@ -12,7 +12,7 @@ from nagori.memory.facts.clauses import Clause
 from nagori.memory.facts.guard import Support, flaw_of, supports_of
 from nagori.memory.facts.keeping import fact_item
 from nagori.memory.facts.lines import Proposal
-from nagori.memory.facts.rivals import corrects, gist_of
+from nagori.memory.facts.rivals import corrects, gist_of, is_same
 from nagori.memory.facts.statement import Cast, Statement, statement_of
 from nagori.memory.facts.when import with_dates
 from nagori.memory.groups import topics
@@ -113,7 +113,7 @@ def _stated(item: Item) -> Statement:
 def _steps(finding: Finding, memory: Memory, most: int) -> tuple[Step, ...]:
     item, fact = finding.item, _stated(finding.item)
     placed = [it for it in memory.items.values() if it.place == item.place]
-    twins = [it for it in placed if it.id == item.id or gist_of(_stated(it)) == gist_of(fact)]
+    twins = [it for it in placed if it.id == item.id or is_same(_stated(it), fact)]
     if any(it.trashed and it.id in memory.fold.discarded for it in twins):
         return ()
     if twin := next((it for it in twins if it.id in memory.live), None):

@@ -96,7 +96,7 @@ def pushed_page(plugin: Plugin, texts: PluginTexts) -> QWidget:
         waiting = [it for it in texts.of(plugin.found.id) if not it.used_at]
         if (lines := [(it.push.content, _life_of(it)) for it in waiting]) != shown:
             shown = lines
-            cards = [_card(label(text, wrap=True), label(life, "caption")) for text, life in lines]
+            cards = [_pushed_card(text, life) for text, life in lines]
             nothing = (_("Nothing just now"), _("What it adds to the prompt is shown here."))
             slot.hold(_page(*cards) if cards else empty_state("note", *nothing))
 
@@ -105,6 +105,11 @@ def pushed_page(plugin: Plugin, texts: PluginTexts) -> QWidget:
     timer.start()
     follow()
     return slot
+
+
+def _pushed_card(text: str, life: str) -> QWidget:
+    # A label takes seconds to wrap a long word, and then clips it.
+    return _card(code_box(_("In the prompt"), text, (1, 6)), label(life, "caption"))
 
 
 def _life_of(pushed: Pushed) -> str:
