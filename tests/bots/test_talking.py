@@ -105,9 +105,11 @@ async def test_people_queue_and_the_owner_does_not_wait_behind_them(discord, mod
     held = [Reply("Wait.", hold_after=0) for _ in range(2)]
     model.script += held
     general = discord.channels[0]
-    for author, channel in ((ANA, general), (BEN, None), (BEN, general), (4004, None)):
+    for author, channel in ((ANA, general), (BEN, None)):
         await discord.say(f"From {author}", author, channel, mention=True)
-    await until(lambda: len(model.requests) == 2)
+    await until(lambda: len(model.requests) == 2 and not model.script)
+    for author, channel in ((BEN, general), (4004, None)):
+        await discord.say(f"From {author}", author, channel, mention=True)
     await discord.say("Me first")
     await until(lambda: discord.posted)
     assert discord.posted[0].channel == discord.direct_channel(OWNER) and len(model.requests) == 3
@@ -258,6 +260,7 @@ async def test_it_shows_that_it_is_typing_and_stopping_ends_the_reply(either, ho
     ("fake", "address"),
     [(FakeDiscord, "discord.http.Route.BASE"), (FakeTelegram, "nagori.bots.telegram.ORIGIN")],
 )
+@pytest.mark.slow
 async def test_it_goes_through_the_proxy(fake, address, house):
     async with fake() as proxy:
         # The server is also the proxy, and the only way to this made-up host.

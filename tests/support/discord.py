@@ -70,7 +70,17 @@ class FakeDiscord(FakePlatform):
         await self._socket.close(code=code)
 
     def _message(
-        self, id, text, author, channel, mention, name="", is_bot=False, reply_to=None, pictures=()
+        self,
+        id,
+        text,
+        author,
+        channel,
+        mention,
+        name="",
+        is_bot=False,
+        reply_to=None,
+        pictures=(),
+        **more,
     ):
         message = {
             "id": str(id),
@@ -89,7 +99,7 @@ class FakeDiscord(FakePlatform):
             reference = {"message_id": str(reply_to), "channel_id": message["channel_id"]}
             answered = self._said[reply_to]
             message |= {"type": 19, "message_reference": reference, "referenced_message": answered}
-        return message | ({"guild_id": str(GUILD)} if channel else {})
+        return message | more | ({"guild_id": str(GUILD)} if channel else {})
 
     def _attachment(self, data):
         self.files[id := str(next(self.ids))] = data

@@ -3,7 +3,9 @@
 import asyncio
 import itertools
 from dataclasses import dataclass
+from functools import cache
 
+import httpx
 import pytest
 from aiohttp import web
 from msgspec.structs import replace
@@ -12,6 +14,9 @@ from nagori.bots.bots import _made, bots_of
 
 OWNER = 1001
 BOT = 9000
+
+# Loading the certificates takes longer than most of these tests.
+_ssl_context = cache(httpx.create_ssl_context)
 
 
 @dataclass
@@ -56,6 +61,7 @@ class FakePlatform:
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
         self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
         self.stand_in()
+        self.patch.setattr(httpx, "create_ssl_context", _ssl_context)
         self.patch.setattr("nagori.bots.bot.FIRST_PAUSE", 0.01)
         return self
 

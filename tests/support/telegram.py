@@ -25,7 +25,7 @@ class FakeTelegram(FakePlatform):
     def __init__(self):
         super().__init__()
         self.hears_groups = True
-        self.poll_refusals = []
+        self.poll_refusals, self.typing_topic = [], None
         self._updates, self._news, self._said = [], asyncio.Event(), {}
 
     def stand_in(self):
@@ -99,6 +99,7 @@ class FakeTelegram(FakePlatform):
                 result = dict.fromkeys(("file_id", "file_unique_id", "file_path"), body["file_id"])
             case "sendChatAction":
                 self.typing.append(int(body["chat_id"]))
+                self.typing_topic = body.get("message_thread_id")
             case "sendMessage" if self.refusals:
                 return _refusal(self.refusals.pop(0))
             case "sendMessage" if len(body["text"].encode("utf-16-le")) > 2 * 4096:

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
@@ -84,6 +85,7 @@ async def test_from_a_token_to_a_strangers_chat_and_back_after_a_restart(app, mo
         assert bot.state == "stopped" and await kind.find(app.navigator) == []
 
 
+@pytest.mark.slow
 def test_the_window_and_the_commands_load_nothing_of_the_bots():
     code = "import sys, nagori.ui.window, nagori.cli.arguments; print(*sys.modules)"
     loaded = subprocess.run(

@@ -156,12 +156,22 @@ class Bot:
             await self.start()
 
     async def _require_character(self) -> None:
-        characters, setup = self.companion.characters, self.setup
-        if not setup.character:
-            first = await characters.default()
+        if not self.setup.character:
+            first = await self.companion.characters.default()
             await self.change(lambda it: replace(it, character=first.id, universe=MAIN_UNIVERSE))
-        elif not characters.get(setup.character):
+        await self.require(Scope(self.setup.character))
+
+    @property
+    def has_character(self) -> bool:
+        return self.companion.characters.get(self.setup.character) is not None
+
+    async def require(self, scope: Scope) -> None:
+        """Writing to a character or a universe that was deleted would bring part of it back."""
+        if not self.companion.characters.get(scope.character):
             raise NagoriError(_("The bot's character is gone. Choose another."))
+        is_main = scope.universe == MAIN_UNIVERSE
+        if not (is_main or scope.universe in await self.companion.universes.names(scope.character)):
+            raise NagoriError(_("The bot's universe is gone. Choose another."))
 
     async def _run(self) -> None:
         try:
@@ -228,7 +238,8 @@ class Bot:
         self.companion.events.emit(BotChanged(self.platform))
 
     def groups(self) -> Mapping[str, Scope]:
-        return {id: group_scope(self.setup, self.platform, id) for id in self.setup.channels}
+        channels = self.setup.channels if self.has_character else ()
+        return {id: group_scope(self.setup, self.platform, id) for id in channels}
 
     async def post(self, channel: str, text: str) -> None:
         await self.send(channel, text)
@@ -238,12 +249,14 @@ class Bot:
         allowed = self.setup.channels.get(channel)
         return self.seen.get(channel) or (allowed and allowed.name) or channel
 
-    async def send(self, channel: str, text: str, answering: str = "") -> list[str]:
+    async def send(
+        self, channel: str, text: str, answering: str = "", topic: str = ""
+    ) -> list[str]:
         """Returns the ids of the messages that it took."""
         posted: list[str] = []
         for part in split(text, (await self._live_link()).longest):
             link = await self._live_link()
-            posted.append(await link.send(channel, part, "" if posted else answering))
+            posted.append(await link.send(channel, part, "" if posted else answering, topic))
         return posted
 
     async def _live_link(self) -> Link:

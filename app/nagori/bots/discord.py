@@ -11,7 +11,15 @@ import aiohttp
 import discord
 import httpx
 
-from nagori.bots.link import Identity, Incoming, Link, Listener, Picture, UnreachableError
+from nagori.bots.link import (
+    Identity,
+    Incoming,
+    Link,
+    Listener,
+    Picture,
+    UnreachableError,
+    with_enclosures,
+)
 from nagori.companion.visits import Place
 from nagori.domain.audit import Sent, record
 from nagori.domain.errors import NagoriError
@@ -83,7 +91,7 @@ class _Link(discord.Client):
             async with self:
                 await self.start(self._token, reconnect=False)
 
-    async def send(self, channel: str, text: str, answering: str = "") -> str:
+    async def send(self, channel: str, text: str, answering: str = "", topic: str = "") -> str:
         self._record(len(text.encode()))
         there = self.get_partial_messageable(int(channel))
         # A preview would fetch whatever address the model was talked into writing.
@@ -94,7 +102,7 @@ class _Link(discord.Client):
             answered = there.get_partial_message(int(answering))
             return str((await send(reference=answered.to_reference(fail_if_not_exists=False))).id)
 
-    async def show_typing(self, channel: str) -> None:
+    async def show_typing(self, channel: str, topic: str = "") -> None:
         with _explaining():
             await self.http.send_typing(int(channel))
 
@@ -140,11 +148,16 @@ class _Link(discord.Client):
         people += [answered.author] if isinstance(answered, discord.Message) else []
         is_direct = isinstance(message.channel, discord.DMChannel)
         is_called = bool(call.search(message.content))
-        text = call.sub("", message.content).strip()
+        forwarded = [it.content or "…" for it in message.message_snapshots]
+        text = with_enclosures(
+            "\n".join([call.sub("", message.content), *forwarded]).strip(),
+            [it.name for it in message.stickers],
+            [it.filename for it in message.attachments if not _is_picture(it)],
+        )
         pictures = [
             Picture(it.filename, it.size, partial(_download, it))
             for it in message.attachments
-            if (it.content_type or "").startswith("image/")
+            if _is_picture(it)
         ]
         return Incoming(
             place=Place(PLATFORM, str(message.channel.id), is_direct),
@@ -154,9 +167,14 @@ class _Link(discord.Client):
             channel_name=_name_of(message.channel),
             text=text or (f"@{self.user.name}" if is_called and not pictures else ""),
             is_addressed=is_direct or is_called or any(it.id == self.user.id for it in people),
+            is_forwarded=bool(forwarded),
             mentioned={str(it.id): it.display_name for it in people if it.id != self.user.id},
             pictures=pictures,
         )
+
+
+def _is_picture(attachment: discord.Attachment) -> bool:
+    return (attachment.content_type or "").startswith("image/")
 
 
 def _name_of(channel: discord.abc.Snowflake) -> str:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from nagori.companion.visits import Place
 from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 
 
 class UnreachableError(NagoriError):
@@ -29,6 +30,8 @@ class Incoming:
     author: str
     name: str
     channel_name: str = ""
+    topic: str = ""
+    """In a Telegram forum, whose topics share one channel."""
     text: str
     """Without the mention of the bot. Other mentions are as the platform writes them."""
     is_addressed: bool
@@ -37,6 +40,13 @@ class Incoming:
     mentioned: Mapping[str, str] = field(default_factory=dict)
     """The names of those whom it mentions or replies to, by id."""
     pictures: Sequence[Picture] = ()
+
+
+def with_enclosures(text: str, stickers: Sequence[str], files: Sequence[str]) -> str:
+    """The character is told of what she cannot open, or she would make it up."""
+    told = [_("(a sticker: {name})").format(name=it) for it in stickers]
+    told += [_("(a file that cannot be opened here: {name})").format(name=it) for it in files]
+    return " ".join(filter(None, (text, *told)))
 
 
 @dataclass(frozen=True)
@@ -69,7 +79,7 @@ class Link(Protocol):
     async def run(self) -> None:
         """Until it is cancelled or the connection is lost."""
 
-    async def send(self, channel: str, text: str, answering: str = "") -> str:
+    async def send(self, channel: str, text: str, answering: str = "", topic: str = "") -> str:
         """Post one message that pings nobody, and return its id."""
 
-    async def show_typing(self, channel: str) -> None: ...
+    async def show_typing(self, channel: str, topic: str = "") -> None: ...

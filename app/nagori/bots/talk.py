@@ -15,6 +15,7 @@ from nagori.bots.groups.commands import HELP
 from nagori.bots.hook import Command, GroupWork
 from nagori.bots.link import Identity, Incoming
 from nagori.bots.log import Line
+from nagori.bots.names import Names, one_line
 from nagori.bots.overheard import Overheard
 from nagori.bots.pictures import PictureError, images_of
 from nagori.bots.queues import Queues
@@ -34,11 +35,9 @@ if TYPE_CHECKING:
 OTHERS_AT_ONCE = 2
 """The owner never waits behind them."""
 COMMANDS_AN_HOUR, COMMANDS_A_DAY = 60, 5000
-LONGEST_NAME = 64
 REMEMBERED_POSTS = 2000
 
 _COMMAND = re.compile(r"[/!](\w{1,32})(?:\s+(.*))?", re.DOTALL)
-_MENTION = re.compile(r"<@!?(\d+)>")
 
 
 class Talk:
@@ -51,6 +50,9 @@ class Talk:
         self._overheard: defaultdict[str, Overheard] = defaultdict(Overheard)
         self._posts: dict[str, str] = {}
         """The reply that each of the bot's last messages is part of."""
+        self._names = Names(bot.companion)
+        self._unsaid: set[str] = set()
+        """Messages that were deleted, until their channel's queue gets to that."""
 
     def connected(self, identity: Identity) -> None:
         self._bot.connected(identity)
@@ -73,7 +75,10 @@ class Talk:
         async def reword() -> None:
             setup, ours = self._bot.setup, place.message_id(message.id)
             # The first wording may be in the owner's chat, whatever this one mentions.
-            text = message.text if is_owner(setup, message.author) else _with_names(message)
+            text = message.text
+            if not is_owner(setup, message.author) and (scope := self._scope(message)):
+                await self._bot.require(scope)
+                _writer, text = await self._names.spell(message, scope)
             self._overheard[place.channel].reword(ours, text)
             await self._visits.reword(setup.character, place, ours, text)
 
@@ -83,14 +88,18 @@ class Talk:
 
     def deleted(self, place: Place, message_id: str) -> None:
         async def unsay() -> None:
-            ours = place.message_id(message_id)
-            ours = self._posts.pop(ours, ours)
+            self._unsaid.discard(gone)
+            ours = self._posts.pop(gone, gone)
             if overheard := self._overheard.get(place.channel):
                 overheard.drop(id=ours)
             await self._visits.unsay(self._bot.setup.character, place, ours)
             self._bot.log.forget(ours)
 
+        self._unsaid.add(gone := place.message_id(message_id))
         self.queues.add(place.channel, unsay)
+
+    def _is_unsaid(self, message: Incoming) -> bool:
+        return message.place.message_id(message.id) in self._unsaid
 
     def _scope(self, message: Incoming) -> Scope | None:
         setup, place = self._bot.setup, message.place
@@ -100,9 +109,9 @@ class Talk:
         place = message.place
         return replace(
             line,
-            who=line.who or _name(message.name),
+            who=line.who or one_line(message.name),
             author=message.author,
-            where=_("Direct message") if place.is_direct else _name(message.channel_name),
+            where=_("Direct message") if place.is_direct else one_line(message.channel_name),
             channel="" if place.is_direct else place.channel,
             about=(*line.about, place.message_id(message.id)),
         )
@@ -111,7 +120,10 @@ class Talk:
         # Asked again, since the owner may have changed their mind while it waited.
         if not (scope := self._scope(message)) or not (message.text or message.pictures):
             return
+        if self._is_unsaid(message):
+            return
         try:
+            await self._bot.require(scope)
             if not await self._obey(message, scope):
                 await self._converse(message, scope)
         except Exception as error:
@@ -136,10 +148,10 @@ class Talk:
             found[2] or "",
             place.platform,
             person(message.author),
-            _name(message.name),
+            one_line(message.name),
             is_own,
             scope if place.is_direct else group_scope(bot.setup, place.platform, place.channel),
-            {person(id): _name(name) for id, name in message.mentioned.items()},
+            {person(id): one_line(name) for id, name in message.mentioned.items()},
         )
         if command.name == "help" and message.is_addressed:
             answer: str | None = "\n".join(f"/{name}: {_(it)}" for name, it in HELP.items())
@@ -148,7 +160,8 @@ class Talk:
         if answer is None:
             return False
         if command.name == "forgetme":
-            self._overheard[place.channel].drop(author=message.author)
+            for channel in [*self._overheard] if place.is_direct else [place.channel]:
+                self._overheard[channel].drop(author=message.author)
         bot.log.add(self._line(message, Line("heard", message.text)))
         await self._tell(message, answer)
         return True
@@ -159,7 +172,8 @@ class Talk:
             await self._tell(message, why)
             return
         if not (message.is_addressed or self._groups.is_learning(scope)):
-            said = (message.author, _name(message.name), _with_names(message) or _("(a picture)"))
+            writer, text = await self._names.spell(message, scope)
+            said = (message.author, writer, text or _("(a picture)"))
             ours, depth = message.place.message_id(message.id), self._bot.setup.depth
             self._overheard[message.place.channel].add(ours, *said, depth)
             return
@@ -187,14 +201,13 @@ class Talk:
 
     async def _record(self, message: Incoming, chat: Chat) -> None:
         scope, place = chat.info.scope, message.place
-        # Others choose their own names, so those are their words too.
-        text = message.text if scope.is_owners else _with_names(message)
+        writer, text = await self._names.spell(message, scope)
         attachments = await self._attachments(message, chat) if message.is_addressed else []
         said = await self._visits.hear(
             chat,
             place.message_id(message.id),
             person_audience(place.platform, message.author),
-            _name(message.name),
+            writer,
             text if text or attachments else _("(a picture)"),
             attachments,
         )
@@ -208,38 +221,52 @@ class Talk:
     async def _attachments(self, message: Incoming, chat: Chat) -> list[Attachment]:
         add = partial(self._bot.companion.attachments.add_image, chat.character)
         images = zip(message.pictures, await images_of(message.pictures), strict=True)
-        return [await add(_name(picture.name), image) for picture, image in images]
+        return [await add(one_line(picture.name), image) for picture, image in images]
 
     async def _answer(self, message: Incoming, chat: Chat) -> None:
+        is_sent = False
+        try:
+            is_sent = await self._reply(message, chat)
+        finally:
+            if not is_sent:
+                await self._visits.withdraw(chat, message.place.message_id(message.id))
+
+    async def _reply(self, message: Incoming, chat: Chat) -> bool:
+        """Whether it was sent."""
         scope, place, depth = chat.info.scope, message.place, self._bot.setup.depth
         overheard = self._overheard[place.channel]
         async with nullcontext() if is_owner(self._bot.setup, message.author) else self._others:
+            if self._is_unsaid(message):
+                return False
             reply = await self._visits.answer(chat, place, depth, overheard.lines(depth))
+        if self._is_unsaid(message):
+            return False
         if is_group(scope.audience):
             overheard.count(reply.id, depth)
         if self._scope(message) != scope:
             line = Line("passed", _("Not sent: the settings changed while it was written."))
             self._bot.log.add(self._line(message, line))
-            return
+            return False
         if not (words := self._visits.words_of(reply)):
             raise NagoriError(_("The model's reply was empty."))
-        for posted in await self._bot.send(place.channel, words, _answering(message)):
+        for posted in await self._tell(message, words):
             self._posts[place.message_id(posted)] = reply.id
         while len(self._posts) > REMEMBERED_POSTS:
             del self._posts[next(iter(self._posts))]
         line = Line("said", words, reply.speaker, is_owners=scope.is_owners, about=(reply.id,))
         self._bot.log.add(self._line(message, line))
+        return True
 
-    async def _tell(self, message: Incoming, text: str) -> None:
-        """In the program's own voice."""
-        await self._bot.send(message.place.channel, text, _answering(message))
+    async def _tell(self, message: Incoming, text: str) -> list[str]:
+        answering = "" if message.place.is_direct else message.id
+        return await self._bot.send(message.place.channel, text, answering, message.topic)
 
     @asynccontextmanager
     async def _typing(self, message: Incoming) -> AsyncIterator[None]:
         async def keep_typing() -> None:
             with suppress(NagoriError):
                 while link := self._bot.link:
-                    await link.show_typing(message.place.channel)
+                    await link.show_typing(message.place.channel, message.topic)
                     await asyncio.sleep(link.typing_seconds)
 
         task = asyncio.create_task(keep_typing())
@@ -249,25 +276,9 @@ class Talk:
             task.cancel()
 
 
-def _answering(message: Incoming) -> str:
-    return "" if message.place.is_direct else message.id
-
-
-def _name(name: str) -> str:
-    return " ".join(name.split())[:LONGEST_NAME] or "?"
-
-
-def _with_names(message: Incoming) -> str:
-    def name_of(found: re.Match[str]) -> str:
-        name = message.mentioned.get(found[1])
-        return f"@{_name(name)}" if name else found[0]
-
-    return _MENTION.sub(name_of, message.text)
-
-
 def _title(message: Incoming, scope: Scope) -> str:
     place = message.place
-    name = _name(message.name if place.is_direct else message.channel_name)
+    name = one_line(message.name if place.is_direct else message.channel_name)
     if not scope.is_owners:
         return name
     return PLATFORMS[place.platform] + ("" if place.is_direct else f" · {name}")

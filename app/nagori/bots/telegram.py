@@ -13,7 +13,15 @@ import telegram
 from telegram import error as errors
 from telegram.request import HTTPXRequest
 
-from nagori.bots.link import Identity, Incoming, Link, Listener, Picture, UnreachableError
+from nagori.bots.link import (
+    Identity,
+    Incoming,
+    Link,
+    Listener,
+    Picture,
+    UnreachableError,
+    with_enclosures,
+)
 from nagori.bots.telegram_text import styled
 from nagori.companion.visits import Place
 from nagori.domain.audit import Sent, record
@@ -69,6 +77,13 @@ async def _patiently(call: Callable[[], Awaitable[T]], attempts: int = ATTEMPTS)
             if wait is None or wait > LONGEST_WAIT or not attempts:
                 raise _explained(error) from None
         await asyncio.sleep(wait)
+
+
+def _files(message: telegram.Message) -> list[str]:
+    """Their names, or else their kinds."""
+    kinds = ("document", "audio", "video", "voice", "video_note")
+    files = ((kind, getattr(message, kind)) for kind in kinds)
+    return [getattr(file, "file_name", None) or kind for kind, file in files if file]
 
 
 class _Link:
@@ -142,13 +157,16 @@ class _Link:
         if (to := message.reply_to_message) and to.from_user and not to.forum_topic_created:
             people.append(to.from_user)
         is_direct, pictures = message.chat.type == "private", self._pictures(message)
+        stickers = [message.sticker.emoji or "?"] if message.sticker else []
+        text = with_enclosures(text.strip(), stickers, [] if pictures else _files(message))
         return Incoming(
             place=Place(PLATFORM, str(message.chat.id), is_direct),
             id=str(message.id),
             author=str(author.id),
             name=author.full_name,
             channel_name=message.chat.title or "",
-            text=text.strip() or ("" if pictures else written),
+            topic=str(message.message_thread_id) if message.is_topic_message else "",
+            text=text or ("" if pictures else written),
             is_addressed=is_direct or bool(calls) or any(it.id == me.id for it in people),
             is_forwarded=bool(message.forward_origin or message.via_bot),
             mentioned={str(it.id): it.full_name for it in people if it.id != me.id},
@@ -166,7 +184,7 @@ class _Link:
         file = await _patiently(partial(self._bot.get_file, file_id))
         return bytes(await _patiently(file.download_as_bytearray))
 
-    async def send(self, channel: str, text: str, answering: str = "") -> str:
+    async def send(self, channel: str, text: str, answering: str = "", topic: str = "") -> str:
         await self._take_turn(channel)
         self._record(len(text.encode()))
         plain, styles = styled(text)
@@ -179,6 +197,7 @@ class _Link:
             plain,
             entities=styles,
             reply_parameters=answered,
+            message_thread_id=int(topic) if topic else None,
             # A preview would fetch whatever address the model was talked into writing.
             disable_web_page_preview=True,
         )
@@ -191,8 +210,9 @@ class _Link:
         self._free_at[channel] = turn + (GROUP_PAUSE if channel.startswith("-") else PRIVATE_PAUSE)
         await asyncio.sleep(turn - now)
 
-    async def show_typing(self, channel: str) -> None:
-        await _patiently(partial(self._bot.send_chat_action, int(channel), "typing"), attempts=1)
+    async def show_typing(self, channel: str, topic: str = "") -> None:
+        act = partial(self._bot.send_chat_action, int(channel), "typing")
+        await _patiently(partial(act, message_thread_id=int(topic) if topic else None), attempts=1)
 
     def _record(self, size: int) -> None:
         record(Sent(purpose="bot", host=server_of(ORIGIN), size=size, proxy=server_of(self._proxy)))

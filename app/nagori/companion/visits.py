@@ -21,8 +21,8 @@ _WHERE = "You are writing on {platform}, so keep to the length of a chat message
 _OVERHEARD = "Other people can read this channel: bring up private things only when asked to."
 _ALONE = "This is a private chat with a visitor. You have no tools here."
 _AMONG = (
-    "This is a group chat, and each message begins with its writer's name. Answer the last one, "
-    "as yourself alone. You have no tools here."
+    "This is a group chat, and each message begins with its writer's name. Indented lines are "
+    "that writer's too. Answer the last one, as yourself alone. You have no tools here."
 )
 
 
@@ -123,6 +123,12 @@ class Visits:
             if not scope.is_owners:
                 companion.replies.dismiss_failure(chat.id)
 
+    async def withdraw(self, chat: Chat, message_id: str) -> None:
+        """Delete the answer to a message, and so what it taught, since it did not arrive."""
+        if self.companion.characters.get(chat.character):
+            for answer in _answers_to(chat, message_id):
+                await self.companion.chats.delete_message(chat, answer)
+
     def words_of(self, reply: Message) -> str:
         """Without what is meant for the program, or was only thought."""
         hidden = (*self.companion.prompter.block_tags, *THOUGHT_TAGS)
@@ -140,21 +146,28 @@ class Visits:
 
     async def unsay(self, character: str, place: Place, message_id: str) -> None:
         """The answer goes too, since it repeats the message and may have learnt from it."""
-        async for chat, position in self._holders(character, place, message_id):
-            following = chat.transcript().read(range(len(chat))[position + 1 : position + 2])
-            answers = [it.id for it in following if it.role == "assistant"]
-            for each in (*answers, message_id):
+        async for chat, _position in self._holders(character, place, message_id):
+            for each in (*_answers_to(chat, message_id), message_id):
                 await self.companion.chats.delete_message(chat, each)
 
     async def _holders(
         self, character: str, place: Place, message_id: str
     ) -> AsyncIterator[tuple[Chat, int]]:
+        if not self.companion.characters.get(character):
+            return
         shelf = await self.companion.library.shelf(character)
         for chat_id in [it for it in shelf.summaries if it.startswith(place.mark)]:
             chat = await shelf.open(chat_id)
             await self._idle(chat)
             if (position := chat.position(message_id)) is not None:
                 yield chat, position
+
+
+def _answers_to(chat: Chat, message_id: str) -> list[str]:
+    if (position := chat.position(message_id)) is None:
+        return []
+    following = chat.transcript().read(range(len(chat))[position + 1 : position + 2])
+    return [it.id for it in following if it.role == "assistant"]
 
 
 def _briefing(place: Place, scope: Scope) -> str:

@@ -150,6 +150,9 @@ def _line(heard: Heard, workings: Workings, attached: Attached) -> Line:
     is_prefixed = message.role != "system" and (naming == 2 or (naming == 0 and sent_as))
     prefix = f"{message.speaker}: " if is_prefixed else ""
     words = prefix + workings.in_chat(heard.text.replace("\r", ""))
+    if is_prefixed and message.author and stage.preset.literal_chat:
+        # So that no line of a member's message can pass for another member's.
+        words = "\n    ".join(words.splitlines())
     text, images = _with_attachments(words, message, attached, stage.cleaned)
     position = heard.position if text == message.text else None
     spoken = _spoken if len(text) < REUSED_CHARACTERS else _spoken.__wrapped__

@@ -34,7 +34,7 @@ class Roster:
     ) -> None:
         self.labels: dict[str, str] = {}
         """By id."""
-        self._taken = {name.casefold() for name in reserved}
+        self._holders = {name.casefold(): "" for name in reserved}
         called = [(member_of(it), _SUFFIX.sub("", str(it.extra.get(NAME, "")))) for it in items]
         called += [(writer_of(it), it.speaker) for it in messages]
         latest = {member: name for member, name in called if member and name}
@@ -44,13 +44,21 @@ class Roster:
 
     def enrol(self, member: str, written: str) -> str:
         if member not in self.labels:
-            name = plain_name(written)
-            options = (name, f"{name}#{member[-4:]}")
-            free = (it for it in options if it.casefold() not in self._taken)
-            self.labels[member] = next(free, f"{name}#{member}")
-            self._taken.add(self.labels[member].casefold())
+            bare = written.removesuffix(f"#{member}").removesuffix(f"#{member[-4:]}")
+            name = plain_name(bare)
+            # A message that was stored under a namesake's label keeps it.
+            options = (name, f"{name}#{member[-4:]}")[bare != written :]
+            free = (it for it in options if self._holders.get(it.casefold(), member) == member)
+            self.labels[member] = label = next(free, f"{name}#{member}")
+            self._holders[label.casefold()] = member
             vars(self).pop("_pattern", None)
         return self.labels[member]
+
+    def follow(self, member: str, written: str) -> str:
+        """Under a new name, if they have taken one. The old one stays theirs."""
+        if self.labels.get(member, "").partition("#")[0] != plain_name(written):
+            self.labels.pop(member, None)
+        return self.enrol(member, plain_name(written))
 
     def label(self, member: str) -> str:
         return self.labels.get(member) or f"{NAMELESS}#{member[-4:]}"
