@@ -16,7 +16,7 @@ from nagori.domain.errors import NagoriError
 from nagori.server.guard import Limits, depth_of
 from nagori.server.listening import listen
 from nagori.store.backups.contents import listed
-from tests.support.api import bearer
+from tests.support.api import bearer, user
 from tests.support.erasure import holders
 
 
@@ -96,6 +96,8 @@ async def test_a_bad_body_is_refused_by_its_cause(api):
     assert await refusal("[" * 100_000) == (400, "too_deep", None)
     wrong = json.dumps({"model": "Mira", "messages": [{"role": "king"}]})
     assert await refusal(wrong) == (400, "invalid_request", "messages.0.role")
+    wrong = json.dumps({"model": "Mira", "messages": [user([{"type": "file"}])]})
+    assert await refusal(wrong) == (400, "invalid_request", "messages.0.content.0.type")
 
 
 async def test_size_and_rate_are_limited_for_any_app():
@@ -131,6 +133,10 @@ async def test_size_and_rate_are_limited_for_any_app():
         await (await listen(echo, listener.port)).close()
 
 
+def test_a_quoted_bracket_is_no_nesting():
+    assert depth_of(json.dumps([{"a": '\\"[[', "b": ["]]", "\\"]}]).encode()) == 3
+
+
 def nesting(value):
     inner = list(value.values()) if isinstance(value, dict) else value
     return 1 + max(map(nesting, inner), default=0) if isinstance(inner, list) else 0
@@ -139,6 +145,7 @@ def nesting(value):
 TEXT = st.text('[]{}"\\é')
 
 
+@pytest.mark.slow
 @given(st.recursive(TEXT, lambda it: st.lists(it) | st.dictionaries(TEXT, it), max_leaves=8))
 def test_brackets_in_strings_are_no_nesting(value):
     assert depth_of(json.dumps(value).encode()) == nesting(value)

@@ -20,6 +20,10 @@ from tests.support.scripted import Failure, Reply
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(20)).decode()
 
 
+def system(text):
+    return {"role": "system", "content": text}
+
+
 def picture(url=f"data:image/png;base64,{PNG}", text="Look."):
     return user([{"type": "text", "text": text}, {"type": "image_url", "image_url": {"url": url}}])
 
@@ -34,7 +38,7 @@ async def test_a_character_answers_from_the_memory_of_the_chosen_universe(api, h
     assert ids == ["a@b/c", "Mira", "Mira@At sea", "5477696e", "7477696e", "nagori-plain"]
     assert (await api.openai.models.retrieve("a@b/c")).id == "a@b/c"
 
-    brief = {"role": "system", "content": "Answer in {{char}} haiku."}
+    brief = system("Answer in {{char}} haiku.")
     answer = await api.openai.chat.completions.create(
         model="mira", messages=[brief, user("What allergy has Ana?")], temperature=0.2
     )
@@ -80,10 +84,40 @@ async def test_housekeeping_is_answered_plainly_and_not_remembered(api, house):
         Card(name="Mira", description="A lighthouse keeper."),
         house.companion.characters.named("Mira").id,
     )
-    assert await api.ask("Name this chat.", model="nagori-plain") == "I see."
-    assert await api.ask(task := "### Task:\nMake tags.") == "I see."
-    assert [house.model.prompt(0), house.model.prompt(1)] == ["Name this chat.", task]
-    assert await api.stored() == []
+    await api.ask("Name this chat.", model="nagori-plain", max_tokens=9, temperature=0)
+    assert [house.model.requests[0][it] for it in ("max_tokens", "temperature")] == [9, 0]
+    await api.ask(task := "### Task:\nMake tags.\n<chat_history>", max_tokens=-1)
+    await api.ask(system("Write a greeting."))
+    await api.ask("Hi", "Yes?", system("Sum it up."))
+    greeting = "Write a greeting.\n[The conversation begins.]"
+    prompts = ["Name this chat.", task, greeting, "Hi\nYes?\nSum it up."]
+    assert (list(map(house.model.prompt, range(4))), await api.stored()) == (prompts, [])
+    await api.ask(question := "### Task:\nAnswer from <context>.")
+    assert await api.stored() == [[question, "I see."]]
+
+
+async def test_a_reply_is_prefilled_and_continued(api, house):
+    house.model.script = ["One", " two", "Three"]
+    assert await api.ask("Count.", "Certainly:") == "One"
+    assert "what follows them.\nCertainly:" in house.model.prompt()
+    assert await api.ask("Count.", "One") == " two"
+    await api.ask("Count.", "One two", "More.", "Certainly:")
+    [chat] = await api.chats()
+    assert await api.stored() == [["Count.", "One two", "More.", "Three"]]
+    assert len(chat.alternatives(1)) == 1
+
+
+@pytest.mark.parametrize(("place", "kept"), [(1, "A * a B b C c D e"), (0, "* A a * B b C c D e")])
+async def test_a_note_that_moves_along_with_the_newest_message_splits_no_chat(
+    api, house, place, kept
+):
+    for history, answer in zip(("A", "AaB", "AaBbC", "AaBbCcD", "AaBbCcD"), "abcde", strict=True):
+        house.model.script, newest = [answer], [user(history[-1])]
+        newest.insert(place, user("[Be terse.]"))
+        await api.ask(*history[:-1], *newest)
+    [stored] = await api.stored()
+    assert " ".join(stored).replace("[Be terse.]", "*") == kept
+    assert house.model.prompt().count("[Be terse.]") == kept.count("*") + 1
 
 
 async def test_failures_have_a_status_and_a_retry_stores_nothing_twice(api, house):
@@ -93,7 +127,7 @@ async def test_failures_have_a_status_and_a_retry_stores_nothing_twice(api, hous
     assert failure.value.status_code == 502
     await api.ask("Hi")
     assert await api.stored() == [["Hi", "I see."]]
-    for messages in ([user(" ")], [user("Hi"), assistant("So")], [user("x" * 1_000_001)]):
+    for messages in ([user(" ")], [assistant("")], [user("x" * 1_000_001)]):
         with pytest.raises(openai.BadRequestError):
             await api.ask(*messages)
     half = b'{"model": "Mira", "messages": [{"role": "user", "content": "Cut \\ud83d"}]}'
@@ -102,7 +136,7 @@ async def test_failures_have_a_status_and_a_retry_stores_nothing_twice(api, hous
     assert ["Cut ?", "I see."] in await api.stored()
 
 
-@pytest.mark.parametrize("is_streamed", [True, False])
+@pytest.mark.parametrize("is_streamed", [True, pytest.param(False, marks=pytest.mark.slow)])
 async def test_hanging_up_stops_the_reply_and_the_talk_goes_on_from_it(api, house, is_streamed):
     house.model.script = [Reply("One two three four", hold_after=7)]
     asking = asyncio.create_task(api.ask("Count.", stream=is_streamed))

@@ -30,7 +30,7 @@ class Client:
             for at, it in enumerate(said)
         ]
         self.house.model.script = [answer]
-        reply = await self.house.companion.conversations.answer(self.scope, lines)
+        reply, _notes = await self.house.companion.conversations.answer(self.scope, lines)
         self.chat = reply.chat
         await reply.result()
 
@@ -119,7 +119,7 @@ async def test_what_the_user_does_in_the_window_is_not_undone(client, house):
     assert await client.stored() == ["Z a z C c D d", "Z a z C c W w"]
 
 
-@pytest.mark.parametrize("later", ["", "Cc"])
+@pytest.mark.parametrize("later", [pytest.param("", marks=pytest.mark.slow), "Cc"])
 async def test_what_was_erased_does_not_come_back_with_the_history(client, house, later):
     await client.talk("A", "a", "Zorblat", "Zorblat indeed", *later)
     await erased(house, Wish(words="Zorblat"))
@@ -138,9 +138,8 @@ async def test_words_that_a_macro_changed_are_still_recognised(client, house):
 MOVES = ("say",) * 4 + ("regenerate", "swipe back", "edit", "edit in place", "fail", "restart")
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(it, marks=pytest.mark.slow) for it in range(1, 40))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(40))
 async def test_each_chat_ends_up_as_its_client_has_it(client, house, seed):  # noqa: C901
     chance, numbers = random.Random(seed), count()
     histories = [["Hi"], ["Hi"], ["Hi"]]

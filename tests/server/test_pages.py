@@ -26,6 +26,8 @@ async def test_the_last_five_are_held_and_a_removed_one_returns_only_by_a_click(
     assert len(pages.held) == 4
     await report(api, "3")
     assert len(pages.held) == 5
+    await report(api, url="http://wiki.example:3000/a;jsessionid=k")
+    assert pages.held[0].url == "http://wiki.example:3000/a"
     await report(api, status=400, url="javascript:alert(1)")
     await report(api, status=400, text="x" * 20_001)
 

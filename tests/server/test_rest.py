@@ -4,6 +4,7 @@ from nagori.domain.audiences import person_audience
 from nagori.domain.chat import ChatInfo, Scope, Swipes, now
 from tests.support.homes import message
 from tests.support.minding import edit, insert
+from tests.support.scripted import Failure
 
 MIRA = {"character": "Mira"}
 
@@ -20,13 +21,18 @@ async def test_a_character_is_made_changed_and_listed(api):
     }
     await api.call("PATCH", "/characters/Ren", 400, {"nmae": "Typo"})
     await api.call("POST", "/characters", 400, {})
+    await api.call("POST", "/characters", 400, {"name": "Two\nlines"})
+    await api.call("POST", "/characters", 409, {"name": "mira "})
+    await api.call("PATCH", "/characters/Ren", 409, {"name": "Mira"})
+    await api.call("PATCH", "/characters/Ren", json={"name": "REN"})
     await api.call("GET", "/characters/nobody", 404)
 
 
 async def test_a_chat_is_written_paged_summarised_and_deleted(api, house):
     path = f"/chats/{(await api.call('POST', '/chats', 201, **MIRA))['id']}"
     await api.call("POST", f"{path}/summarise", 400)
-    house.model.script = [edit(insert(1, "Ana", "tall"))]
+    house.model.script = [Failure(400, "No."), edit(insert(1, "Ana", "tall"))]
+    await api.call("POST", f"{path}/messages", 502, {"text": "Meet Ana."})
     for text in ("Meet Ana.", "She keeps bees.", "And goats."):
         await api.call("POST", f"{path}/messages", json={"text": text})
     page = await api.call("GET", f"{path}/messages", offset=1, limit=2)
@@ -34,6 +40,8 @@ async def test_a_chat_is_written_paged_summarised_and_deleted(api, house):
     assert (page["total"], page["has_more"]) == (6, True)
     await api.call("GET", f"{path}/messages", 400, limit=201)
 
+    house.model.script = [Failure(400, "No.")]
+    await api.call("POST", f"{path}/summarise", 502)
     house.model.default = summary = "The user spoke of Ana, who keeps bees."
     assert (await api.call("POST", f"{path}/summarise"))["summary"] == summary
     for text in ("More.", "And more."):
@@ -41,7 +49,9 @@ async def test_a_chat_is_written_paged_summarised_and_deleted(api, house):
     house.model.default = summary = "The user spoke of Ana's bees and goats."
     assert (await api.call("POST", f"{path}/clean"))["summary"] == summary
 
-    await api.call("PATCH", path, json={"title": "Bees"})
+    assert (await api.call("PATCH", path, json={"title": "Bees"}))["message_count"] == 10
+    await api.call("POST", "/chats", 400, {"universe": "At sea"}, **MIRA)
+    await api.call("POST", "/chats", 400, univers="At sea", **MIRA)
     assert [it["title"] for it in (await api.call("GET", "/chats", **MIRA))["data"]] == ["Bees"]
     await api.call("DELETE", path, 204, keep_memory=False)
     await api.call("GET", path, 404)
@@ -60,7 +70,9 @@ async def test_other_peoples_chats_and_projects_are_not_served(api, house, tmp_p
         await api.call("GET", f"/chats/{id}/messages", 404)
         await api.call("POST", f"/chats/{id}/messages", 404, {"text": "Hi"})
     assert (await api.call("GET", "/chats", **MIRA))["total"] == 0
-    assert "theirs" not in str(await api.call("GET", "/memories/search", query="walrus", **MIRA))
+    own = await house.say("My own walrus.")
+    hits = (await api.call("GET", "/memories/search", query="walrus", **MIRA))["data"]
+    assert {(it["chat"], it["memory"]) for it in hits} == {(own.id, None)}
 
 
 async def test_a_fact_is_added_found_changed_and_forgotten(api, house):
@@ -77,6 +89,9 @@ async def test_a_fact_is_added_found_changed_and_forgotten(api, house):
     [fact] = (await api.call("GET", "/memories", **MIRA))["data"]
     path = f"/memories/{fact['id']}"
     await api.call("PATCH", path, 204, {"text": "Sam keeps goats.", "pinned": True}, **MIRA)
+    await api.call("PATCH", path, 204, {"category": "profile"}, **MIRA)
+    assert (await api.call("GET", path, **MIRA))["category"] == "profile"
+    await api.call("GET", "/memories", 400, kind="facts", **MIRA)
     assert await listed() == [("Sam keeps goats.", True)]
     assert "Sam keeps goats." in await house.prompt_for("What animals do I keep?")
     hit, *_more = (await api.call("GET", "/memories/search", query="goats", **MIRA))["data"]

@@ -63,7 +63,7 @@ async def test_pages_are_reported_on_a_click_or_on_an_allowed_site(house, tmp_pa
             await browser.choose(SEND)
             await until(lambda: pages.held)
             [held] = pages.held
-            assert (held.title, held.url) == ("Tides", "http://127.0.0.1/tides")
+            assert (held.title, held.url) == ("Tides", f"{site.origin}/tides")
             assert (
                 held.text
                 == "潮汐\nHigh water at noon.\nLow\tsix\nIn a component.\nMind the rocks.."

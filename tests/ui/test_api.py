@@ -2,6 +2,7 @@
 
 import socket
 
+import pytest
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
@@ -13,6 +14,7 @@ from tests.support.driver import until
 from tests.support.scripted import Reply
 
 
+@pytest.mark.slow
 async def test_it_is_switched_on_used_and_revoked_in_the_window(app, model):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         app.companion.preferences.set(PORT, port := taken.getsockname()[1])

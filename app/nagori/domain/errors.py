@@ -9,5 +9,9 @@ class PromptTooLongError(NagoriError):
     """The prompt does not fit the model's context; a shorter one may."""
 
 
+class ServiceError(NagoriError):
+    """The model's service failed, or turned the request down."""
+
+
 class BlindError(NagoriError):
     """The model takes no pictures."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import parse_qs, unquote
 
-from nagori.domain.errors import BlindError, NagoriError, PromptTooLongError
+from nagori.domain.errors import BlindError, NagoriError, PromptTooLongError, ServiceError
 from nagori.domain.i18n import _
 from nagori.domain.model import Source
 from nagori.providers.address import request_address
@@ -30,7 +30,7 @@ def explain(fault: Fault, source: Source, key: str, proxy: str = "") -> NagoriEr
         message += "\n" + _("Details: {details}").format(details=quote)
     if fault.overflowed:
         return PromptTooLongError(message)
-    return BlindError(message) if fault.blind else NagoriError(message)
+    return BlindError(message) if fault.blind else ServiceError(message)
 
 
 def _unanswered(fault: Fault, url: str, proxy: str) -> str:

@@ -18,7 +18,7 @@ _BEARER = HTTPBearer(scheme_name="token", auto_error=False)
 
 
 async def _companion(request: Request) -> Companion:
-    companion: Companion = request.app.state.companion
+    companion: Companion = request.state.companion
     return companion
 
 
@@ -52,10 +52,11 @@ class Door:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         kind, _space, secret = Headers(scope=scope).get("authorization", "").partition(" ")
+        scope.setdefault("state", {})["companion"] = self._companion
         if scope["path"].startswith(self._public):
             await self._app(scope, receive, send)
         elif kind.lower() == "bearer" and (token := self._companion.tokens.use(secret.strip())):
-            scope.setdefault("state", {})["token"] = token
+            scope["state"]["token"] = token
             await self._while_valid(token, scope, receive, send)
         else:
             await _unknown().response(scope, receive, send)

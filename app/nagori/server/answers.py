@@ -4,13 +4,17 @@ import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from nagori.companion.companion import Companion
 from nagori.companion.conversations.matching import Line
-from nagori.companion.options import sampling_from
 from nagori.domain.chat import Scope, new_id
-from nagori.domain.model import Ending, Finished, PromptMessage, Request, TextDelta, Usage
+from nagori.domain.model import Ending, Finished, PromptMessage, Request, Sampling, TextDelta, Usage
 from nagori.prompt.tokens import estimate_tokens
+
+HOUSEKEEPING = ("### Task:", "<chat_history>")
+"""Open WebUI's requests for titles, tags and follow-ups open with one and hold the other."""
+PREFILL = "Your reply has begun with the words below. Write only what follows them.\n{text}"
 
 
 @dataclass
@@ -18,13 +22,30 @@ class Answer:
     """Its other fields are known once its pieces have been read."""
 
     companion: Companion
-    lines: Sequence[Line]
-    instructions: str
+    prompt: Sequence[PromptMessage]
     id: str = field(default_factory=lambda: f"chatcmpl-{new_id()}")
     created: int = field(default_factory=lambda: int(time.time()))
     chat: str = ""
     ending: Ending | None = None
     usage: Usage | None = None
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return [
+            Line("user" if it.role == "user" else "assistant", it.text, it.images)
+            for it in self.prompt
+            if it.role != "system"
+        ]
+
+    @property
+    def is_aside(self) -> bool:
+        """The client wants something for itself, and the user has said nothing new."""
+        if all(it.role != "user" or it.is_blank for it in self.lines):
+            return True
+        last, (opening, mark) = self.lines[-1], HOUSEKEEPING
+        if last.role != "user" or last.is_blank:
+            return self.prompt[-1].role == "system"
+        return len(self.lines) == 1 and last.text.startswith(opening) and mark in last.text
 
     @property
     def finish_reason(self) -> str:
@@ -32,26 +53,33 @@ class Answer:
 
     def spent(self, text: str) -> Usage:
         """An estimate, if the service gave no count."""
-        asked = (self.instructions, *(line.text for line in self.lines))
+        asked = (it.text for it in self.prompt)
         return self.usage or Usage(sum(map(estimate_tokens, asked)), estimate_tokens(text))
 
     async def in_character(self, scope: Scope, caller: str) -> AsyncGenerator[str]:
-        callers = self.companion.callers
-        reply = await self.companion.conversations.answer(scope, self.lines)
-        callers.attend(reply, caller, self.instructions)
+        callers, conversations = self.companion.callers, self.companion.conversations
+        reply, notes = await conversations.answer(scope, self.lines)
+        callers.attend(reply, caller, self._instructions(notes))
         self.chat = reply.chat.id
-        async with aclosing(callers.hear(reply)) as pieces:
+        async with aclosing(callers.hear(reply, conversations.spoken(reply.message))) as pieces:
             async for piece in pieces:
                 yield piece
         self.ending, self.usage = reply.message.ending, reply.message.usage
 
-    async def plainly(self) -> AsyncGenerator[str]:
+    def _instructions(self, notes: Sequence[Line]) -> str:
+        """The notes come first, since the end is cut if there is too much."""
+        noted = [it.text if it.role == "user" else PREFILL.format(text=it.text) for it in notes]
+        given = [it.text for it in self.prompt if it.role == "system"]
+        return "\n\n".join(it.strip() for it in (*noted, *given))
+
+    async def plainly(self, sampling: Sampling) -> AsyncGenerator[str]:
         """With no character and no memory. Nothing is stored."""
         sources = self.companion.sources
         connection = await sources.connect(sources.for_memory or sources.for_replies)
-        messages = [PromptMessage("system", self.instructions)] * bool(self.instructions)
-        messages += [PromptMessage(it.role, it.text, images=it.images) for it in self.lines]
-        request = Request(tuple(messages), sampling_from(self.companion.preferences))
+        *before, last = self.prompt
+        request = Request(tuple(self.prompt), sampling)
+        if before and last.role == "assistant":
+            request = Request(tuple(before), sampling, prefill=last.text)
         async with connection.stream(request) as events:
             async for event in events:
                 if isinstance(event, TextDelta):

@@ -1,17 +1,21 @@
 """The local API's routes, put together over one companion."""
 
+from functools import cache
+
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
+from starlette.types import ASGIApp
 
 from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
-from nagori.domain.errors import NagoriError
+from nagori.domain.errors import NagoriError, PromptTooLongError, ServiceError
 from nagori.domain.i18n import _
 from nagori.server import browser, characters, chats, completions, editor, memories
 from nagori.server.access import Door
 from nagori.server.refusals import RefusalError
+from nagori.server.relaying import failure_of
 from nagori.server.shapes import FAILURES
 from nagori.server.userscript import INSTALL_PATH
 
@@ -21,7 +25,12 @@ ROUTERS: list[APIRouter] = [
 ]
 
 
-def app_for(companion: Companion) -> FastAPI:
+def app_for(companion: Companion) -> ASGIApp:
+    return Door(_routes(), companion, public=(DESCRIPTION, INSTALL_PATH))
+
+
+@cache
+def _routes() -> FastAPI:
     app = FastAPI(
         title="Nagori",
         summary="A companion that remembers, for programs on the same computer.",
@@ -33,12 +42,10 @@ def app_for(companion: Companion) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.companion = companion
     for router in ROUTERS:
         app.include_router(router, responses=FAILURES)
     for kind in (HTTPException, RequestValidationError, NagoriError, Exception):
         app.add_exception_handler(kind, _answer)
-    app.add_middleware(Door, companion, public=(DESCRIPTION, INSTALL_PATH))
     # Here, in a thread, rather than on the loop when it is first asked for.
     app.openapi()
     return app
@@ -61,6 +68,8 @@ def _refusal_for(request: Request, error: Exception) -> RefusalError:
             return RefusalError(error.status_code, "unknown_route", told, headers=error.headers)
         case HTTPException():
             return RefusalError(error.status_code, "invalid_request", error.detail)
+        case ServiceError() | PromptTooLongError():
+            return failure_of(error)
         case NagoriError() if not isinstance(error.__cause__, OSError):
             return RefusalError(400, "refused", str(error))
     return RefusalError(500, "failed", str(explained(error)))
@@ -72,6 +81,8 @@ def _invalid(error: RequestValidationError) -> RefusalError:
         message = _("The body must be JSON, sent as application/json.")
         return RefusalError(400, "invalid_json", message)
     # The input is not quoted back: it may be huge, or no text at all.
-    param = ".".join(map(str, deepest["loc"][1:] or deepest["loc"]))
+    steps = map(str, deepest["loc"][1:] or deepest["loc"])
+    # Pydantic names the member of a union as if it were a field: `list[Part]`.
+    param = ".".join(it for it in steps if not it.endswith("]"))
     param = param[:200].encode(errors="replace").decode()
     return RefusalError(400, "invalid_request", f"{param}: {deepest['msg']}", param=param)

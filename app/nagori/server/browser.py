@@ -1,6 +1,7 @@
 """The routes for the userscript."""
 
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from fastapi import APIRouter
 from pydantic import Field, HttpUrl
@@ -28,11 +29,16 @@ class Report(Body):
     asked: bool = Field(True, description="The user clicked, so a page that was removed returns.")
 
 
+def _bare(url: HttpUrl) -> str:
+    """The rest of an address often holds a password, a key or a session."""
+    site = urlsplit(str(url)).netloc.rpartition("@")[2]
+    return f"{url.scheme}://{site}{(url.path or '').partition(';')[0]}"
+
+
 @router.post("/v1/browser/pages", dependencies=[needs("browser")], status_code=204)
 async def report_page(companion: Served, report: Report) -> None:
     """Nagori holds the last five in memory. None enters a prompt until the user attaches it."""
-    # The rest of an address often holds a password, a key or a session.
-    url = f"{report.url.scheme}://{report.url.host}{report.url.path or ''}"
+    url = _bare(report.url)
     page = Page(report.visit, url, " ".join(report.title.split()), report.text, report.selection)
     companion.pages.hold(page, is_asked=report.asked)
 

@@ -6,15 +6,18 @@ import msgspec
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from nagori.companion.companion import Companion
 from nagori.domain import people
+from nagori.domain.i18n import _
 from nagori.server.access import Served, needs
-from nagori.server.shapes import Body, Listed, Named, Paged, Text
+from nagori.server.refusals import RefusalError
+from nagori.server.shapes import STRICT, Body, Listed, Named, Paged, Text
 
-router = APIRouter(prefix="/v1/characters", tags=["Characters"])
+router = APIRouter(prefix="/v1/characters", tags=["Characters"], dependencies=STRICT)
 READ, WRITE = [needs("characters:read")], [needs("characters:write")]
 
 Prose = Annotated[Text, Field(max_length=200_000)]
-Name = Annotated[Text, Field(max_length=200)]
+Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 
 
 class CardChange(Body):
@@ -24,6 +27,10 @@ class CardChange(Body):
     scenario: Prose = ""
     first_mes: Prose = ""
     mes_example: Prose = ""
+
+
+class NewCard(CardChange):
+    name: Name
 
 
 class CharacterName(BaseModel):
@@ -40,13 +47,21 @@ class Character(CharacterName):
     universes: dict[str, str] = Field(description="Each name, by its id.")
 
 
+def _require_free(companion: Companion, name: str) -> None:
+    """Clients know a character by name, and a namesake would cut them all off."""
+    if name.strip().casefold() in {it.name.strip().casefold() for it in companion.characters.all}:
+        message = _("Another character is called {name}.").format(name=name)
+        raise RefusalError(409, "name_taken", message, param="name")
+
+
 @router.get("", dependencies=READ)
 async def list_characters(companion: Served, paging: Paged) -> Listed[CharacterName]:
     return paging.each(companion.characters.all, lambda it: CharacterName(id=it.id, name=it.name))
 
 
 @router.post("", dependencies=WRITE, status_code=201)
-async def create_character(companion: Served, card: CardChange) -> CharacterName:
+async def create_character(companion: Served, card: NewCard) -> CharacterName:
+    _require_free(companion, card.name)
     made = await companion.characters.save(people.Card(**card.model_dump()))
     return CharacterName(id=made.id, name=made.name)
 
@@ -61,4 +76,6 @@ async def get_character(companion: Served, named: Named) -> Character:
 async def change_character(companion: Served, named: Named, change: CardChange) -> CharacterName:
     """Only the fields that are given change."""
     card = msgspec.structs.replace(named.card, **change.model_dump(exclude_unset=True))
+    if card.name.strip().casefold() != named.name.strip().casefold():
+        _require_free(companion, card.name)
     return CharacterName(id=named.id, name=(await companion.characters.save(card, named.id)).name)

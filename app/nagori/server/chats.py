@@ -21,20 +21,20 @@ from nagori.domain.i18n import _
 from nagori.server.access import Served, needs
 from nagori.server.refusals import RefusalError
 from nagori.server.relaying import Relay, failure_of
-from nagori.server.shapes import Body, Listed, Paged, Scoped, Text
+from nagori.server.shapes import STRICT, Body, Listed, Paged, Scoped, Text
 from nagori.store import chat as store
 from nagori.store.shelf import ChatSummary
 
-router = APIRouter(prefix="/v1/chats", tags=["Chats"])
+router = APIRouter(prefix="/v1/chats", tags=["Chats"], dependencies=STRICT)
 READ, WRITE = [needs("chats:read")], [needs("chats:write")]
 
 
 class Chat(BaseModel):
     id: str
-    character: str
-    universe: str
+    character: str = Field(description="An id.")
+    universe: str = Field(description="An id.")
     title: str
-    messages: int
+    message_count: int
     created: datetime
     updated: datetime
 
@@ -45,7 +45,7 @@ class Chat(BaseModel):
             character=it.scope.character,
             universe=it.scope.universe,
             title=it.title,
-            messages=it.length,
+            message_count=it.length,
             created=it.created,
             updated=it.last_at,
         )
@@ -53,7 +53,7 @@ class Chat(BaseModel):
 
 class Message(BaseModel):
     id: str
-    role: str
+    role: str = Field(description="`user`, `assistant` or `system`.")
     speaker: str
     at: datetime
     text: str = Field(description="Without hidden tags.")

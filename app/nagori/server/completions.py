@@ -13,6 +13,7 @@ from starlette import types as asgi
 from starlette.responses import JSONResponse, Response
 
 from nagori.companion.companion import Companion
+from nagori.companion.options import sampling_from
 from nagori.companion.tokens import Token
 from nagori.domain.chat import MAIN_UNIVERSE, Scope
 from nagori.domain.errors import NagoriError
@@ -32,8 +33,6 @@ from nagori.server.refusals import RefusalError
 from nagori.server.relaying import Relay, failure_of
 
 PLAIN = "nagori-plain"
-HOUSEKEEPING = "### Task:"
-"""How Open WebUI opens its requests for titles, tags and follow-up questions."""
 
 router = APIRouter(prefix="/v1", tags=["OpenAI"])
 
@@ -79,10 +78,10 @@ async def create_chat_completion(
 ) -> Response:
     """One turn, with the character's memory. History that is sent again is stored only once."""
     scope = await _scope_of(companion, asked.model)
-    answer = Answer(companion, await asyncio.to_thread(asked.lines), asked.instructions())
-    is_housekeeping = len(answer.lines) == 1 and answer.lines[0].text.startswith(HOUSEKEEPING)
-    if scope is None or is_housekeeping:
-        return Relay(_Delivery(asked, answer, answer.plainly()).run)
+    answer = Answer(companion, await asyncio.to_thread(asked.prompt))
+    if scope is None or answer.is_aside:
+        sampling = asked.sampling(sampling_from(companion.preferences))
+        return Relay(_Delivery(asked, answer, answer.plainly(sampling)).run)
     return Relay(_Delivery(asked, answer, answer.in_character(scope, token.name)).run)
 
 

@@ -13,14 +13,16 @@ from nagori.companion.tokens import Token
 from nagori.domain.chat import new_id, now
 from nagori.domain.i18n import _
 from nagori.domain.memory import VIA, Add, Edit, Item
-from nagori.memory.describing import kind_at
+from nagori.memory.describing import Kind, kind_at
 from nagori.memory.reasons import reasons
 from nagori.server.access import Served, needs
 from nagori.server.refusals import RefusalError
-from nagori.server.shapes import Body, Listed, Paged, Scoped, Text
+from nagori.server.shapes import STRICT, Body, Listed, Paged, Scoped, Text
 
-router = APIRouter(prefix="/v1/memories", tags=["Memories"])
+router = APIRouter(prefix="/v1/memories", tags=["Memories"], dependencies=STRICT)
 READ, WRITE = [needs("memory:read")], [needs("memory:write")]
+
+MOST_HITS = 50
 
 Category = Literal["profile", "preference", "event", "relation", "topic", "custom"]
 
@@ -45,9 +47,9 @@ class Hit(BaseModel):
     text: str
     why: str
     at: datetime
-    speaker: str
-    chat: str
-    memory: str = Field(description="Its id, unless the hit is a message.")
+    speaker: str | None
+    chat: str | None = Field(description="Its id, if the hit is a message.")
+    memory: str | None = Field(description="Its id, unless the hit is a message.")
 
 
 class Hits(BaseModel):
@@ -62,6 +64,7 @@ class NewFact(Body):
 
 class MemoryChange(Body):
     text: Text | None = Field(None, description="Only for a fact.")
+    category: Category | None = Field(None, description="Only for a fact.")
     pinned: bool | None = None
 
 
@@ -95,13 +98,13 @@ async def _as_fact(text: str) -> str:
 
 @router.get("", dependencies=READ)
 async def list_memories(
-    companion: Served, scope: Scoped, paging: Paged, kind: str = ""
+    companion: Served, scope: Scoped, paging: Paged, kind: Kind | None = None
 ) -> Listed[Memory]:
     """Those that count now, newest first."""
     memory = await companion.memories.of(scope)
 
     def listed() -> Listed[Memory]:
-        items = [it for it in memory.live.values() if kind in ("", kind_at(it.place))]
+        items = [it for it in memory.live.values() if kind in (None, kind_at(it.place))]
         return paging.each(sorted(items, key=lambda it: it.day)[::-1], Memory.of)
 
     return await asyncio.to_thread(listed)
@@ -127,19 +130,23 @@ async def search_memories(
     companion: Served,
     scope: Scoped,
     query: Annotated[str, Query(min_length=1, max_length=2000)],
-    limit: Annotated[int, Query(ge=1, le=50)] = 10,
+    limit: Annotated[int, Query(ge=1, le=MOST_HITS)] = 10,
 ) -> Hits:
     """The recall that a turn uses, over memories and earlier messages."""
-    found = (it.line for it in await companion.memories.search([query], scope, now(), limit=limit))
+    summaries = (await companion.library.shelf(scope.character)).summaries
+    in_projects = {id for id, it in summaries.items() if it.scope.project}
+    wanted = MOST_HITS if in_projects else limit
+    lines = (it.line for it in await companion.memories.search([query], scope, now(), limit=wanted))
+    found = [it for it in lines if it.item or it.chat not in in_projects][:limit]
     return Hits(
         data=[
             Hit(
                 text=it.text,
                 why=reasons(it),
                 at=it.at,
-                speaker=it.speaker,
-                chat=it.chat,
-                memory=it.item,
+                speaker=it.speaker or None,
+                chat=it.chat or None,
+                memory=it.item or None,
             )
             for it in found
         ]
@@ -166,10 +173,12 @@ async def get_memory(item: Held) -> Memory:
 @router.patch("/{memory}", dependencies=WRITE, status_code=204)
 async def change_memory(companion: Served, scope: Scoped, item: Held, change: MemoryChange) -> None:
     steps = [] if change.pinned is None else [Edit(item.id, pinned=change.pinned)]
+    if (change.text is not None or change.category) and kind_at(item.place) != "fact":
+        message = _("Only a fact's text can be changed here.")
+        raise RefusalError(400, "invalid_request", message)
+    if change.category:
+        steps.append(Edit(item.id, category=change.category))
     if change.text is not None:
-        if kind_at(item.place) != "fact":
-            message = _("Only a fact's text can be changed here.")
-            raise RefusalError(400, "invalid_request", message, param="text")
         steps.append(Edit(item.id, text=await _as_fact(change.text)))
     if steps:
         await companion.memories.change(scope, *steps)

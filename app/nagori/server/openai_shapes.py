@@ -4,18 +4,25 @@ import base64
 import re
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from msgspec.structs import replace
+from pydantic import BaseModel, Field, FiniteFloat
 
 from nagori.companion.chats import MESSAGE_CHARACTERS
-from nagori.companion.conversations.matching import Line
 from nagori.domain.i18n import _
-from nagori.domain.model import Image
+from nagori.domain.model import Image, PromptMessage, Sampling
 from nagori.domain.model import Usage as Spent
 from nagori.server.refusals import RefusalError
 from nagori.server.shapes import Text
 
 MOST_MESSAGES, MOST_IMAGES = 10_000, 12
 
+_ROLES: dict[str, Literal["system", "user", "assistant"]] = {
+    "system": "system",
+    "developer": "system",
+    "user": "user",
+    "assistant": "assistant",
+}
+_FOR_PLAIN = Field(None, description="For the bare model. A character keeps Nagori's settings.")
 _SIGNATURES = {
     "image/png": re.compile(rb"\x89PNG"),
     "image/jpeg": re.compile(rb"\xff\xd8\xff"),
@@ -79,26 +86,36 @@ class CompletionRequest(BaseModel):
     stream: bool | None = None
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = None
+    max_tokens: int | None = _FOR_PLAIN
+    max_completion_tokens: int | None = _FOR_PLAIN
+    temperature: FiniteFloat | None = _FOR_PLAIN
+    top_p: FiniteFloat | None = _FOR_PLAIN
 
-    def instructions(self) -> str:
-        given = (it.text.strip() for it in self.messages if it.role in ("system", "developer"))
-        return "\n\n".join(filter(None, given))
-
-    def lines(self) -> list[Line]:
-        lines = [
-            Line("user", it.text, it.images) if it.role == "user" else Line("assistant", it.text)
+    def prompt(self) -> list[PromptMessage]:
+        """In the client's order, without what tools said or a blank start for the reply."""
+        said = [
+            PromptMessage(role, it.text, images=it.images if role == "user" else ())
             for it in self.messages
-            if it.role in ("user", "assistant")
+            if (role := _ROLES.get(it.role)) and (role != "system" or it.text.strip())
         ]
-        while lines and lines[-1].role == "assistant" and lines[-1].is_blank:
-            lines.pop()
-        if not lines or lines[-1].role != "user" or lines[-1].is_blank:
-            message = _("The last message must be the user's, and not empty.")
-            raise RefusalError(400, "invalid_request", message, param="messages")
-        if any(len(line.text) > MESSAGE_CHARACTERS for line in lines):
+        while said and said[-1].role == "assistant" and _is_blank(said[-1]):
+            said.pop()
+        if not said or (said[-1].role == "user" and _is_blank(said[-1])):
+            raise RefusalError(400, "invalid_request", _("The message is empty."), param="messages")
+        if any(len(it.text) > MESSAGE_CHARACTERS for it in said):
             message = _("A message can hold at most a million characters.")
             raise RefusalError(400, "context_length_exceeded", message, param="messages")
-        return lines
+        return said
+
+    def sampling(self, own: Sampling) -> Sampling:
+        """Some clients send 0 or -1 for a reply of any length."""
+        most = max(0, self.max_completion_tokens or self.max_tokens or 0) or own.max_tokens
+        given = self.model_dump(include={"temperature", "top_p"}, exclude_none=True)
+        return replace(own, max_tokens=min(most, own.max_tokens), **given)
+
+
+def _is_blank(message: PromptMessage) -> bool:
+    return not (message.text.strip() or message.images)
 
 
 class Usage(BaseModel):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
-from fastapi import Depends, Query
+from fastapi import Depends, Query, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from nagori.companion.companion import Companion
@@ -30,6 +30,22 @@ class Body(BaseModel):
     """A misspelt field is refused, since it would otherwise do nothing, unnoticed."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+async def _refuse_unread(request: Request) -> None:
+    """A misspelt `universe` would otherwise have the request change the main one."""
+    path = request.app.openapi()["paths"][request.scope["route"].path_format]
+    described = path[request.method.lower()]
+    known = {it["name"] for it in described.get("parameters", ()) if it["in"] == "query"}
+    unread = sorted(request.query_params.keys() - known)
+    if "requestBody" not in described and (await request.body()).strip() not in (b"", b"{}"):
+        unread.append("body")
+    if unread:
+        message = _("This route takes no “{name}”.").format(name=unread[0][:200])
+        raise RefusalError(400, "invalid_request", message, param=unread[0][:200])
+
+
+STRICT = [Depends(_refuse_unread)]
 
 
 class Cause(BaseModel):

@@ -51,10 +51,10 @@ class Callers(Feature):
 
         reply.task.add_done_callback(end)
 
-    async def hear(self, reply: Reply) -> AsyncGenerator[str]:
-        """The reply's words, piece by piece. Closing this stops the reply."""
+    async def hear(self, reply: Reply, told: str = "") -> AsyncGenerator[str]:
+        """The reply's words past `told`, piece by piece. Closing this stops the reply."""
         assert reply.task
-        companion, told, grown = self._companion, "", asyncio.Event()
+        companion, grown = self._companion, asyncio.Event()
         unfollow = companion.events.on(ReplyChanged, lambda _event: grown.set())
         try:
             while companion.replies.live.get(reply.chat.id) is reply:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from functools import partial
 from itertools import islice, takewhile
 from operator import is_not
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -20,6 +20,7 @@ from nagori.companion.conversations.matching import (
     fingerprint_of,
     path_up,
     rewordings,
+    split_notes,
 )
 from nagori.companion.reply import Reply
 from nagori.domain.chat import Attachment, ChatInfo, Message, Scope, Swipes, new_id, now
@@ -49,11 +50,19 @@ class BusyError(NagoriError):
         super().__init__(_("This chat is still replying. Wait for it, or stop it."))
 
 
+class Begun(NamedTuple):
+    reply: Reply
+    notes: Sequence[Line] = ()
+    """Lines that are no part of the chat: the client's own notes, and a prefill."""
+
+
 class Conversations:
     def __init__(self, companion: "Companion") -> None:
         self._companion = companion
         self._indexes: defaultdict[Scope, Index] = defaultdict(Index)
         self._stamps: dict[str, str] = {}
+        self._continued: set[str] = set()
+        """Chats whose last reply has grown since it was indexed."""
         self._filing = asyncio.Lock()
 
     def spoken(self, message: Message, *, streaming: bool = False) -> str:
@@ -65,11 +74,19 @@ class Conversations:
             return without_tags(text, (*BOOKKEEPING, *THOUGHT_TAGS), streaming=True).strip()
         return without_tags(split_thoughts(text)[1], BOOKKEEPING).strip()
 
-    async def answer(self, scope: Scope, lines: Sequence[Line]) -> Reply:
-        """Store what is new in `lines`, whose last is the user's, and start the reply to it."""
+    async def answer(self, scope: Scope, lines: Sequence[Line]) -> Begun:
+        """Store what is new in `lines`, and start the reply to the last that is the user's."""
         async with self._filing:
             index = await self._index(scope)
             found = await self._find(index, scope, lines)
+            if found and _ends_in_last_reply(*found, lines):
+                return Begun(self._continue(found[0]))
+            end = max(at for at, it in enumerate(lines) if it.role == "user" and not it.is_blank)
+            if notes := list(lines[end + 1 :]):
+                found = await self._find(index, scope, lines := lines[: end + 1])
+            if found and (split := split_notes(found[1], lines))[1]:
+                lines, notes = split[0], split[1] + notes
+                found = await self._find(index, scope, lines)
             if (
                 found
                 and found[1].at == len(lines) - 1
@@ -80,12 +97,21 @@ class Conversations:
                 chat, last = await self._go_on(index, *found, lines)
             else:
                 chat, last = await self._begin(scope, [], lines)
-            return self._reply_to(chat, last)
+            return Begun(self._reply_to(chat, last), notes)
+
+    def _continue(self, chat: Chat) -> Reply:
+        self._require_idle(chat)
+        self._continued.add(chat.id)
+        return self._companion.replies.go_on(chat)
 
     async def say(self, chat: Chat, line: Line) -> Reply:
         """Add one message to the end of any chat, and start the reply to it."""
         async with self._filing:
             self._require_idle(chat)
+            last = chat.find(chat.tip or "")
+            # It is being sent again, since its reply failed.
+            if last and last.fingerprint == line.fingerprint and not line.images:
+                return self._reply_to(chat, last.id)
             return self._reply_to(chat, await self._add(chat, chat.tip, [line]))
 
     def _reply_to(self, chat: Chat, message_id: str) -> Reply:
@@ -109,8 +135,10 @@ class Conversations:
             for id, it in shelf.summaries.items()
             if id.startswith(PREFIX) and it.scope == scope
         }
-        for gone in index.chats.keys() - own.keys():
-            index.drop(gone)
+        grown = (self._continued & own.keys()) - self._companion.replies.live.keys()
+        self._continued -= grown
+        for stale in (index.chats.keys() - own.keys()) | grown:
+            index.drop(stale)
         changed = [
             it for id, it in own.items() if id not in index.chats or self._stamps[id] != it.stamp
         ]
@@ -287,6 +315,12 @@ class Conversations:
     async def _pictures(self, character: str, line: Line) -> tuple[Attachment, ...]:
         add = self._companion.attachments.add_image
         return tuple([await add(character, _("Picture"), image) for image in line.images])
+
+
+def _ends_in_last_reply(chat: Chat, fit: Fit, lines: Sequence[Line]) -> bool:
+    """Whether the client's history ends as the chat does, in a reply that was made here."""
+    last = chat.find(fit.node.id) if fit.at == len(lines) - 1 and fit.node.id == chat.tip else None
+    return last is not None and last.role == "assistant" and not last.fingerprint
 
 
 def _is_changed(message: Message) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from nagori.domain.model import Image
@@ -72,6 +72,8 @@ class Fit:
     agreed: list[tuple[int, Node]] = field(default_factory=list)
     differing: list[tuple[int, Node]] = field(default_factory=list)
     gaps: int = 0
+    notes: set[str] = field(default_factory=set)
+    """The fingerprints of what the client once put beside a message, and has since taken out."""
     reaches_first_line: bool = False
     reaches_root: bool = False
 
@@ -91,6 +93,15 @@ class Fit:
     @property
     def has_reply(self) -> bool:
         return any(node.is_reply for _at, node in self.agreed)
+
+    def skip(self, start: Node, end: Node) -> None:
+        """Pass over the messages from `start` up to `end`, which the client does not have."""
+        skipped = list(islice(path_up(start), start.depth - end.depth))
+        is_beside = "user" in (end.role, self.agreed[-1][1].role)
+        if is_beside and all(it.role == "user" for it in skipped):
+            self.notes.update(it.fingerprint for it in skipped)
+        else:
+            self.gaps += 1
 
 
 class Index:
@@ -156,7 +167,7 @@ class Index:
             elif node.is_loose and line.role == node.role:
                 pass
             elif earlier := self._ancestor(node, line):
-                fit.gaps += 1
+                fit.skip(node, earlier)
                 fit.agreed.append((at, node := earlier))
             elif line.role != node.role or _comes_before(node, lines, at):
                 # A run of such lines is one gap.
@@ -201,6 +212,14 @@ def path_up(node: Node | None) -> Iterator[Node]:
     while node:
         yield node
         node = node.parent
+
+
+def split_notes(fit: Fit, lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+    """What was said, and the notes that the client has again put beside the newest message."""
+    newest = list(takewhile(lambda it: it.role == "user", reversed(lines)))[::-1]
+    notes = [it for it in newest if it.fingerprint in fit.notes]
+    said = [it for it in newest if not (it.fingerprint in fit.notes or it.is_blank)]
+    return ([*lines[: -len(newest)], *said], notes) if notes and said else (list(lines), [])
 
 
 def _rank(fit: Fit) -> tuple[int, int, bool]:
