@@ -1,5 +1,8 @@
+import asyncio
 import json
+import os
 import shutil
+import signal
 import sys
 import time
 from types import SimpleNamespace
@@ -15,7 +18,8 @@ from nagori.server.plugins import host_plugins
 from nagori.server.pushes import LIMITS, Pace
 from nagori.store.backups.contents import belongs
 from nagori.store.backups.permissions import restrained, rule_for
-from nagori.store.plugins import find_plugins
+from nagori.store.home import Home
+from nagori.store.plugins import Permit, find_plugins, write_permits
 from nagori.store.shipped import shipped
 from tests.support.homes import until
 from tests.support.plugins import approve, write_program
@@ -192,3 +196,25 @@ def test_a_tight_loop_is_slowed_rather_than_refused():
         times.append(times[-1] + pace.delay(times[-1]))
     assert times[40] == 0 and 400 < len(times) < LIMITS.per_minute
     assert pace.delay(70) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="There, its job ends them.")
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP", "SIGINT"])
+async def test_a_server_that_is_ended_takes_its_programs_along(tmp_path, ending):
+    home, number = Home(tmp_path / "home"), signal.Signals[ending]
+    folder = write_program(home, "idle", "open(f'data/{os.getpid()}', 'w'); time.sleep(60)")
+    write_permits(home, {"idle": Permit(find_plugins(home)["idle"].digest)})
+    server = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "nagori", "serve", "--port", "0", "--token-env", "TOKEN"),
+        env=os.environ | {"NAGORI_HOME": str(home.root), "TOKEN": "t" * 32},
+        stdout=asyncio.subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    )
+    try:
+        assert await server.stdout.readline()
+        await until(lambda: any(folder.glob("data/*")))
+    finally:
+        server.send_signal(number)
+    assert await server.wait() == 128 + number
+    assert not psutil.pid_exists(int(next(folder.glob("data/*")).name))

@@ -5,10 +5,12 @@ import gc
 import locale
 import logging
 import os
+import signal
 import sys
+import threading
 import time
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -99,12 +101,34 @@ def _own(home: Home, flags: Namespace, terminal: Terminal) -> int:
     if flags.run:
         if account := make_ready(home):
             terminal.err(account)
-        return asyncio.run(_command(home, flags, terminal))
+        return asyncio.run(_unless_ended(_command(home, flags, terminal)))
     # The window collects garbage by its own timer, and loading it makes none.
     gc.disable()
     from nagori.ui.app import run_window
 
     return run_window(home, hosting)
+
+
+async def _unless_ended(command: Awaitable[int]) -> int:
+    """A service manager or a closed terminal ends it as cleanly as Ctrl+C, plugins and all."""
+    task, received = asyncio.ensure_future(command), list[int]()
+
+    def end(number: int) -> None:
+        if not received:
+            task.cancel()
+        received.append(number)
+
+    if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            # Unless nohup, or a program that calls `main`, has other plans for it.
+            if signal.getsignal(number) == signal.SIG_DFL:
+                asyncio.get_running_loop().add_signal_handler(number, end, number)
+    try:
+        return await task
+    except asyncio.CancelledError:
+        if not received:
+            raise
+        return 128 + received[0]
 
 
 async def _command(home: Home, flags: Namespace, terminal: Terminal) -> int:
