@@ -16,7 +16,7 @@ def from_the_prompt(prompt):
 async def test_what_is_told_in_the_window_comes_back_everywhere_but_to_a_stranger(app, model):
     await app.say("My sister Ana is allergic to sesame.")
     companion, character = app.companion, app.navigator.character
-    model.script += [from_the_prompt] * 3
+    model.default = from_the_prompt
 
     async with owning(companion), other_tool(app.home) as tool:
         assert "My sister Ana is allergic to sesame." in await tool.recalled(QUESTION)
@@ -30,3 +30,4 @@ async def test_what_is_told_in_the_window_comes_back_everywhere_but_to_a_strange
         assert await discord.ask(QUESTION) == "Sesame."
         assert await discord.ask(QUESTION, STRANGER, CHANNEL) == "I have no idea."
         assert "sesame" not in model.prompt().lower()
+    assert len(model.requests) == 4
