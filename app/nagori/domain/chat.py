@@ -17,6 +17,7 @@ OWNER = "owner"
 SCREEN_PREFIX = "screen-"
 PAGE_PREFIX = "page-"
 
+Mode = Literal["chat", "code", "work"]
 Zoned = Annotated[datetime, Meta(tz=True)]
 """A time without a zone cannot be compared with the others, so it is refused when read."""
 

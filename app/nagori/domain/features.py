@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from nagori.domain.chat import Attachment, Message, Recollection, Scope, Transcript
+from nagori.domain.chat import Attachment, Message, Mode, Recollection, Scope, Transcript
 from nagori.domain.cleaning import Cleaned
 from nagori.domain.memory import Sheet
 from nagori.domain.model import Image, ToolSpec
@@ -33,6 +33,7 @@ class Turn:
     compact: bool
     """The model is small, so text for it should be short and plain."""
     settings: SettingValues
+    mode: Mode = "chat"
     context: int = 8192
     """The tokens to size text by: the model's context, or less when the prompt did not fit."""
     sheets: Sequence[Sheet] = ()

@@ -35,12 +35,16 @@ from nagori.ui.files.asking import choose_project, open_sandbox
 from nagori.ui.handoffs.actions import HANDOFFS
 from nagori.ui.help.actions import HELP
 from nagori.ui.looks import switch_theme
+from nagori.ui.modes.actions import MODES
 from nagori.ui.musing.actions import MUSING
 from nagori.ui.navigator import Navigator
 from nagori.ui.plugins.actions import PLUGINS
+from nagori.ui.schedules.actions import SCHEDULES
 from nagori.ui.screen.parts import is_paused, is_watching
+from nagori.ui.slides.actions import SLIDES
 from nagori.ui.trash.actions import TRASH
 from nagori.ui.universes.actions import UNIVERSES
+from nagori.ui.web.actions import WEB
 from nagori.widgets.buttons import MenuItem
 
 
@@ -288,6 +292,10 @@ ACTIONS = {action.id: action for action in (
     Action("resume-watching", N_("Resume watching"), _watch(True), "", "eye", "tray", is_paused),
     Action("screen", N_("Screen…"), lambda it: it.watcher.edit(), "", "eye", "setup"),
     Action("screen-log", N_("What was sent of the screen"), _browse_captures, "", "history"),
+    *MODES,
+    *SCHEDULES,
+    *WEB,
+    *SLIDES,
     *BOTS,
     *API,
     *EDITORS,

@@ -1,0 +1,5 @@
+"""The commands for modes, flows and delegated tasks."""
+
+from nagori.ui.action import Action
+
+MODES: tuple[Action, ...] = ()

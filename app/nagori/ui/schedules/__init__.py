@@ -1,0 +1,1 @@
+"""The window's side of scheduled jobs."""

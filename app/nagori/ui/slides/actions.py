@@ -1,0 +1,5 @@
+"""The commands for slide decks."""
+
+from nagori.ui.action import Action
+
+SLIDES: tuple[Action, ...] = ()

@@ -1,0 +1,5 @@
+"""The commands for the web."""
+
+from nagori.ui.action import Action
+
+WEB: tuple[Action, ...] = ()
