@@ -55,7 +55,7 @@ class Driver:
         self.home = home
         self.window = None
 
-    async def start(self):
+    async def start(self, in_front=True):
         self.companion = Companion(self.home)
         self.window = Window(QApplication.instance(), self.companion)
         self.navigator = self.window.navigator
@@ -63,7 +63,7 @@ class Driver:
         self.window.show()
         self.window.activateWindow()
         await self.window.start()
-        await until(self.window.isActiveWindow)
+        await until(lambda: self.window.isActiveWindow() or not in_front)
         await settle()
         return self
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from nagori.companion.events import Events
+from nagori.companion.events import DraftChanged, Events
 from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -48,6 +48,11 @@ class Tabs(Struct):
     """The folders of the tree."""
 
 
+class Aside(Struct):
+    character: str
+    geometry: bytes = b""
+
+
 class Layout(Struct):
     geometry: bytes = b""
     widths: dict[str, int] = {}
@@ -65,6 +70,8 @@ class Layout(Struct):
     """By project."""
     pet: tuple[int, int] | None = None
     """Where the pet's feet stand on the desktop."""
+    asides: dict[str, Aside] = {}
+    """The chats that have windows of their own, by id."""
 
 
 class Desk:
@@ -95,6 +102,7 @@ class Desk:
             drafts = self._drafts | {chat_id: draft}
             self._drafts = {id: kept for id, kept in drafts.items() if kept != Draft()}
             self._scribe.save(self._drafts_path, self._drafts)
+            self._events.emit(DraftChanged(chat_id))
 
     @cached_property
     def unsaved(self) -> dict[str, Unsaved]:

@@ -57,6 +57,11 @@ class ChatChanged:
 
 
 @dataclass(frozen=True)
+class DraftChanged:
+    chat: str
+
+
+@dataclass(frozen=True)
 class ContextChanged:
     """Part of a chat's context was hidden or restored, or its summary changed."""
 

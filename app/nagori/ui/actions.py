@@ -13,6 +13,7 @@ from nagori.ui import library_intents as library
 from nagori.ui import tending, transfer
 from nagori.ui.action import Action, Run, on_chat
 from nagori.ui.api.actions import API
+from nagori.ui.aside.actions import ASIDE
 from nagori.ui.backups.actions import BACKUPS
 from nagori.ui.books.opening import edit_book
 from nagori.ui.bots.actions import BOTS
@@ -210,6 +211,7 @@ ACTIONS = {action.id: action for action in (
     Action("note", N_("Author's note"), on_chat(edit_note), "", "note", "chat"),
     Action("impersonate", N_("Write my next message for me"), _impersonate, "Ctrl+I", "spark",
            "chat"),
+    ASIDE,
     Action("rename-chat", N_("Rename chat"), on_chat(library.rename_chat), "", "edit", "chat"),
     Action("export-chat", N_("Export chat"), on_chat(transfer.export_chat), "", "export", "chat"),
     *UNIVERSES,

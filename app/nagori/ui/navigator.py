@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QApplication, QWidget
 
-from nagori.companion.chats import Undo
 from nagori.companion.companion import Companion
 from nagori.companion.events import (
     CharactersChanged,
@@ -27,7 +26,7 @@ from nagori.domain.people import Character
 from nagori.store.chat import Chat
 from nagori.store.shelf import Shelf
 from nagori.ui.display import Display
-from nagori.widgets.toasts import Toasts
+from nagori.ui.wiring import Wiring
 
 if TYPE_CHECKING:
     from nagori.devices.hotkeys import Hotkeys
@@ -38,17 +37,13 @@ if TYPE_CHECKING:
     from nagori.ui.speech.speech import Speech
     from nagori.ui.voice.dictation import Dictation
 
-E = TypeVar("E")
-
 Page = Literal["chat", "files", "memory", "welcome"]
 Work = Coroutine[Any, Any, object]
 
 RECENT_PROJECTS = 12
 
 
-class Navigator(QObject):
-    opened = Signal()
-    """Another chat is open, perhaps of another character."""
+class Navigator(Wiring):
     page_changed = Signal()
     jumped = Signal(str)
     """To the message with this id."""
@@ -77,16 +72,14 @@ class Navigator(QObject):
     """The theme or the language changed."""
 
     def __init__(self, companion: Companion, window: QWidget) -> None:
-        super().__init__(window)
-        self.companion = companion
-        self.window = window
+        super().__init__(companion, window)
+        self.asides: list[Navigator] = []
+        """Of the chats that are open in windows of their own."""
         self.character: Character | None = None
         self.shelf: Shelf | None = None
         self.chat: Chat | None = None
         self.page: Page = "chat"
         self.memory_section = "facts"
-        self.toasts = Toasts(window)
-        self.undos: list[Undo] = []
         self.edits: dict[tuple[str, str], str] = {}
         """Unsaved edits, by chat and message."""
         self.places: dict[str, tuple[int, int] | None] = {}
@@ -94,7 +87,7 @@ class Navigator(QObject):
         self.unsaved: set[Callable[[], Awaitable[bool]]] = set()
         """For each thing that quitting would lose, the way to ask whether it may go."""
         self._opening = asyncio.Lock()
-        self.listen(self, Notice, self._tell)
+        self.listen(self, Notice, lambda it: self.tell(it) if self.in_front is self else None)
         self.listen(self, CharactersChanged, self._refresh_character)
         self.display = Display(companion, self)
         changes = (
@@ -105,6 +98,17 @@ class Navigator(QObject):
             SettingChanged,
         )
         self.redraw_on(self, lambda: self.run(self.display.restage(), self), *changes)
+
+    @property
+    def main(self) -> "Navigator":
+        return self
+
+    @property
+    def in_front(self) -> "Navigator":
+        """That of the window in use, or else the main one's."""
+        active = QApplication.activeWindow()
+        top = (active.parentWidget() or active).window() if active else None
+        return next((it for it in self.main.asides if it.window is top), self.main)
 
     @cached_property
     def speech(self) -> "Speech":
@@ -153,28 +157,6 @@ class Navigator(QObject):
         from nagori.ui.pet.tray import TrayKeeper
 
         return TrayKeeper(self)
-
-    def run(self, work: Work, owner: QObject | None = None) -> "asyncio.Task[Any]":
-        """Start work, showing its failure if it has one. It ends with `owner`, if one is given."""
-        task = self.companion.jobs.spawn(work)
-        if owner:
-            ending = owner.destroyed.connect(lambda: task.cancel())
-            task.add_done_callback(lambda _task: QObject.disconnect(ending))
-        return task
-
-    def listen(self, owner: QObject, kind: type[E], listener: Callable[[E], object]) -> None:
-        """Follow one kind of the companion's events for as long as `owner` lives."""
-        stop = self.companion.events.on(kind, listener)
-        owner.destroyed.connect(lambda: stop())
-
-    def redraw_on(self, owner: QObject, redraw: Callable[[], object], *kinds: type) -> None:
-        """Call `redraw` now, and once after each burst of these events or of opening a chat."""
-        timer = QTimer(owner, singleShot=True, interval=15)
-        timer.timeout.connect(redraw)
-        self.opened.connect(timer.start)
-        for kind in kinds:
-            self.listen(owner, kind, lambda _event: None if timer.isActive() else timer.start())
-        redraw()
 
     def _refresh_character(self, event: CharactersChanged) -> None:
         if self.character:
@@ -364,22 +346,3 @@ class Navigator(QObject):
         """Search once, so that the first reply waits for neither the index nor a dictionary."""
         question = chat.info.title + _("Memory")
         await self.companion.memories.search([question], chat.info.scope, now(), limit=1)
-
-    def _tell(self, notice: Notice) -> None:
-        if notice.undo:
-            self.offer_undo(notice.text, notice.undo)
-        else:
-            self.toasts.add(notice.text, is_fault=notice.is_fault)
-
-    def offer_undo(self, text: str, undo: Undo) -> None:
-        self.undos.append(undo)
-        self.toasts.add(text, undo=partial(self.undo, undo), about=undo)
-
-    def undo(self, undo: Undo) -> None:
-        async def run() -> None:
-            await undo()
-
-        if undo in self.undos:
-            self.undos.remove(undo)
-            self.toasts.withdraw(undo)
-            self.run(run())

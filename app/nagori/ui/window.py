@@ -23,6 +23,7 @@ from nagori.store.overhaul import Overhaul
 from nagori.store.ring import catch_everything
 from nagori.ui.actions import ACTIONS
 from nagori.ui.api.actions import wake_api
+from nagori.ui.aside.actions import reopen_asides
 from nagori.ui.bots.actions import wake_bots
 from nagori.ui.chat.composer import local_files
 from nagori.ui.diagnostics.catching import catch_qt_messages
@@ -104,6 +105,7 @@ class Window(QMainWindow):
         wake_bots(self.navigator)
         wake_api(self.navigator)
         self._wake_pet()
+        await reopen_asides(self.navigator)
 
     def _wake_pet(self) -> None:
         navigator = self.navigator
@@ -143,9 +145,13 @@ class Window(QMainWindow):
         """A reply can come to wait while the user is in another chat, or another app."""
         navigator, waiting = self.navigator, self._companion.approvals.waiting.get(event.chat)
         if waiting:
-            self._app.alert(self)
-            is_open = navigator.chat is not None and navigator.chat.id == event.chat
-            if not is_open or navigator.page == "memory":
+            shown = [
+                it.window
+                for it in (*navigator.asides, navigator)
+                if it.chat is not None and it.chat.id == event.chat and it.page != "memory"
+            ]
+            self._app.alert(next(iter(shown), self))
+            if not shown:
                 chat = self._companion.replies.live[event.chat].chat
                 message = _("The chat “{title}” is waiting for you.")
                 navigator.toasts.add(message.format(title=chat.info.title), about=waiting)

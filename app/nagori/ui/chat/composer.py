@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame
 from shiboken6 import isValid
 
 from nagori.companion.desk import Draft
-from nagori.companion.events import CharactersChanged, ReplyChanged, SettingChanged
+from nagori.companion.events import CharactersChanged, DraftChanged, ReplyChanged, SettingChanged
 from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -135,7 +135,7 @@ class Composer(QFrame):
         self.dictating = DictationControls(navigator, self.box)
         tools = row(
             add,
-            look_button(navigator),
+            look_button(navigator) if navigator is navigator.main else 0,
             PagesButton(navigator),
             HeldChip(navigator),
             self._keys,
@@ -147,6 +147,7 @@ class Composer(QFrame):
         self.setLayout(self._column)
         self.setFocusProxy(self.box)
         navigator.opened.connect(self._show_draft)
+        navigator.listen(self, DraftChanged, lambda _event: self._show_draft())
         navigator.impersonation_wanted.connect(self._impersonate)
         navigator.attach_wanted.connect(self._choose_files)
         navigator.attachment_given.connect(self._take)

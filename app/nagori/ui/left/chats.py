@@ -18,6 +18,7 @@ from nagori.store.chat import Chat
 from nagori.store.shelf import ChatSummary
 from nagori.ui import library_intents as intents
 from nagori.ui import transfer
+from nagori.ui.aside.actions import ASIDE, open_aside
 from nagori.ui.dates import brief
 from nagori.ui.dialogs.character import edit_character
 from nagori.ui.navigator import Navigator
@@ -111,6 +112,7 @@ class ChatList(RowList):
 
     def _menu(self, chat_id: str, at: QPoint) -> None:
         items = [
+            MenuItem(_(ASIDE.title), partial(self._do, open_aside, chat_id), ASIDE.icon),
             MenuItem(
                 _("Rename chat"), partial(self._do, intents.rename_chat, chat_id), "edit", "F2"
             ),

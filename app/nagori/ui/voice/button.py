@@ -31,7 +31,7 @@ class DictationControls(QWidget):
     def __init__(self, navigator: Navigator, box: QTextEdit) -> None:
         super().__init__()
         self._dictation = dictation = navigator.dictation
-        self._box = box
+        self._navigator, self._box = navigator, box
         self.button = IconButton("microphone", _("Dictate"), lambda: None)
         self.button.pressed.connect(dictation.press)
         self.button.released.connect(dictation.release)
@@ -75,6 +75,8 @@ class DictationControls(QWidget):
         """At the cursor, as one step of undo. A selection is kept, since nobody is looking."""
         from nagori.senses.hearing.spelling import gap_between
 
+        if self._dictation.aim is not self._navigator:
+            return
         cursor = self._box.textCursor()
         cursor.setPosition(cursor.selectionEnd())
         before, after = QTextCursor(cursor), QTextCursor(cursor)

@@ -43,6 +43,7 @@ class Dictation(QObject):
         self._was_speaking = self._is_asking = False
         self._held_since: float | None = None
         self._keys = ""
+        self._begun_in = navigator
         navigator.closing.connect(self._abandon)
         navigator.voice_changed.connect(self._note_occupation)
         navigator.listen(self, SettingChanged, lambda _event: self.follow_hotkey())
@@ -51,6 +52,11 @@ class Dictation(QObject):
         if self._keys != (keys := self._companion.preferences.get(HOTKEY)):
             self._keys = keys
             self._navigator.hotkeys.follow(HOTKEY, self.press, self.release)
+
+    @property
+    def aim(self) -> Navigator:
+        """Whose composer gets the words: that of the window in which dictation was started."""
+        return self._begun_in if self._begun_in in self._navigator.asides else self._navigator
 
     @property
     def is_on(self) -> bool:
@@ -113,7 +119,8 @@ class Dictation(QObject):
         microphone.heard.connect(self._hear)
         microphone.level.connect(self.level)
         microphone.lost.connect(self._give_up)
-        if on_text is None and not self._navigator.pet.stands_in:
+        self._begun_in = self._navigator.in_front
+        if on_text is None and self.aim is self._navigator and not self._navigator.pet.stands_in:
             self._show_composer()
         told: list[str] = []
 
@@ -156,7 +163,9 @@ class Dictation(QObject):
         navigator.window.show()
 
     def _to_composer(self, text: str) -> None:
-        if pet := self._navigator.pet.stands_in:
+        if self.aim is not self._navigator:
+            self.dictated.emit(text)
+        elif pet := self._navigator.pet.stands_in:
             pet.card.take_dictation(text)
         else:
             self._show_composer()

@@ -1,0 +1,1 @@
+"""A chat in a window of its own."""

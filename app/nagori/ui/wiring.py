@@ -1,0 +1,71 @@
+"""What ties a window's widgets to the companion: their work, its events, notices and undo."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from nagori.companion.chats import Undo
+from nagori.companion.companion import Companion
+from nagori.companion.events import Notice
+from nagori.widgets.toasts import Toasts
+
+E = TypeVar("E")
+
+
+class Wiring(QObject):
+    opened = Signal()
+    """Another chat is open, perhaps of another character."""
+
+    def __init__(self, companion: Companion, window: QWidget) -> None:
+        super().__init__(window)
+        self.companion = companion
+        self.window = window
+        self.toasts = Toasts(window)
+        self.undos: list[Undo] = []
+
+    def run(
+        self, work: Coroutine[Any, Any, object], owner: QObject | None = None
+    ) -> "asyncio.Task[Any]":
+        """Start work, showing its failure if it has one. It ends with `owner`, if one is given."""
+        task = self.companion.jobs.spawn(work)
+        if owner:
+            ending = owner.destroyed.connect(lambda: task.cancel())
+            task.add_done_callback(lambda _task: QObject.disconnect(ending))
+        return task
+
+    def listen(self, owner: QObject, kind: type[E], listener: Callable[[E], object]) -> None:
+        """Follow one kind of the companion's events for as long as `owner` lives."""
+        stop = self.companion.events.on(kind, listener)
+        owner.destroyed.connect(lambda: stop())
+
+    def redraw_on(self, owner: QObject, redraw: Callable[[], object], *kinds: type) -> None:
+        """Call `redraw` now, and once after each burst of these events or of opening a chat."""
+        timer = QTimer(owner, singleShot=True, interval=15)
+        timer.timeout.connect(redraw)
+        self.opened.connect(timer.start)
+        for kind in kinds:
+            self.listen(owner, kind, lambda _event: None if timer.isActive() else timer.start())
+        redraw()
+
+    def tell(self, notice: Notice) -> None:
+        if notice.undo:
+            self.offer_undo(notice.text, notice.undo)
+        else:
+            self.toasts.add(notice.text, is_fault=notice.is_fault)
+
+    def offer_undo(self, text: str, undo: Undo) -> None:
+        self.undos.append(undo)
+        self.toasts.add(text, undo=partial(self.undo, undo), about=undo)
+
+    def undo(self, undo: Undo) -> None:
+        async def run() -> None:
+            await undo()
+
+        if undo in self.undos:
+            self.undos.remove(undo)
+            self.toasts.withdraw(undo)
+            self.run(run())
