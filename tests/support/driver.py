@@ -194,7 +194,8 @@ class Driver:
         """Send a message, and wait for the reply to end."""
         chat, before = self.navigator.chat, len(self.navigator.chat)
         await self.send(text)
-        await until(lambda: len(chat) > before)
+        # The message is in the chat a moment before its reply begins.
+        await until(lambda: len(chat) > before and not self.chat_page.composer._sending)
         await self.replied(seconds)
 
     async def replied(self, seconds=10):

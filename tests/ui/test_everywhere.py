@@ -30,4 +30,4 @@ async def test_what_is_told_in_the_window_comes_back_everywhere_but_to_a_strange
         assert await discord.ask(QUESTION) == "Sesame."
         assert await discord.ask(QUESTION, STRANGER, CHANNEL) == "I have no idea."
         assert "sesame" not in model.prompt().lower()
-    assert len(model.requests) == 4
+    assert len(model.requests) == 4, [it["messages"][-1] for it in model.requests]
