@@ -79,6 +79,7 @@ if TYPE_CHECKING:
     from nagori.companion.handoffs.keeper import Handoffs
     from nagori.companion.hearing import Hearing
     from nagori.companion.mcp_servers import McpServers
+    from nagori.companion.modes.modes import Modes
     from nagori.companion.musing.musing import Musing
     from nagori.companion.plugins.host import Plugins
     from nagori.companion.rebuilding import Rebuilding
@@ -194,6 +195,7 @@ class Companion:
             self.pages,
             memories,
             self.cues.is_offered,
+            lambda: self.modes,
             always=[Bounding(self.projects)],
         )
         self.approvals = Approvals(events)
@@ -229,6 +231,12 @@ class Companion:
 
         parts = (self.home, self.tending.sittings, self.library, self.jobs, self.events)
         return Musing(*parts, lambda: bool(self.replies.live or self.occupied))
+
+    @cached_property
+    def modes(self) -> "Modes":
+        from nagori.companion.modes.modes import Modes
+
+        return Modes(self)
 
     @cached_property
     def backups(self) -> "Backups":

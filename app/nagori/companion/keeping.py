@@ -71,7 +71,7 @@ class Keeper:
         await reply.sweep.obey(reply.message.text)
 
     async def act(self, turn: Turn, reply: Reply) -> None:
-        message, enabled = reply.message, self.prompter.enabled_for(turn.scope)
+        message, enabled = reply.message, self.prompter.taking_part(turn)
         for feature in enabled:
             for tag, body in find_tags(message.text, () if turn.pages else feature.tags):
                 await self._guarded(feature, partial(feature.on_tag, turn, message, tag, body))

@@ -67,9 +67,10 @@ class Maker:
         deliver: Delivery | None = None,
     ) -> Turn:
         """Fill a reply from the model. With a `glance`, it answers that instead of the user."""
-        connection, source = await self._connect(source)
         chat = reply.chat
         await chat.refresh()
+        source = await self.prompter.source_for(chat, reply.position, reply.message.id, source)
+        connection, source = await self.connect(source)
         reply.records = chat.records
         turn = await self.prompter.turn(chat, reply.position, source, making=reply.message.id)
         reply.turn, turn.is_continuing, turn.glance = turn, reply.trigger == "continue", glance
@@ -81,7 +82,7 @@ class Maker:
         return turn
 
     async def impersonate(self, chat: Chat, on_text: Callable[[str], None]) -> str:
-        connection, source = await self._connect(self.sources.for_replies)
+        connection, source = await self.connect(self.sources.for_replies)
         await chat.refresh()
         turn = await self.prompter.turn(chat, len(chat), source)
         planning = partial(self.prompter.plan, chat, turn, source, "impersonate")
@@ -104,7 +105,7 @@ class Maker:
         await _fitted(turn, planning, attempt, may_retry=lambda: not text)
         return said()
 
-    async def _connect(self, source: Source) -> tuple[Connection, Source]:
+    async def connect(self, source: Source) -> tuple[Connection, Source]:
         connection = await self.sources.connect(source)
         served = connection.source
         return connection, replace(source, model=served.model, context=served.context)

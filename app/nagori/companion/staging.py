@@ -134,6 +134,7 @@ class Staging:
         *,
         history: Transcript | None = None,
         wording: Wording = _as_written,
+        preset_id: str = "",
         **facts: Any,
     ) -> Stage:
         """The stage after `length` messages, by default all. `facts` are more of the scene's."""
@@ -146,6 +147,8 @@ class Staging:
         if not (scope := chat.info.scope).is_owners:
             preset = self.presets.as_shipped(source or self.sources.for_replies)
             return await asyncio.to_thread(others_stage, props, preset, scope, history, length)
+        if preset_id and (own := self.presets.get(preset_id)):
+            props = dataclasses.replace(props, preset=own)
         stage = await asyncio.to_thread(props.stage, history, length, metadata, wording)
         if not chat.info.scope.project:
             return stage

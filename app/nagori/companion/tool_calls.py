@@ -92,11 +92,11 @@ class Toolbox:
     @property
     def prompt_share(self) -> float:
         """Of the context. The rest is for the tools' declarations and results."""
-        work = min(MOST_WORK_TOKENS, self.context // (3 if self.turn.scope.project else 5))
+        work = min(MOST_WORK_TOKENS, self.context // (5 if self.turn.mode == "chat" else 3))
         return 1 - (self.declared_tokens + work) / self.context
 
     def equip(self, request: Request) -> Request:
-        least = min(CODE_REPLY_TOKENS, self.context // 6) if self.turn.scope.project else 0
+        least = min(CODE_REPLY_TOKENS, self.context // 6) if self.turn.mode != "chat" else 0
         sampling = replace(request.sampling, max_tokens=max(request.sampling.max_tokens, least))
         return replace(request, tools=self._native, sampling=sampling)
 

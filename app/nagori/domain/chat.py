@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Protocol
 from msgspec import Meta, Struct
 
 from nagori.domain.model import Ending, Usage
+from nagori.domain.modes import Course
 from nagori.domain.state import State
 from nagori.domain.tools import ToolUse
 
@@ -180,6 +181,9 @@ class ChatInfo(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="chat"
     """Another universe's chat, whose words a copied memory rests on."""
     moved: Zoned | None = None
     """When it came to its universe from another."""
+    mode: Mode | None = None
+    """Until one is chosen, a project's chat is in code mode and any other in chat mode."""
+    course: Course = Course()
     extra: dict[str, Any] = {}
 
 

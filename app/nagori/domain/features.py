@@ -10,6 +10,7 @@ from nagori.domain.chat import Attachment, Message, Mode, Recollection, Scope, T
 from nagori.domain.cleaning import Cleaned
 from nagori.domain.memory import Sheet
 from nagori.domain.model import Image, ToolSpec
+from nagori.domain.modes import Duty
 from nagori.domain.people import Character, Persona
 from nagori.domain.pieces import Piece
 from nagori.domain.settings import AnySetting, Setting, SettingValues
@@ -34,6 +35,7 @@ class Turn:
     """The model is small, so text for it should be short and plain."""
     settings: SettingValues
     mode: Mode = "chat"
+    duty: Duty = field(default_factory=Duty)
     context: int = 8192
     """The tokens to size text by: the model's context, or less when the prompt did not fit."""
     sheets: Sequence[Sheet] = ()
@@ -109,6 +111,8 @@ class Tool:
     aliases: Sequence[str] = ()
     is_listed: bool = True
     """Otherwise the model is not told of it, and only another app's prompts will call it."""
+    kit: str = ""
+    """The set of tools that sub-modes know it by, if that is not its feature's id."""
 
 
 class Feature:

@@ -53,7 +53,7 @@ class Recorder(Protocol):
 
 
 def _is_at_work(turn: Turn) -> bool:
-    return bool(turn.scope.project) and turn.scope.audience == OWNER
+    return (bool(turn.scope.project) or turn.mode == "work") and turn.scope.audience == OWNER
 
 
 class HandingOff(Feature):
@@ -71,10 +71,10 @@ class HandingOff(Feature):
     async def offered(self, turn: Turn) -> Sequence[Tool]:
         if not _is_at_work(turn):
             return ()
-        return (
-            Tool(_RECORD, lambda call: self._recorder().record(call)),
-            Tool(_PROPOSE, lambda call: self._recorder().propose(call), body="never"),
-        )
+        record = Tool(_RECORD, lambda call: self._recorder().record(call))
+        propose = Tool(_PROPOSE, lambda call: self._recorder().propose(call), body="never")
+        # It offers a boundary for the project.
+        return (record, propose) if turn.scope.project else (record,)
 
     async def pieces(self, turn: Turn) -> Sequence[Piece]:
         if not _is_at_work(turn) or not turn.context:
@@ -83,7 +83,9 @@ class HandingOff(Feature):
 
         opening = await self._recorder().opening(turn) if self._has_records(turn) else ""
         opening = clipped(opening, min(MOST_TOKENS, turn.context // 10))
-        text = f"{turn.settings.get(INSTRUCTION)}\n\n{opening}".strip()
+        instruction = turn.settings.get(INSTRUCTION) * turn.duty.allows(self.id)
+        if not (text := f"{instruction}\n\n{opening}".strip()):
+            return ()
         return [Piece(text=text, origin=self.id, segment="above", label=_("Hand-off"), order=55)]
 
     async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:

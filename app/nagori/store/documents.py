@@ -10,7 +10,7 @@ from nagori.domain.errors import NagoriError
 from nagori.store.files import read_json
 from nagori.store.home import Home
 
-Kind = Literal["presets", "worldbooks", "regex"]
+Kind = Literal["presets", "worldbooks", "regex", "sub_modes", "flows"]
 
 
 class Document(Struct, frozen=True, kw_only=True):

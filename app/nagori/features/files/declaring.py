@@ -50,7 +50,8 @@ class Declared:
                 raise NagoriError(f"Wrong arguments for {self.spec.name}: {error}.") from None
             return await self.run(bench, call, **msgspec.structs.asdict(arguments))
 
-        return Tool(self.spec, run, **self.options)
+        kit = self.switch.key.removeprefix("files.")
+        return Tool(self.spec, run, kit=kit, **self.options)
 
 
 def tool(switch: Setting[bool], **options: Any) -> Callable[[Run], Declared]:

@@ -1,0 +1,1 @@
+"""Modes, sub-modes and flows, delegated tasks, and going on until done."""

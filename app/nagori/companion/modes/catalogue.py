@@ -1,0 +1,122 @@
+"""The sub-modes and the flows: those that ship, with the user's changes and additions."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from nagori.companion.documents import Documents
+from nagori.companion.events import Events
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
+from nagori.domain.modes import Flow, SubMode
+from nagori.store.documents import Document
+from nagori.store.files import read_json
+from nagori.store.shipped import shipped
+
+T = TypeVar("T", SubMode, Flow)
+Undo = Callable[[], Awaitable[object]]
+
+MOST_STEPS = 12
+_REMOVED = {"removed": True}
+
+
+@cache
+def _shipped(kind: str) -> list[dict[str, Any]]:
+    return read_json(shipped("resources", "modes", f"{kind}.json"), list[dict[str, Any]])
+
+
+def _worded(entry: dict[str, Any], language: str) -> dict[str, Any]:
+    """A shipped text is an object with a wording for each language that has one."""
+
+    def words(texts: dict[str, str]) -> str:
+        return texts.get(language) or texts.get(language[:2]) or texts["en"]
+
+    return {name: words(it) if isinstance(it, dict) else it for name, it in entry.items()}
+
+
+class Catalogue(Generic[T]):
+    """A stored entry with a shipped one's id stands in for it, until it is reset."""
+
+    def __init__(
+        self, stored: Documents, shape: type[T], language: Callable[[], str], events: Events
+    ) -> None:
+        self.stored, self._language, self._events = stored, language, events
+        self._shape: type[T] = shape
+        self._loading: asyncio.Task[None] | None = None
+
+    async def load(self) -> None:
+        self._loading = self._loading or asyncio.create_task(self._load())
+        await asyncio.shield(self._loading)
+
+    async def _load(self) -> None:
+        await asyncio.to_thread(_shipped, self.stored.kind)
+        await self.stored.load()
+        for document in self.stored.all:
+            try:
+                self._read(document)
+            except msgspec.ValidationError as error:
+                self._events.fault(NagoriError(f"{self.stored.kind}/{document.id}.json: {error}"))
+
+    def _read(self, document: Document) -> T | None:
+        if document.data == _REMOVED:
+            return None
+        fields = document.data | {"id": document.id, "name": document.name}
+        return msgspec.convert(fields, self._shape)
+
+    @property
+    def originals(self) -> dict[str, T]:
+        worded = (_worded(entry, self._language()) for entry in _shipped(self.stored.kind))
+        return {entry["id"]: msgspec.convert(entry, self._shape) for entry in worded}
+
+    @property
+    def all(self) -> list[T]:
+        ids = dict.fromkeys([*self.originals, *(it.id for it in self.stored.all)])
+        return [entry for entry in map(self.get, ids) if entry]
+
+    def get(self, entry_id: str) -> T | None:
+        if not (document := self.stored.get(entry_id)):
+            return self.originals.get(entry_id)
+        try:
+            return self._read(document)
+        except msgspec.ValidationError:
+            # The shipped one may allow more than the owner meant this one to.
+            return None
+
+    def named(self, name: str) -> T | None:
+        """By its id or its name, however that is cased and spaced."""
+        entries, wanted = self.all, _folded(name)
+        by_id = (it for it in entries if _folded(it.id) == wanted)
+        return next(by_id, None) or next((it for it in entries if _folded(it.name) == wanted), None)
+
+    @property
+    def removed(self) -> list[str]:
+        return [each for each in self.originals if not self.get(each)]
+
+    async def save(self, entry: T) -> T:
+        if isinstance(entry, Flow) and not 0 < len(entry.steps) <= MOST_STEPS:
+            raise NagoriError(_("A flow has from 1 to {count} steps.").format(count=MOST_STEPS))
+        if isinstance(entry, SubMode) and not entry.modes:
+            raise NagoriError(_("Offer it in at least one mode."))
+        data = {k: it for k, it in msgspec.to_builtins(entry).items() if k not in ("id", "name")}
+        saved = await self.stored.save(Document(id=entry.id, name=entry.name, data=data))
+        return replace(entry, id=saved.id, name=saved.name)
+
+    async def reset(self, entry_id: str) -> None:
+        """The user's version goes to the trash."""
+        if self.stored.get(entry_id):
+            await self.stored.throw_away(entry_id)
+
+    async def delete(self, entry: T) -> Undo:
+        if entry.id not in self.originals:
+            return await self.stored.throw_away(entry.id)
+        undo = await self.stored.throw_away(entry.id) if self.stored.get(entry.id) else None
+        await self.stored.save(Document(id=entry.id, name=entry.name, data=_REMOVED))
+        return undo or (lambda: self.reset(entry.id))
+
+
+def _folded(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
