@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from nagori.domain.decks import Deck, Point
 from nagori.domain.errors import NagoriError
 
 Outcome = Literal["running", "done", "failed", "denied", "stopped"]
@@ -20,7 +21,7 @@ class Hunk(Struct, frozen=True):
 class Ask(Struct, frozen=True, kw_only=True):
     """Something that waits for the owner. An approval covers this and nothing else."""
 
-    kind: Literal["write", "delete", "move", "command", "secret", "tool", "question"]
+    kind: Literal["write", "delete", "move", "command", "secret", "tool", "question", "outline"]
     title: str
     """One translated line, such as "Change a.py?". For a question, the question."""
     detail: str = ""
@@ -29,6 +30,7 @@ class Ask(Struct, frozen=True, kw_only=True):
     """Why this one needs a closer look. Nothing approves such a request in advance."""
     path: str = ""
     hunks: tuple[Hunk, ...] = ()
+    outline: tuple[Point, ...] = ()
     choices: tuple[str, ...] = ()
     """Ready answers to a question."""
     always: str = ""
@@ -46,6 +48,14 @@ class Answer(Struct, frozen=True):
 
 class DeniedError(NagoriError):
     """The owner, or a rule of theirs, said no."""
+
+
+class DeclinedError(DeniedError):
+    """The owner said no, perhaps with `words` on what to do instead."""
+
+    def __init__(self, message: str, words: str) -> None:
+        super().__init__(f"{message} {words}".strip())
+        self.words = words
 
 
 class ForbiddenError(DeniedError):
@@ -71,5 +81,15 @@ class ToolUse(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The project's files that it changed."""
     saw: dict[str, str] = {}
     """By file, the version that the model knows after it."""
+    deck: Deck | None = None
+    """The chat's slide deck after it, if it was the last in its reply to change that."""
     private: bool = False
     """It handled a sensitive file, so its arguments and result are not kept."""
+    delegate: str = ""
+    """Who took the task, if it handed one over."""
+    verdict: Literal["", "completed", "blocked"] = ""
+    """What that delegate reported."""
+    under: int | None = None
+    """If it is a delegate's, the place of the use that gave it its task."""
+    said: str = ""
+    """What the delegate said before it."""

@@ -1,0 +1,1 @@
+"""The tools that outline and write a slide deck."""
