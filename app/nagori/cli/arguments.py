@@ -11,6 +11,7 @@ from nagori.cli.bots import add_bot
 from nagori.cli.console import Console
 from nagori.cli.doctor import doctor
 from nagori.cli.mcp import add_other_tools
+from nagori.cli.schedules import add_job
 from nagori.cli.serve import add_api
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
@@ -48,6 +49,7 @@ def parser(folder: Path) -> argparse.ArgumentParser:
     add_other_tools(commands, folder.joinpath)
     add_bot(commands)
     add_api(commands)
+    add_job(commands)
     _add_doctor(commands, folder.joinpath)
     return top
 
@@ -90,6 +92,13 @@ def _add_chat(commands: "Commands", path: Callable[[str], Path]) -> None:
         choices=("write", "delete"),
         default=[],
         help=_("do this in the workspace without approval"),
+    )
+    command.add_argument("--mode", choices=("chat", "code", "work"), help=_("the chat's mode"))
+    course = command.add_mutually_exclusive_group()
+    course.add_argument("--sub-mode", metavar="NAME", default="", help=_("work in this sub-mode"))
+    course.add_argument("--flow", metavar="NAME", help=_("start this flow"))
+    command.add_argument(
+        "--until-done", action="store_true", help=_("go on until done, or until a cap is reached")
     )
     turn = command.add_mutually_exclusive_group()
     turn.add_argument("-m", dest="message", metavar="TEXT", help=_("send only this message"))

@@ -3,12 +3,15 @@
 import asyncio
 import json
 from argparse import Namespace
+from contextlib import aclosing
 
 from nagori.cli.console import Console
 from nagori.companion.companion import Companion
 from nagori.companion.events import ReplyChanged
+from nagori.companion.modes.standing import may_go_on
 from nagori.companion.reply import Reply
 from nagori.domain.chat import MAIN_UNIVERSE
+from nagori.domain.citations import listed, sources_of
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.scripts import Placement
@@ -25,13 +28,17 @@ async def talk(companion: Companion, flags: Namespace, console: Console) -> None
         raise NagoriError(_("--allow needs --workspace, to know where it holds."))
     project = flags.workspace and str((await companion.projects.folder(flags.workspace)).root)
     chat = await _chat_for(companion, flags, project)
+    await _check_course(companion, flags)
+    if chat is not None:
+        await _set_course(companion, chat, flags)
     if flags.regenerate and chat is not None:
-        await _follow(companion, companion.replies.regenerate(chat), flags, console)
+        await _see_through(companion, companion.replies.regenerate(chat), flags, console)
         return
     while text := await _next_message(flags, console):
         if chat is None:
             chat = await _new_chat(companion, flags, project, console)
-        await _follow(companion, await companion.replies.send(chat, text), flags, console)
+            await _set_course(companion, chat, flags)
+        await _see_through(companion, await companion.replies.send(chat, text), flags, console)
         if flags.message is not None:
             return
 
@@ -75,15 +82,59 @@ async def _new_chat(
     return chat
 
 
+async def _check_course(companion: Companion, flags: Namespace) -> None:
+    """Before a chat is made, so that a misspelt name leaves none behind."""
+    if flags.mode == "chat" and (flags.sub_mode or flags.flow or flags.until_done):
+        raise NagoriError(_("Chat mode has no sub-modes, flows or loops."))
+    if flags.sub_mode or flags.flow:
+        modes = companion.modes
+        await modes.load()
+        modes.flow_named(flags.flow) if flags.flow else modes.sub_mode_named(flags.sub_mode)
+
+
+async def _set_course(companion: Companion, chat: Chat, flags: Namespace) -> None:
+    if flags.mode or flags.sub_mode:
+        await companion.modes.choose(chat, flags.mode, flags.sub_mode)
+    if flags.flow:
+        await companion.modes.begin_flow(chat, flags.flow)
+    if flags.until_done:
+        await companion.modes.set_until_done(chat, True)
+
+
+async def _see_through(
+    companion: Companion, first: Reply, flags: Namespace, console: Console
+) -> None:
+    """The reply, and those that a flow or a loop makes after it."""
+    if not may_go_on(first.chat):
+        await _follow(companion, first, flags, console)
+        return
+    loops = companion.modes.loops
+    run = loops.begin(first)
+    async with aclosing(loops.replies(run)) as replies:
+        async for reply in replies:
+            try:
+                await _follow(companion, reply, flags, console)
+            except NagoriError:
+                if reply.error or not run.meter.reached:
+                    raise
+    if run.is_cut_short:
+        raise NagoriError(run.reason)
+    if run.end == "completed":
+        console.err(run.reason)
+
+
 async def _follow(companion: Companion, reply: Reply, flags: Namespace, console: Console) -> None:
     told = 0
 
     def tell_of_tools(event: ReplyChanged) -> None:
         nonlocal told
         for use in reply.message.tool_uses[told:]:
-            if use.outcome != "running":
+            # A delegate's uses follow the call that sent it, and end before that does.
+            if use.outcome != "running" or use.delegate:
                 cause = (
-                    "" if use.outcome == "done" else use.result.partition("\n")[0] or _("failed")
+                    ""
+                    if use.outcome in ("done", "running")
+                    else use.result.partition("\n")[0] or _("failed")
                 )
                 line = " · ".join(filter(None, (use.title or use.tool, cause)))
                 console.err("".join(it if it.isprintable() else " " for it in line))
@@ -123,8 +174,13 @@ async def _show(companion: Companion, reply: Reply, flags: Namespace, console: C
             console.out(shown[len(printed) :] + "\n")
     if message.ending in (None, "stopped"):
         raise NagoriError(_("The reply was stopped."))
+    sources = sources_of(message)
     if flags.json:
-        console.out(json.dumps({"chat": reply.chat.id, "reply": shown}, ensure_ascii=False) + "\n")
+        cited = [{"number": it.number, "url": it.url, "title": it.title} for it in sources]
+        turn = {"chat": reply.chat.id, "reply": shown, **({"sources": cited} if cited else {})}
+        console.out(json.dumps(turn, ensure_ascii=False) + "\n")
+    elif sources:
+        console.out(f"\n{listed(message)}\n")
 
 
 def _rewrites(stage: Stage) -> bool:

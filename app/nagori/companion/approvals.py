@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from nagori.companion.events import ApprovalsChanged, Events
 from nagori.domain.audit import Approval, Judge, Verdict, record
 from nagori.domain.i18n import _
-from nagori.domain.tools import Answer, Ask, DeniedError
+from nagori.domain.tools import Answer, Ask, DeclinedError, DeniedError
 
 GRANTS = {"write": ("write", "move"), "delete": ("delete",)}
 """What can be allowed in advance, with the kinds of request that each covers."""
@@ -86,7 +86,7 @@ class Approvals:
             raise
         note(_verdict(ask, answer), "owner")
         if not answer.approved:
-            raise DeniedError(f"{_('The user declined.')} {answer.words}".strip())
+            raise DeclinedError(_("The user declined."), answer.words)
         if answer.always and ask.kind in GRANTS:
             self._granted[chat_id].add(ask.kind)
         return answer

@@ -15,7 +15,7 @@ from nagori.companion.cleanup import Cleanup
 from nagori.companion.desk import Desk
 from nagori.companion.documents import Documents
 from nagori.companion.encoders import EncoderModels
-from nagori.companion.events import Events, TurnUndone
+from nagori.companion.events import Events, SettingChanged, TurnUndone
 from nagori.companion.facts import Facts
 from nagori.companion.jobs import Jobs
 from nagori.companion.keeping import Keeper
@@ -46,6 +46,7 @@ from nagori.companion.transfer import Transfer
 from nagori.companion.universes import Universes
 from nagori.companion.vectors import Vectors
 from nagori.domain.features import Feature
+from nagori.domain.schedules import NUDGES
 from nagori.features.archiving import Archiving
 from nagori.features.context import SelfCleaning, Summarising
 from nagori.features.cues import Cues
@@ -54,18 +55,22 @@ from nagori.features.groups import GroupContext
 from nagori.features.handoffs import Bounding, HandingOff
 from nagori.features.layers import Layers, Tables
 from nagori.features.mcp import Mcp
+from nagori.features.modes import Delegating, Steering
 from nagori.features.musing import IdleWork, musing_features
 from nagori.features.plugins import PluginTexts
 from nagori.features.recall import Recall
+from nagori.features.schedules.feature import Occasions, Scheduling
 from nagori.features.screen import Screen
 from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.features.system_info import SystemInfo
 from nagori.features.traits import Traits
+from nagori.features.web.feature import Browsing, Web
 from nagori.store.audit import AuditLog
 from nagori.store.catalogues import language_for, speak
 from nagori.store.chat import Chat
 from nagori.store.home import Home
 from nagori.store.scribe import Scribe
+from nagori.web.access import WebAccess
 from nagori.workspace.projects import Projects
 
 if TYPE_CHECKING:
@@ -83,6 +88,7 @@ if TYPE_CHECKING:
     from nagori.companion.musing.musing import Musing
     from nagori.companion.plugins.host import Plugins
     from nagori.companion.rebuilding import Rebuilding
+    from nagori.companion.schedules.schedules import Schedules
     from nagori.companion.tokens import Tokens
     from nagori.companion.trash import Trash
     from nagori.companion.watching import Watching
@@ -168,6 +174,8 @@ class Companion:
         )
         self.outfits, self.cues = Outfits(home, self._scribe, events), Cues()
         self.plugin_texts = PluginTexts()
+        self.web = web = WebAccess(home, preferences, lambda: self.sources.built_in.proxy)
+        events.on(SettingChanged, lambda it: web.is_outdated_by(it.key) and jobs.spawn(web.close()))
         self.features: list[Feature] = [
             Layers(memories, self.memory_presets.injections, switch.listing),
             Files(self.projects, memories, lambda: [it.key_env for it in self.sources.all]),
@@ -180,8 +188,11 @@ class Companion:
             IdleWork(lambda *reply: self.musing.idle.note(*reply)),
             *(SystemInfo(), WorldBooks(), RegexScripts(), Variables()),
             Mcp(home.root / MCP_FILE, lambda: self.mcp, self.projects),
+            *(Web(web), Browsing(web)),
             HandingOff(home, lambda: self.handoffs.recorder),
+            Delegating(lambda: self.modes.delegator),
             *(Summarising(), SelfCleaning()),
+            Scheduling(lambda: self.schedules.clerk),
             self.cues,
             Screen(),
             self.plugin_texts,
@@ -196,11 +207,17 @@ class Companion:
             memories,
             self.cues.is_offered,
             lambda: self.modes,
-            always=[Bounding(self.projects)],
+            always=[
+                Bounding(self.projects),
+                Occasions(lambda: self.schedules.clerk),
+                Steering(lambda: self.modes.steerer),
+            ],
         )
         self.approvals = Approvals(events)
         self.occupied: set[str] = set()
         """What the user is busy with, such as dictation. The character does not speak first."""
+        self.keeps_time = False
+        """A face that stays open is running, so scheduled jobs run too."""
         self.summaries = Summaries(self.asking, memories, jobs, events)
         prompter, sources, approvals = self.prompter, self.sources, self.approvals
         maker = Maker(home, prompter, self.retrieval, sources, approvals, lambda: self.captures)
@@ -316,6 +333,18 @@ class Companion:
 
         return Trash(self)
 
+    @cached_property
+    def schedules(self) -> "Schedules":
+        from nagori.companion.schedules.schedules import Schedules
+
+        return Schedules(self)
+
+    def keep_time(self) -> None:
+        """Run scheduled jobs from now on. While there are none, nothing is loaded for them."""
+        self.keeps_time = True
+        if self.home.schedules.exists() or self.preferences.get(NUDGES):
+            self.schedules.runner.wake()
+
     def speak(self, system_locale: str) -> str:
         """Translate from now on into the language of the settings, and say which that is."""
         chosen = self.preferences.get(LANGUAGE)
@@ -401,6 +430,7 @@ class Companion:
             await self.hearing.close()
         if "mcp" in vars(self):
             await self.mcp.close()
+        await self.web.close()
         await self.memory_files.close()
         await self.sources.close()
         await self.library.close()

@@ -109,6 +109,13 @@ class ApprovalsChanged:
 
 
 @dataclass(frozen=True)
+class RunChanged:
+    """A run of replies began, spent more or ended."""
+
+    chat: str
+
+
+@dataclass(frozen=True)
 class TurnUndone:
     """What a reply did to a project's files was taken back, or made again."""
 
@@ -169,6 +176,11 @@ class Remarked:
 
     chat: str
     message: str
+
+
+@dataclass(frozen=True)
+class UnreadChanged:
+    """A chat came to hold a message that the user has not seen, or they have now seen it."""
 
 
 @dataclass(frozen=True)

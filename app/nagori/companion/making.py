@@ -23,6 +23,7 @@ from nagori.domain.errors import BlindError, PromptTooLongError
 from nagori.domain.features import Turn
 from nagori.domain.logs import MEMORY, PROMPT, WORLD
 from nagori.domain.model import Purpose, Request, Source, TextDelta
+from nagori.domain.modes import Duty
 from nagori.domain.tags import without_tags
 from nagori.prompt.layout import Plan, Prompt
 from nagori.prompt.lore import title_of
@@ -74,6 +75,10 @@ class Maker:
         reply.records = chat.records
         turn = await self.prompter.turn(chat, reply.position, source, making=reply.message.id)
         reply.turn, turn.is_continuing, turn.glance = turn, reply.trigger == "continue", glance
+        turn.occasion = reply.message.occasion
+        if turn.occasion:
+            # It has its own errand, and is no step of the chat's flow or loop.
+            turn.duty = Duty(turn.duty.sub_mode, source=source)
         with ExitStack() as guards:
             if turn.scope.is_owners and self.home.screen.exists():
                 guards.enter_context(self.captures().guarding(turn))
@@ -95,7 +100,7 @@ class Maker:
 
         async def attempt(plan: Plan) -> None:
             nonlocal text
-            request = self._request(await self.prompter.finish(turn, plan), "impersonation")
+            request = self.request(await self.prompter.finish(turn, plan), "impersonation")
             async with connection.stream(request) as events:
                 async for event in events:
                     if isinstance(event, TextDelta):
@@ -118,7 +123,7 @@ class Maker:
         source: Source,
         deliver: Delivery | None,
     ) -> None:
-        toolbox = await self._toolbox(reply, turn, source)
+        toolbox = None if deliver else await self._toolbox(reply, turn, source)
         deliver = deliver or partial(self._stream, reply, toolbox)
         if turn.scope.is_owners and not (turn.glance or turn.cleaned.hides_origin("recall")):
             await self.retrieval.before_reply(turn, is_new=reply.trigger == "normal")
@@ -133,7 +138,7 @@ class Maker:
 
         async def attempt(plan: Plan) -> None:
             prompt = await self._prepare(reply, turn, source, plan)
-            request = toolbox.equip(self._request(prompt)) if toolbox else self._request(prompt)
+            request = toolbox.equip(self.request(prompt)) if toolbox else self.request(prompt)
             await deliver(connection, prompt, request)
 
         def may_retry() -> bool:
@@ -185,7 +190,7 @@ class Maker:
         self.tooling[turn.chat] = Tooling(box.prompt_share, turn.tool_guide, box.declared_tokens)
         return box
 
-    def _request(self, prompt: Prompt, purpose: Purpose = "reply") -> Request:
+    def request(self, prompt: Prompt, purpose: Purpose = "reply") -> Request:
         sampling = sampling_from(self.prompter.staging.preferences)
         sampling = replace(sampling, max_tokens=prompt.reply_tokens)
         return Request(

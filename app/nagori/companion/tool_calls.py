@@ -19,13 +19,14 @@ from nagori.companion.self_cleaning import is_only_cleaning
 from nagori.companion.sources import Connection
 from nagori.domain.audit import Approval, record
 from nagori.domain.cleaning import key_of
-from nagori.domain.errors import NagoriError, PromptTooLongError
+from nagori.domain.errors import BlindError, NagoriError, PromptTooLongError
 from nagori.domain.features import Call, Tool, Turn
 from nagori.domain.i18n import _
 from nagori.domain.logs import TOOLS, Public, milliseconds_since
-from nagori.domain.model import Finished, PromptMessage, Request, ToolCall
+from nagori.domain.model import Finished, Image, PromptMessage, Request, ToolCall
 from nagori.domain.tools import Answer, Ask, DeniedError, ForbiddenError, Outcome, ToolUse
 from nagori.prompt.layout import Prompt
+from nagori.prompt.tokens import estimate_tokens
 from nagori.prompt.tool_arguments import arguments_for
 from nagori.prompt.tool_rounds import Result, Round, Rounds, clipped, instructions, spec_tokens
 from nagori.prompt.tool_tags import Grammar, Written
@@ -39,6 +40,7 @@ KEPT_TOKENS = 3000
 """Of each argument and result, in the chat's log."""
 
 _TOO_MANY = f"Error: not run, since a round takes at most {MOST_CALLS} calls."
+_CLOSED = "Error: not run, since this work was ended before it."
 _GO_ON = "[Go on.]"
 _LAST_ROUND = "[That was the last round of tools. Tell the user what is done and what is left.]"
 
@@ -82,6 +84,7 @@ class Toolbox:
         fit = spec_tokens(specs) < self.context // 4
         self._native = specs if fit and self.turn.settings.get(NATIVE_TOOLS) else ()
         self._named = {name: it for it in self.tools for name in (*it.aliases, it.spec.name)}
+        self.turn.duty.kits = {it.spec.name: it.kit for it in self.tools}
         self._grammar, self._numbers = Grammar(self._named), count()
         self.turn.tool_guide = instructions(specs, self.context // 8, described=not self._native)
 
@@ -104,11 +107,18 @@ class Toolbox:
         sweep, most = self.reply.sweep, self.turn.settings.get(TOOL_ROUNDS)
         assert sweep
         free = self.context - spec_tokens(request.tools) - request.sampling.max_tokens
-        rounds = sweep.rounds
+        rounds, duty = sweep.rounds, self.turn.duty
         rounds.room = free - prompt.tokens
         for left in range(most, -1, -1):
+            if duty.meter and duty.meter.reached:
+                self.reply.update(ending="stopped")
+                return
             said_before = len(self.reply.message.text)
             speech, finished, written = await self._stream(connection, request, rounds)
+            self._count(prompt.tokens + rounds.tokens + estimate_tokens(speech.text), finished)
+            if duty.closed:
+                self.reply.update(ending="stop")
+                return
             calls = self._merged(list(map(_parsed, finished.tool_calls)), written)
             # A model that only cleans in the middle of its work means to go on with it.
             is_pause = rounds.rounds and is_only_cleaning(self.reply.message.text[said_before:])
@@ -124,6 +134,10 @@ class Toolbox:
                 sealed=finished.sealed,
             )
             rounds.rounds.append(latest := await self._round(asked, calls, rounds))
+            # If it closed its work without a word to the user, it has one more round for that.
+            if duty.closed and (duty.delegate or self.reply.message.text[said_before:].strip()):
+                self.reply.update(ending="stop")
+                return
             if lighter := sweep.catch_up(prompt):
                 rounds.room += prompt.tokens - lighter.tokens
                 prompt = lighter
@@ -138,6 +152,12 @@ class Toolbox:
             "Send a message to let it go on."
         )
         raise NagoriError(message.format(count=most))
+
+    def _count(self, estimate: int, finished: Finished) -> None:
+        if meter := self.turn.duty.meter:
+            usage = finished.usage
+            meter.rounds += 1
+            meter.tokens += (usage.input + usage.output if usage else 0) or estimate
 
     def _merged(self, native: list[Written], written: list[Written]) -> list[Written]:
         """Some models write out, as a tag, the call that they also make natively."""
@@ -168,6 +188,10 @@ class Toolbox:
             # Token counts are estimates, and the context may be smaller than its setting says.
             rounds.room = rounds.tokens // 2
             finished = await attempt()
+        except BlindError:
+            if speech.text or not rounds.drop_images():
+                raise
+            finished = await attempt()
         finally:
             written = speech.end()
         return speech, finished, written
@@ -179,10 +203,13 @@ class Toolbox:
             cautions = (
                 ask.caution,
                 screen * bool(turn.screens),
-                page * bool(turn.pages),
+                page * turn.has_web_text,
                 turn.caution,
             )
             ask = replace(ask, caution=" ".join(filter(None, cautions)), always="")
+        if name := turn.duty.delegate:
+            title = _("The delegate “{name}” asks: {request}").format(name=name, request=ask.title)
+            ask = replace(ask, title=title)
         return await self.approvals.ask(self.turn.chat, ask)
 
     async def _round(self, asked: PromptMessage, calls: Sequence[Written], rounds: Rounds) -> Round:
@@ -192,14 +219,18 @@ class Toolbox:
         for at, (call, native) in enumerate(zip_longest(calls, asked.tool_calls)):
             result = Result(key_of("result", *place, at), call.name, "", "", _TOO_MANY, native)
             if at < MOST_CALLS:
-                result.text = await self._run(call, room)
-                use = self.reply.message.tool_uses[-1]
+                # A delegate's uses follow that of the call that sent it.
+                index = len(self.reply.message.tool_uses)
+                images: list[Image] = []
+                result.text = await self._run(call, room, index, images)
+                result.images = tuple(images)
+                use = self.reply.message.tool_uses[index]
                 result.tool, result.title = use.tool, use.title or use.tool
                 result.path = use.arguments.get("path", "") if use.outcome == "done" else ""
             results.append(result)
         return Round(key_of("call", *place), asked, results)
 
-    async def _run(self, written: Written, room: int) -> str:
+    async def _run(self, written: Written, room: int, index: int, images: list[Image]) -> str:
         """The result for the model. It is told of a failure, so that it can try something else."""
         tool = self._named.get(written.name)
         try:
@@ -211,12 +242,15 @@ class Toolbox:
         outcome: Outcome = "failed"
         began = time.monotonic()
         try:
-            if written.fault:
+            if self.turn.duty.closed:
+                result = _CLOSED
+            elif written.fault:
                 result = f"Error: the call was not carried out. {written.fault}"
             elif tool is None:
                 result = f"Error: there is no tool called {name}, or it is switched off."
             else:
-                call = Call(self.turn, self.reply.message.id, arguments, room, self._ask, show)
+                reply = self.reply.message.id
+                call = Call(self.turn, reply, arguments, room, self._ask, show, images)
                 result, outcome = str(await tool.run(call)), "done"
         except asyncio.CancelledError:
             show(outcome="stopped")
@@ -227,7 +261,7 @@ class Toolbox:
         except Exception as error:
             result = f"Error: {explained(error)}"
         result = clipped(result.encode(errors="replace").decode(), room) or "(No output.)"
-        is_private = self.reply.message.tool_uses[-1].private and outcome != "denied"
+        is_private = self.reply.message.tool_uses[index].private and outcome != "denied"
         show(outcome=outcome, result="" if is_private else clipped(result, KEPT_TOKENS))
         told = (name, Public(outcome), milliseconds_since(began), len(result))
         TOOLS.note("The tool %s: %s after %s ms, with %s characters for the model", *told)

@@ -17,6 +17,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.handoffs import Boundary
 from nagori.domain.i18n import N_, _
 from nagori.domain.model import Source
+from nagori.domain.schedules import Job
 from nagori.store.files import reading
 from nagori.store.shelf import ChatSummary
 from nagori.store.trash import Parcel, Scrap, parcels, read_scrap, title_of
@@ -31,6 +32,8 @@ KINDS = {
     "presets": N_("Preset"),
     "worldbooks": N_("World book"),
     "regex": N_("Regex scripts"),
+    "sub_modes": N_("Sub-mode"),
+    "flows": N_("Flow"),
     "personas": N_("Persona"),
     "source": N_("Source"),
     "server": N_("MCP server"),
@@ -38,6 +41,7 @@ KINDS = {
     "macro": N_("Macro"),
     "rule": N_("Command rule"),
     "boundary": N_("Boundary"),
+    "job": N_("Scheduled job"),
     "file": N_("File"),
 }
 
@@ -120,7 +124,8 @@ class Trash:
     async def _restore(self, parcel: Parcel) -> None:
         companion = self.companion
         shelves = (companion.presets.stored, companion.books, companion.scripts)
-        if documents := next((it for it in shelves if it.kind == parcel.kind), None):
+        own = (companion.modes.sub_modes.stored, companion.modes.flows.stored)
+        if documents := next((it for it in (*shelves, *own) if it.kind == parcel.kind), None):
             await documents.take_back(parcel.path)
         elif parcel.kind == "character":
             await companion.characters.take_back(parcel.path)
@@ -140,13 +145,18 @@ class Trash:
     async def _put_back(self, scrap: Scrap) -> None:
         companion, projects = self.companion, self.companion.projects
         with reading(companion.home.trash):
-            shape = {"source": Source, "boundary": Boundary}.get(scrap.kind, str)
+            shape = {"source": Source, "boundary": Boundary, "job": Job}.get(scrap.kind, str)
             data = msgspec.convert(scrap.data, shape)
         if isinstance(data, Source):
             await companion.sources.save(replace(data, name=companion.sources.free_name(data.name)))
             companion.events.notify(_("Keys never go to the trash. Enter its key again."))
         elif isinstance(data, Boundary):
             await projects.boundaries.put(data)
+        elif isinstance(data, Job):
+            # The trash can come from a backup, which must not set a task going.
+            await companion.schedules.take_back(
+                replace(data, paused=data.paused or data.kind == "task")
+            )
         elif scrap.kind == "server":
             await companion.mcp.add(str(data))
         elif scrap.kind == "macro":

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from nagori.domain.chat import Attachment, Message, Mode, Recollection, Scope, Transcript
+from nagori.domain.chat import Attachment, Message, Mode, Occasion, Recollection, Scope, Transcript
 from nagori.domain.cleaning import Cleaned
 from nagori.domain.memory import Sheet
 from nagori.domain.model import Image, ToolSpec
@@ -56,17 +56,29 @@ class Turn:
     """The screen captures that the prompt may hold, by file. With any, every tool must ask."""
     pages: Mapping[str, str] = field(default_factory=dict)
     """The web pages that it may hold, by file. With any, the reply's tags do nothing."""
+    has_read_web: bool = False
+    """A tool has given the model text from the web. From then on it counts as `pages` do."""
     caution: str = ""
     """Any other reason why every tool must ask."""
+    occasion: Occasion | None = None
+    """The job or the memory that the reply is for, if no message asked for it."""
+    task: str = ""
+    """The words of the scheduled task that it carries out, which the owner wrote or approved."""
     glance: Attachment | None = None
     """The capture that the character may remark on, in a turn that nobody asked for."""
     cleaned: Cleaned = field(default_factory=Cleaned)
     """What has been cleaned out of the context."""
+    shared: dict[str, Any] = field(default_factory=dict)
+    """What features keep for the length of this reply, by their ids. Its delegates share it."""
 
     @property
     def is_wary(self) -> bool:
         """Someone besides the owner may have steered the model, so nothing is allowed unasked."""
-        return bool(self.screens or self.pages or self.caution)
+        return bool(self.screens or self.has_web_text or self.caution or self.occasion)
+
+    @property
+    def has_web_text(self) -> bool:
+        return bool(self.pages) or self.has_read_web
 
     def latest(self, count: int) -> list[Message]:
         """The last messages that the model will see, oldest first."""
@@ -99,6 +111,8 @@ class Call:
     """Waits for the owner's approval, and raises `DeniedError` without it."""
     show: Callable[..., None]
     """Sets fields of the `ToolUse` that the user sees, such as `title`."""
+    images: list[Image] = field(default_factory=list)
+    """Add to these what goes with the result, for a model that can see."""
 
 
 @dataclass(frozen=True)

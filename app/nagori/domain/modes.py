@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from nagori.domain.i18n import N_
+from nagori.domain.model import Source
 
 MODE_TITLES = {"chat": N_("Chat"), "code": N_("Code"), "work": N_("Work")}
 
@@ -30,6 +31,7 @@ KITS = {
     OTHER: N_("Plugins' tools"),
 }
 """The sets of tools that a sub-mode may have: the file tools' kinds, and features' ids."""
+DELEGATE, COMPLETE_STEP = "delegate_task", "complete_step"
 ALWAYS_KEPT = (STEERING, "schedules")
 
 Proof = Literal["stated", "file", "command", "web", "slides", "handoff"]
@@ -131,6 +133,12 @@ class Duty:
     delegate: str = ""
     """Who is working, if it is not the character."""
     depth: int = 0
+    source: Source | None = None
+    is_unprompted: bool = False
+    """It follows another reply, with no word from the user between."""
+    caution: str = ""
+    has_read_web: bool = False
+    """Both are handed down by the earlier replies of its run."""
     kits: dict[str, str] = field(default_factory=dict)
     """The tools that it was given, by name, each with its kit."""
     closed: Close | None = None

@@ -10,6 +10,13 @@ from nagori.domain.tags import THOUGHT_TAGS
 
 TAGS = ("ideToolCall", "file_op", "tool_call", "question")
 
+_BARE_NAMES = frozenset(
+    {
+        *("subModeSwitch", "completionVerify", "stopContinue"),
+        *("delegate", "report", "progress", "needHelp"),
+    }
+)
+"""always-accompany's, which are tags only while a tool answers to them."""
 _RESULT = "tool_result"
 # Models escape a quote with a backslash, but a Windows path can also end in one.
 _QUOTED = r'"((?:[^"\\]|\\"(?!\s*/?>|\Z|\s+[\w-]+=)|\\)*+)"'
@@ -34,7 +41,7 @@ class Written(NamedTuple):
 class Grammar:
     def __init__(self, tools: Iterable[str] = ("ask_user",)) -> None:
         """Models also use a tool's own name as a tag. One without `_` might be HTML's."""
-        own = [name for name in tools if "_" in name]
+        own = [name for name in tools if "_" in name or name in _BARE_NAMES]
         tags = [*(it for it in TAGS if it != "question" or "ask_user" in own), *own, _RESULT]
         names = "|".join(map(re.escape, tags))
         self._starts = {f"<{tag}".lower()[:end] for tag in tags for end in range(1, len(tag) + 2)}

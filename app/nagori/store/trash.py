@@ -21,7 +21,7 @@ SCRAP = "scrap.json"
 class Scrap(Struct, frozen=True):
     """A deleted thing that had no file of its own."""
 
-    kind: Literal["source", "server", "macro", "rule", "boundary"]
+    kind: Literal["source", "server", "macro", "rule", "boundary", "job"]
     title: str
     data: Any
 
@@ -45,6 +45,8 @@ class Parcel:
                 return "character"
             case ["characters", _id, "chats", _log]:
                 return "chat"
+            case [("sub_modes" | "flows") as kind, _file]:
+                return kind
             case ["plugins", _folder]:
                 return "plugin"
             case [("presets" | "worldbooks" | "regex" | "personas") as kind, _file]:

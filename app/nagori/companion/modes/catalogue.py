@@ -1,7 +1,7 @@
 """The sub-modes and the flows: those that ship, with the user's changes and additions."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Set
 from functools import cache
 from typing import Any, Generic, TypeVar
 
@@ -18,7 +18,6 @@ from nagori.store.files import read_json
 from nagori.store.shipped import shipped
 
 T = TypeVar("T", SubMode, Flow)
-Undo = Callable[[], Awaitable[object]]
 
 MOST_STEPS = 12
 _REMOVED = {"removed": True}
@@ -97,10 +96,6 @@ class Catalogue(Generic[T]):
         return [each for each in self.originals if not self.get(each)]
 
     async def save(self, entry: T) -> T:
-        if isinstance(entry, Flow) and not 0 < len(entry.steps) <= MOST_STEPS:
-            raise NagoriError(_("A flow has from 1 to {count} steps.").format(count=MOST_STEPS))
-        if isinstance(entry, SubMode) and not entry.modes:
-            raise NagoriError(_("Offer it in at least one mode."))
         data = {k: it for k, it in msgspec.to_builtins(entry).items() if k not in ("id", "name")}
         saved = await self.stored.save(Document(id=entry.id, name=entry.name, data=data))
         return replace(entry, id=saved.id, name=saved.name)
@@ -110,12 +105,23 @@ class Catalogue(Generic[T]):
         if self.stored.get(entry_id):
             await self.stored.throw_away(entry_id)
 
-    async def delete(self, entry: T) -> Undo:
-        if entry.id not in self.originals:
-            return await self.stored.throw_away(entry.id)
-        undo = await self.stored.throw_away(entry.id) if self.stored.get(entry.id) else None
-        await self.stored.save(Document(id=entry.id, name=entry.name, data=_REMOVED))
-        return undo or (lambda: self.reset(entry.id))
+    async def delete(self, entry: T) -> None:
+        await self.reset(entry.id)
+        if entry.id in self.originals:
+            await self.stored.save(Document(id=entry.id, name=entry.name, data=_REMOVED))
+
+
+def fault_in(entry: SubMode | Flow, sub_modes: Set[str]) -> str:
+    """Why it could not be used, among the sub-modes with these ids."""
+    if not entry.name.strip():
+        return _("Give it a name.")
+    if isinstance(entry, SubMode):
+        return "" if entry.modes else _("Offer it in at least one mode.")
+    if not 0 < len(entry.steps) <= MOST_STEPS:
+        return _("A flow has from 1 to {count} steps.").format(count=MOST_STEPS)
+    if any(step.sub_mode not in sub_modes for step in entry.steps):
+        return _("A step of this flow uses a sub-mode that was deleted.")
+    return ""
 
 
 def _folded(name: str) -> str:

@@ -1,6 +1,5 @@
 """Putting a chat in a mode, a sub-mode or a flow, and what follows from that for a reply."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -8,8 +7,13 @@ from msgspec.structs import replace
 from nagori.companion.documents import Documents
 from nagori.companion.events import ChatChanged
 from nagori.companion.modes.catalogue import Catalogue
+from nagori.companion.modes.delegation import Delegator
+from nagori.companion.modes.loops import Loops
 from nagori.companion.modes.standing import kept_shifts, mode_of
+from nagori.companion.modes.steering import Steerer
+from nagori.companion.modes.wording import handles
 from nagori.domain.chat import Mode, now
+from nagori.domain.cleaning import USER
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.model import Source
@@ -30,6 +34,8 @@ class Modes:
         parts = (lambda: companion.staging.language, events)
         self.sub_modes = Catalogue(Documents(home, "sub_modes", events), SubMode, *parts)
         self.flows = Catalogue(Documents(home, "flows", events), Flow, *parts)
+        self.steerer, self.delegator = Steerer(companion), Delegator(companion)
+        self.loops = Loops(companion)
 
     async def load(self) -> None:
         await self.sub_modes.load()
@@ -38,10 +44,14 @@ class Modes:
     def offered_in(self, mode: Mode) -> list[SubMode]:
         return [it for it in self.sub_modes.all if mode in it.modes]
 
-    def flows_in(self, mode: Mode) -> list[Flow]:
-        ids = {it.id for it in self.offered_in(mode)}
-        usable = (it for it in self.flows.all if it.steps)
+    def flows_for(self, chat: Chat) -> list[Flow]:
+        ids = {it.id for it in self.offered_in(mode_of(chat))}
+        usable = (it for it in self.flows.all if it.steps and _has_means(chat, it))
         return [it for it in usable if all(step.sub_mode in ids for step in it.steps)]
+
+    def is_in_flow(self, chat: Chat) -> bool:
+        flow, shifts = chat.info.course.flow, kept_shifts(chat)
+        return bool(flow and shifts and shifts[-1].step < len(flow.steps))
 
     def sub_mode(self, sub_mode_id: str) -> SubMode:
         """One that is gone has no tools, since nobody can say which it had."""
@@ -51,7 +61,14 @@ class Modes:
         if found := self.sub_modes.named(name):
             return found
         message = _("There is no sub-mode called {name}. There are: {names}.")
-        names = ", ".join(it.id if it.id.isalpha() else it.name for it in self.sub_modes.all)
+        names = ", ".join(handles(self.sub_modes.all))
+        raise NagoriError(message.format(name=name, names=names))
+
+    def flow_named(self, name: str) -> Flow:
+        if (flow := self.flows.named(name)) and flow.steps:
+            return flow
+        message = _("There is no flow called {name}. There are: {names}.")
+        names = ", ".join(it.name for it in self.flows.all)
         raise NagoriError(message.format(name=name, names=names))
 
     async def choose(self, chat: Chat, mode: Mode | None = None, sub_mode: str = "") -> None:
@@ -63,21 +80,27 @@ class Modes:
             mode, shifts = _suited(chat, mode, chosen), (Shift(at=now(), sub_mode=chosen.id),)
         mode = mode or mode_of(chat)
         until_done = chat.info.course.until_done and mode != "chat"
-        await self._describe(chat, mode=mode, course=Course(shifts=shifts, until_done=until_done))
+        await self._turn_to(chat, mode, Course(shifts=shifts, until_done=until_done))
 
     async def begin_flow(self, chat: Chat, name: str) -> None:
         await self.load()
-        if not (flow := self.flows.named(name)) or not flow.steps:
-            message = _("There is no flow called {name}. There are: {names}.")
-            names = ", ".join(it.name for it in self.flows.all)
-            raise NagoriError(message.format(name=name, names=names))
+        flow = self.flow_named(name)
+        if not _has_means(chat, flow):
+            raise NagoriError(_("The flow “{name}” needs a project.").format(name=flow.name))
         first, *_rest = (self.sub_mode_named(step.sub_mode) for step in flow.steps)
         course = replace(chat.info.course, flow=flow, shifts=(Shift(at=now(), sub_mode=first.id),))
-        await self._describe(chat, mode=_suited(chat, None, first), course=course)
+        await self._turn_to(chat, _suited(chat, None, first), course)
+
+    async def _turn_to(self, chat: Chat, mode: Mode, course: Course) -> None:
+        # A reply under way would keep the tools that it began with.
+        await self._companion.replies.stop(chat.id)
+        await self._describe(chat, mode=mode, course=course)
+        self.loops.dismiss(chat.id)
 
     async def set_until_done(self, chat: Chat, on: bool) -> None:
         mode = "work" if on and mode_of(chat) == "chat" else chat.info.mode
         await self._describe(chat, mode=mode, course=replace(chat.info.course, until_done=on))
+        self.loops.dismiss(chat.id)
 
     async def shift(self, chat: Chat, sub_mode: str, *, step: int = 0, reply: str = "") -> None:
         made = Shift(reply=reply, at=now(), sub_mode=sub_mode, step=step)
@@ -90,6 +113,7 @@ class Modes:
         if flow := chat.info.course.flow:
             sub_mode = flow.steps[min(step, len(flow.steps) - 1)].sub_mode
             await self.shift(chat, sub_mode, step=step, reply=reply)
+            self.loops.dismiss(chat.id)
 
     async def _describe(self, chat: Chat, **changes: object) -> None:
         if not chat.info.scope.is_owners:
@@ -102,6 +126,11 @@ class Modes:
         """Of a reply after `length` messages. `load` comes first."""
         course = chat.info.course
         duty = Duty(until_done=course.until_done)
+        if length and making not in ("", USER):
+            is_new = chat.position(making) is None
+            duty.is_unprompted = is_new and chat[length - 1].role == "assistant"
+        if run := self.loops.running(chat.id, making):
+            duty.meter, duty.caution, duty.has_read_web = run.meter, run.caution, run.has_read_web
         for shift in kept_shifts(chat, length, making)[-1:]:
             duty.sub_mode = self.sub_mode(shift.sub_mode)
             duty.step, duty.since = shift.step, shift.at
@@ -117,6 +146,12 @@ class Modes:
             message = _("The sub-mode “{name}” uses the source {source}, which no longer exists.")
             raise NagoriError(message.format(name=sub_mode.name, source=sub_mode.source))
         return replace(source, model=sub_mode.model or source.model)
+
+
+def _has_means(chat: Chat, flow: Flow) -> bool:
+    return bool(chat.info.scope.project) or all(
+        step.proof not in ("file", "command") for step in flow.steps
+    )
 
 
 def _suited(chat: Chat, wanted: Mode | None, sub_mode: SubMode) -> Mode:

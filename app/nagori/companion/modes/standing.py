@@ -12,6 +12,12 @@ def mode_of(chat: Chat) -> Mode:
     return chat.info.mode or ("code" if scope.project else "chat")
 
 
+def may_go_on(chat: Chat) -> bool:
+    """Whether one reply may lead to another."""
+    course = chat.info.course
+    return course.until_done or bool(course.shifts)
+
+
 def kept_shifts(chat: Chat, length: int | None = None, making: str = "") -> list[Shift]:
     """Those that count after `length` messages, by default all, and the reply being made."""
     end = len(chat) if length is None else length

@@ -13,6 +13,7 @@ from shiboken6 import isValid
 
 from nagori.companion.desk import Draft
 from nagori.companion.events import CharactersChanged, DraftChanged, ReplyChanged, SettingChanged
+from nagori.companion.modes.standing import may_go_on
 from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -21,6 +22,7 @@ from nagori.store.chat import Chat
 from nagori.ui.api.in_chat import PagesButton
 from nagori.ui.chat import intents
 from nagori.ui.chat.attachments import MOST_ATTACHMENTS, attach, removable
+from nagori.ui.modes.picker import ModePicker
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import SEND_KEY, TEXT_SIZE
 from nagori.ui.screen.parts import HeldChip, look_button
@@ -138,6 +140,7 @@ class Composer(QFrame):
             look_button(navigator) if navigator is navigator.main else 0,
             PagesButton(navigator),
             HeldChip(navigator),
+            ModePicker(navigator),
             self._keys,
             self.dictating,
             self.button,
@@ -299,7 +302,9 @@ class Composer(QFrame):
             self._sending = False
             if not is_said:
                 self._give_back(chat, draft)
-        self._companion.replies.answer(chat)
+        reply = self._companion.replies.answer(chat)
+        if may_go_on(chat):
+            self._companion.modes.loops.drive(reply)
         self.sent.emit()
 
     async def _mentioned(self, chat: Chat, text: str) -> list[Attachment] | None:

@@ -11,6 +11,7 @@ from nagori.companion.events import (
     HandoffsChanged,
     ReplyChanged,
 )
+from nagori.companion.modes.standing import may_go_on
 from nagori.domain.i18n import _
 from nagori.features.handoffs import book_path
 from nagori.store.chat import Chat
@@ -33,11 +34,11 @@ class ChatPage(QWidget):
         self.messages: MessageList | None = None
         self._middle, self._banner, self.approval = Slot(), Slot(), Slot()
         self._waiting: object = None
-        self._above = column()
+        self._above, self._work = column(), column()
         self.find_bar = FindBar(navigator)
         self.composer = Composer(navigator)
         middle = frame(column(self._middle))
-        below = frame(column(self._banner, self.approval, self.composer))
+        below = frame(column(self._banner, self._work, self.approval, self.composer))
         parts = (
             centred(self.find_bar),
             self._above,
@@ -51,6 +52,7 @@ class ChatPage(QWidget):
         navigator.redraw_on(self, self._redraw, ChatChanged, ReplyChanged, CharactersChanged)
         navigator.redraw_on(self, self._show_approval, ApprovalsChanged)
         navigator.redraw_on(self, self._offer_handoff, HandoffsChanged)
+        navigator.redraw_on(self, self._offer_work, ChatChanged)
 
     def _wire(self) -> None:
         self._navigator.opened.connect(self._opened)
@@ -100,6 +102,13 @@ class ChatPage(QWidget):
             from nagori.ui.handoffs.strip import Strip
 
             self._above.addWidget(Strip(self._navigator))
+
+    def _offer_work(self) -> None:
+        chat = self._navigator.chat
+        if chat is not None and may_go_on(chat) and not self._work.count():
+            from nagori.ui.modes.strip import WorkStrip
+
+            self._work.addWidget(WorkStrip(self._navigator))
 
     def _show_approval(self) -> None:
         chat, approvals = self._navigator.chat, self._navigator.companion.approvals

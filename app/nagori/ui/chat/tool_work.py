@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -19,10 +20,13 @@ from nagori.widgets.diff_view import DiffView
 from nagori.widgets.folds import Fold
 from nagori.widgets.invisibles import made_visible
 from nagori.widgets.labels import icon_label, label
-from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row
+from nagori.widgets.layouts import STRETCH, Item, Slot, column, discard, frame, row
 from nagori.widgets.theme import theme
 from nagori.widgets.verbatim import Verbatim
 from nagori.workspace.checkpoints import Fate
+
+if TYPE_CHECKING:
+    from nagori.ui.modes.delegates import DelegateCard
 
 MOST_LISTED = 50
 """Of the files that a reply changed."""
@@ -55,6 +59,12 @@ def _details(use: ToolUse) -> QWidget:
     return frame(column(*parts, gap=4, margins=NEST))
 
 
+def use_line(use: ToolUse) -> Fold:
+    line = Fold(_ICONS[use.outcome], partial(_details, use))
+    line.set_title(_title(use))
+    return line
+
+
 class ToolWork(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -62,12 +72,16 @@ class ToolWork(QWidget):
         self._lines: list[tuple[ToolUse, Slot]] = []
         self.fold = Fold("terminal", self._list)
         self.output, self._todo, self._listed = Verbatim(_("Output"), tallest=160), Slot(), ""
-        self.setLayout(column(self.fold, self.output, self._todo, gap=6))
+        self._cards: dict[int, DelegateCard] = {}
+        self._delegates = column(gap=6)
+        self.setLayout(column(self.fold, self._delegates, self.output, self._todo, gap=6))
 
     def show_uses(self, uses: Sequence[ToolUse]) -> None:
+        self._show_delegates(uses)
+        uses = [use for use in uses if use.under is None] or uses
         self._uses, running = uses, uses[-1] if uses[-1].outcome == "running" else None
         self.fold.set_title(f"{_title(running)}…" if running else _summary(uses))
-        self.output.setVisible(bool(running and running.result))
+        self.output.setVisible(bool(running and running.result and not running.delegate))
         self.output.show_text(running.result if running else "", at_end=True)
         if self.fold.inside.content:
             self._follow()
@@ -77,6 +91,18 @@ class ToolWork(QWidget):
         if (todo := next(lists, "")) != self._listed:
             self._listed = todo
             self._todo.hold(_checklist(todo))
+
+    def _show_delegates(self, uses: Sequence[ToolUse]) -> None:
+        sent = [at for at, use in enumerate(uses) if use.delegate and use.under is None]
+        for at in self._cards.keys() - sent:
+            discard(self._cards.pop(at))
+        for at in sent:
+            if at not in self._cards:
+                from nagori.ui.modes.delegates import DelegateCard
+
+                self._cards[at] = DelegateCard(at)
+                self._delegates.addWidget(self._cards[at])
+            self._cards[at].show_uses(uses)
 
     def _list(self) -> QWidget:
         self._lines, self._column = [], column(gap=2, margins=NEST)

@@ -11,8 +11,8 @@ CONTENTS = {
     N_("Getting started"): "guide installing window models built-in-model importing",
     N_("Memory"): "memory-tab memory facts traits journal universes context recall vectors"
     " associations brain",
-    N_("On the desktop"): "pet dictation speech screen bots groups",
-    N_("Files"): "files agent project-tools mcp handoffs other-tools api browser",
+    N_("On the desktop"): "pet dictation speech screen schedules bots groups",
+    N_("Files"): "files agent modes project-tools mcp handoffs other-tools api browser web",
     N_("Characters"): "prompt world-books scripts",
     N_("Keeping it safe"): "backups trash security diagnostics",
     N_("Reference"): "data memory-files commands",
@@ -75,6 +75,9 @@ PARTS = {
     "handoffs": "handoffs",
     "handoffs.boundaries": "handoffs#boundaries",
     "mcp": "mcp",
+    "modes": "modes#sub-modes",
+    "modes.delegates": "modes#delegation",
+    "modes.strip": "modes#flows",
     "plugins": "plugins",
     "meaning_panel": "vectors",
     "memory.item_editor": "memory-tab#sections",
@@ -83,6 +86,7 @@ PARTS = {
     "memory.traits": "traits",
     "musing.versions": "journal#biography",
     "pet": "pet",
+    "schedules": "schedules",
     "screen": "screen",
     "screen.log": "screen#what-is-kept",
     "screen.preview": "screen#looking-once",
@@ -92,6 +96,7 @@ PARTS = {
     "trash.erasing": "trash#erase-for-good",
     "universes": "universes",
     "voice": "dictation",
+    "web": "web",
     "voice.timeline": "dictation#recordings",
 }
 """By the module or package under `nagori.ui` that defines a dialog or a pane."""

@@ -1,0 +1,134 @@
+"""Above the composer: a flow's steps, and how a run of replies is getting on."""
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from nagori.companion.events import ChatChanged, DocumentsChanged, ReplyChanged, RunChanged
+from nagori.companion.modes.loops import Run
+from nagori.companion.modes.standing import kept_shifts, mode_of
+from nagori.domain.i18n import _
+from nagori.domain.modes import COMPLETE_STEP, Flow, Meter
+from nagori.store.chat import Chat
+from nagori.ui.chat import intents
+from nagori.ui.modes.actions import UNTIL_DONE
+from nagori.ui.navigator import Navigator
+from nagori.widgets.buttons import Button, IconButton, MenuItem, menu_button
+from nagori.widgets.labels import ShortLabel, icon_label, label, tip
+from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row
+from nagori.widgets.theme import px, theme
+
+
+def reading_of(meter: Meter) -> str:
+    minutes, seconds = divmod(int(meter.seconds), 60)
+    return _("Rounds {rounds} · Time {time} · Tokens {tokens}").format(
+        rounds=f"{meter.rounds}/{meter.caps['rounds']}",
+        time=f"{minutes}:{seconds:02}/{meter.caps['time'] // 60}:00",
+        tokens=f"{meter.tokens / 1000:,.1f}k/{meter.caps['tokens'] // 1000:,}k",
+    )
+
+
+class WorkStrip(QFrame):
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__()
+        self._navigator, self._modes = navigator, navigator.companion.modes
+        self._flow, self._run = Slot(), Slot()
+        self._flow_shown: object = None
+        self._run_shown: object = None
+        self._reading = label("", "caption", wrap=True)
+        self.setProperty("kind", "card")
+        self.setLayout(column(self._flow, self._run, self._reading, gap=2, margins=(12, 6, 8, 6)))
+        self.hide()
+        navigator.run(self._follow(), self)
+
+    async def _follow(self) -> None:
+        await self._modes.load()
+        events = (ChatChanged, ReplyChanged, RunChanged, DocumentsChanged)
+        self._navigator.redraw_on(self, self._redraw, *events)
+
+    def _redraw(self) -> None:
+        if (chat := self._navigator.chat) is None:
+            return
+        live = self._navigator.companion.replies.live.get(chat.id)
+        course, run = chat.info.course, self._modes.loops.runs.get(chat.id)
+        place = (live.position, live.message.id) if live else (None, "")
+        shifts = kept_shifts(chat, *place) if course.flow else []
+        step = shifts[-1].step if shifts else 0
+        if (flow_state := (chat, course.flow, shifts, live)) != self._flow_shown:
+            self._flow_shown = flow_state
+            evidence = {it.step - 1: _evidence(chat, it.reply) for it in shifts[1:]}
+            self._flow.hold(self._steps(chat, course.flow, step, evidence) if course.flow else None)
+        is_due = course.until_done or bool(course.flow and step < len(course.flow.steps))
+        can_go_on = bool(is_due and not live and len(chat) and chat[len(chat) - 1].ending)
+        if (state := (chat, run, run and run.end, course.until_done, can_go_on)) != self._run_shown:
+            self._run_shown = state
+            is_worth_a_line = run or course.until_done or can_go_on
+            self._run.hold(self._state(chat, run, can_go_on) if is_worth_a_line else None)
+        self._reading.setText(reading_of(run.meter) if run else "")
+        self._reading.setVisible(run is not None)
+        self.setVisible(bool(self._flow.content or self._run.content))
+
+    def _steps(self, chat: Chat, flow: Flow, present: int, evidence: dict[int, str]) -> QWidget:
+        parts: list[Item] = []
+        for at, step in enumerate(flow.steps):
+            name = ShortLabel(
+                self._modes.sub_mode(step.sub_mode).name, "strong" if at == present else "muted"
+            )
+            name.setMinimumWidth(min(name.sizeHint().width(), px(90)) if at == present else 1)
+            about = _("Waits for your approval") * step.needs_approval
+            name.setToolTip(tip(evidence.get(at, "") if at < present else about))
+            sign = ("check", theme().good) if at < present else ("dot", theme().accent)
+            parts += [icon_label("right", size=12)] * bool(at)
+            parts += [icon_label(*sign), name] if at <= present else [name]
+        menu = menu_button(_("The flow's actions"), lambda: self._flow_items(chat, flow, present))
+        is_finished = present >= len(flow.steps)
+        words = (_("Finished") * is_finished, evidence.get(present - 1) or flow.name)
+        last = ShortLabel(" · ".join(filter(None, words)), "caption")
+        last.setToolTip(tip(last.text()))
+        return frame(column(row(*parts, STRETCH, menu, gap=3), last, gap=0))
+
+    def _flow_items(self, chat: Chat, flow: Flow, present: int) -> list[MenuItem]:
+        modes, run = self._modes, self._navigator.run
+        is_idle = chat.id not in self._navigator.companion.replies.live
+
+        def going(title: str, step: int) -> MenuItem:
+            may = is_idle and 0 <= step <= len(flow.steps)
+            return MenuItem(title, lambda: run(modes.go_to_step(chat, step)), enabled=may)
+
+        return [
+            going(_("Skip this step"), present + 1),
+            going(_("Go back a step"), present - 1),
+            MenuItem(_("End the flow"), lambda: run(modes.choose(chat, mode_of(chat)))),
+        ]
+
+    def _state(self, chat: Chat, run: Run | None, can_go_on: bool) -> QWidget:
+        navigator, until_done = self._navigator, chat.info.course.until_done
+        sign, words, buttons = "continue", _("Waiting for you"), list[Item]()
+        if run and not run.end:
+            words = _("Working until done…") if until_done else _("Working…")
+            buttons = [
+                Button(_("Stop"), lambda: navigator.run(intents.stop(navigator, chat)), "link")
+            ]
+        elif run:
+            sign = "alert" if run.is_cut_short else "check" if run.end == "completed" else sign
+            words = run.reason[:300]
+        elif until_done:
+            words = _("It will go on by itself until it is done, or a cap is reached.")
+        if can_go_on and not (run and run.end == "completed"):
+            buttons.append(Button(_("Go on"), lambda: self._go_on(chat), "link"))
+        if until_done and not (run and not run.end):
+            off = _("Do not continue until done")
+            buttons.append(IconButton("close", off, lambda: UNTIL_DONE.start(navigator)))
+        text = label(words, wrap=True)
+        return frame(row(icon_label(sign), text, *buttons, grow=text))
+
+    def _go_on(self, chat: Chat) -> None:
+        replies = self._navigator.companion.replies
+        if chat.id not in replies.live and self._navigator.has_source():
+            self._modes.loops.drive(replies.answer(chat))
+
+
+def _evidence(chat: Chat, reply_id: str) -> str:
+    if not reply_id:
+        return _("You moved the flow on.")
+    reply = chat.find(reply_id)
+    uses = reversed(reply.tool_uses if reply else ())
+    return next((it.title for it in uses if (it.tool, it.outcome) == (COMPLETE_STEP, "done")), "")

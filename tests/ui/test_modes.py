@@ -1,0 +1,102 @@
+from PySide6.QtWidgets import QLineEdit
+
+from nagori.features.modes import ROUNDS
+from nagori.ui.modes.actions import EDIT
+from tests.support.agent import native
+from tests.support.driver import until
+from tests.support.editing import open_project
+from tests.support.scripted import Reply
+
+
+async def pick(app, title):
+    await app.click("Mode")
+    await app.menu(title)
+    app.box.setFocus()
+
+
+async def allow(app, button="Allow"):
+    await until(lambda: (found := app.named(button)) and found.isEnabled())
+    await app.click(button)
+
+
+async def test_a_delegated_task_reports_back(app, model, tmp_path):
+    await open_project(app, tmp_path, {"a.py": "x = 1\n"})
+    held = Reply("Checking it over", hold_after=8)
+    model.script = [
+        native("delegate_task", target="build", task="Add a note."),
+        native("write_file", "One file will do.", path="note.txt", content="Hi\n"),
+        held,
+        "The note is there.",
+    ]
+    app.box.setFocus()
+    await app.send("Have someone add a note.")
+    await app.sees("The delegate “Build” asks: ")
+    await allow(app, "Accept")
+    await app.sees("Checking")
+    held.release.set()
+    await app.replied()
+    await app.sees("Completed")
+    assert "Status: completed\nChecking it over" in model.prompt()
+    await app.click("Transcript")
+    assert all(
+        it in app.seen(app.dialog) for it in ("Add a note.", "One file will do.", "note.txt")
+    )
+    await app.click("Close")
+    await app.click("Undo these changes")
+    await until(lambda: not (tmp_path / "project/note.txt").exists())
+
+
+async def test_a_flow_waits_at_its_approval_point(app, model, tmp_path):
+    await open_project(app, tmp_path, {"a.py": "x = 1\n"})
+    await pick(app, "Plan and build")
+    await app.sees("Hand over")
+    model.script = [native("complete_step", "Rename x.", evidence="One rename."), "Which name?"]
+    await app.send("Tidy it.")
+    await app.sees("Accept “Plan” and go on to “Build”?")
+    assert len(model.requests) == 1
+    await allow(app)
+    await app.sees("Waiting for you")
+    assert 'sub-mode "Build"' in model.prompt()
+    await app.restart()
+    await app.sees("Plan · Stated, not checked: One rename.")
+    assert app.named("Mode").text() == "Build"
+    await app.click("The flow's actions")
+    await app.menu("Skip this step")
+    await until(lambda: app.named("Mode").text() == "Review")
+
+
+async def test_a_loop_stops_at_its_cap_and_says_so(app, model):
+    app.companion.preferences.set(ROUNDS, 2)
+    await pick(app, "Work")
+    await pick(app, "Continue until done")
+    model.script = ["One.", "Two.", native("finish_task", "Three.", status="completed")]
+    await app.send("Count to three.")
+    await app.sees("Stopped at the cap on rounds")
+    assert "Rounds 2/2" in app.seen() and len(model.requests) == 2
+    await app.click("Go on")
+    await app.sees("Done")
+    await until(lambda: app.texts[-4:] == ["Count to three.", "One.", "Two.", "Three."])
+
+
+async def test_sub_modes_are_copied_edited_deleted_and_reset(app):
+    catalogue = app.companion.modes.sub_modes
+    EDIT.start(app.navigator)
+    dialog = await until(lambda: app.dialog)
+    await app.click("Run commands")
+    await app.click("Duplicate")
+    app.named("Name", QLineEdit).setText("Scout")
+    await app.pick(dialog.list, "Debug")
+    await app.click("Delete")
+    await app.click("Save")
+    await app.sees("A step of this flow uses a sub-mode that was deleted.")
+    await app.click("Delete")
+    await app.click("Save")
+    await until(lambda: not app.dialog)
+    assert "run" in catalogue.named("scout").kits and catalogue.removed == ["debug"]
+    EDIT.start(app.navigator)
+    await app.click("Reset")
+    await app.click("Add")
+    await app.menu("Debug")
+    await app.click("Save")
+    await until(lambda: not app.dialog)
+    assert [it.name for it in catalogue.stored.all] == ["Scout"]
