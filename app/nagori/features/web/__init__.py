@@ -1,0 +1,1 @@
+"""The web's tools: search, reading and the browser."""
