@@ -25,9 +25,10 @@ _LEFT_OUT_OF_WHEELS = dict.fromkeys(_QT, ("LGPL-3.0", "GPL-3.0")) | {
     "faster-whisper": ("silero-vad",),
     "flatbuffers": ("Apache-2.0",),
     "jieba": ("jieba",),
+    "primp": ("primp",),
     "tokenizers": ("Apache-2.0",),
 }
-_NOTICE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+_NOTICE = re.compile(r"licen[cs]e|copying|notice|/sboms/", re.IGNORECASE)
 _CODE = (".py", ".pyc", ".pyi", ".so", ".pyd")
 
 

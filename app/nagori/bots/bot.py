@@ -15,6 +15,7 @@ from nagori.bots.allowance import Allowance
 from nagori.bots.groups.work import attend
 from nagori.bots.link import Identity, Link, Listener, UnreachableError
 from nagori.bots.log import BotChanged, Line, Log
+from nagori.bots.reminding import relay_jobs
 from nagori.bots.splitting import split
 from nagori.bots.talk import Talk
 from nagori.companion.companion import Companion
@@ -177,9 +178,11 @@ class Bot:
         try:
             groups = attend(self.companion, self)
             self.talk = talk = Talk(self, groups)
+            stop_relaying = relay_jobs(self)
             try:
                 await self._stay_connected(talk)
             finally:
+                stop_relaying()
                 await talk.queues.close()
                 await groups.close()
         except Exception as error:

@@ -161,6 +161,7 @@ async def run(companion: Companion, flags: Namespace, console: Console) -> None:
         for bot in bots:
             if await bot.settled() == "running" and bot.identity:
                 console.err(_("Invite link") + f": {bot.identity.invitation}")
+        companion.keep_time()
         await has_ended.wait()
         if any(it.state == "failed" for it in bots):
             raise NagoriError(_("No bot is running."))

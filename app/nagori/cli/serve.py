@@ -69,6 +69,7 @@ async def serve(companion: Companion, flags: Namespace, console: Console) -> Non
             await host_plugins(companion)
         address, ended = await stack.enter_async_context(service.serving(port))
         console.out(f"{address}/v1\n")
+        companion.keep_time()
         await ended.wait()
         raise NagoriError(_("The local API was stopped in Nagori."))
 

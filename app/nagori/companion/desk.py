@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from nagori.companion.events import DraftChanged, Events
+from nagori.companion.events import DraftChanged, Events, UnreadChanged
 from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -68,6 +68,8 @@ class Layout(Struct):
     """The latest first."""
     tabs: dict[str, Tabs] = {}
     """By project."""
+    unread: dict[str, str] = {}
+    """The character of each chat in which they spoke first, until it is opened."""
     pet: tuple[int, int] | None = None
     """Where the pet's feet stand on the desktop."""
     asides: dict[str, Aside] = {}
@@ -114,6 +116,16 @@ class Desk:
         if kept != self.unsaved:
             self.unsaved = kept
             self._scribe.save(self._home.root / "unsaved.json", kept)
+
+    def mark_unread(self, chat_id: str, character: str) -> None:
+        self.layout.unread[chat_id] = character
+        self.keep_layout()
+        self._events.emit(UnreadChanged())
+
+    def mark_read(self, chat_id: str) -> None:
+        if self.layout.unread.pop(chat_id, None):
+            self.keep_layout()
+            self._events.emit(UnreadChanged())
 
     def keep_layout(self) -> None:
         self._scribe.save(self._layout_path, self.layout)

@@ -73,7 +73,7 @@ class Keeper:
     async def act(self, turn: Turn, reply: Reply) -> None:
         message, enabled = reply.message, self.prompter.taking_part(turn)
         for feature in enabled:
-            for tag, body in find_tags(message.text, () if turn.pages else feature.tags):
+            for tag, body in find_tags(message.text, () if turn.has_web_text else feature.tags):
                 await self._guarded(feature, partial(feature.on_tag, turn, message, tag, body))
             self.jobs.spawn(self._guarded(feature, partial(feature.after_reply, turn, message)))
         if turn.scope.is_owners and (source := self.sources.for_memory):

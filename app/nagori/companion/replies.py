@@ -69,7 +69,10 @@ class Replies:
         position = position_of(chat, message_id) if message_id else len(chat) - 1
         if position < 0 or chat[position].role != "assistant":
             return self.answer(chat)
-        return self._start(chat, position, self.outline(chat, chat[position].parent), trigger)
+        outline = self.outline(chat, (old := chat[position]).parent)
+        if old.occasion:
+            outline = replace(outline, occasion=old.occasion, off_record=old.off_record)
+        return self._start(chat, position, outline, trigger)
 
     def go_on(self, chat: Chat) -> Reply:
         """Continue the last reply from where it stops."""

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from nagori.companion.chats import id_from
 from nagori.companion.companion import Companion
 from nagori.companion.prompting import Venue
+from nagori.domain.citations import listed
 from nagori.domain.audiences import group_audience, is_group, person_audience
 from nagori.domain.bots import PLATFORMS, BotSetup
 from nagori.domain.chat import Attachment, ChatInfo, Message, Scope, new_id, now
+from nagori.domain.schedules import Address
 from nagori.domain.tags import THOUGHT_TAGS, without_tags
 from nagori.store.chat import Chat
 from nagori.store.files import FORMAT
@@ -109,7 +111,8 @@ class Visits:
         overheard = overheard if is_group(scope.audience) else ()
         venue = Venue(_briefing(place, scope), max(1, depth - len(overheard)), overheard)
         await self._idle(chat)
-        companion.prompter.venues[chat.id] = venue
+        address = Address(place.platform, place.channel, place.is_direct)
+        companion.prompter.venues[chat.id] = venue._replace(address=address)
         try:
             with companion.approvals.unattended(chat.id):
                 reply = companion.replies.answer(chat)
@@ -132,7 +135,8 @@ class Visits:
     def words_of(self, reply: Message) -> str:
         """Without what is meant for the program, or was only thought."""
         hidden = (*self.companion.prompter.block_tags, *THOUGHT_TAGS)
-        return without_tags(self.companion.replies.shown(reply), hidden).strip()
+        words = without_tags(self.companion.replies.shown(reply), hidden).strip()
+        return f"{words}\n\n{listed(reply)}".strip()
 
     async def _idle(self, chat: Chat) -> None:
         """The owner may be using the same chat in the window."""

@@ -1,5 +1,6 @@
 """The tray icon: pystray's on Windows, and Qt's elsewhere."""
 
+import html
 import io
 import sys
 import threading
@@ -32,6 +33,9 @@ class Tray(Protocol):
         """Whether the user can see it now. Some desktops have no tray."""
 
     def show(self, icon: QIcon, tip: str, items: Items) -> None: ...
+
+    def notify(self, title: str, text: str) -> bool:
+        """Show a system notification, and say whether that was possible."""
 
     def close(self) -> None: ...
 
@@ -76,6 +80,13 @@ class QtTray(QObject):
         if is_click and (first := self._items[0]):
             first.run()
 
+    def notify(self, title: str, text: str) -> bool:
+        if is_possible := self.is_available and QSystemTrayIcon.supportsMessages():
+            # Linux desktops read markup in it.
+            words = html.escape(text, quote=False) if sys.platform == "linux" else text
+            self._icon.showMessage(title, words)
+        return is_possible
+
     def close(self) -> None:
         self._icon.hide()
         self.menu.deleteLater()
@@ -92,6 +103,8 @@ class PystrayTray(QObject):
         self.is_available = False
         self._pystray, self._icon = pystray, pystray.Icon("Nagori")
         self._wanted: tuple[QIcon, str, Items] | None = None
+        self._untold: list[tuple[str, str]] = []
+        """Notifications that came before its loop was running."""
         self._chosen.connect(self._run, Qt.ConnectionType.QueuedConnection)
         self._ready.connect(self._begin, Qt.ConnectionType.QueuedConnection)
         # `run_detached` makes a thread that would keep a failing app from exiting.
@@ -107,6 +120,8 @@ class PystrayTray(QObject):
         self.is_available = True
         if self._wanted:
             self.show(*self._wanted)
+        while self._untold:
+            self.notify(*self._untold.pop(0))
 
     def show(self, icon: QIcon, tip: str, items: Items) -> None:
         from PIL import Image
@@ -131,6 +146,13 @@ class PystrayTray(QObject):
 
     def _choose(self, item: TrayItem, *_icon_and_entry: object) -> None:
         self._chosen.emit(item)
+
+    def notify(self, title: str, text: str) -> bool:
+        if self.is_available:
+            self._icon.notify(text, title)
+        else:
+            self._untold.append((title, text))
+        return self.is_available
 
     def close(self) -> None:
         self._wanted = None

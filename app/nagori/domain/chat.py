@@ -102,6 +102,16 @@ class Recollection(Struct, frozen=True, omit_defaults=True):
     """What P1's model made of the lines. The character is given this in their place."""
 
 
+class Occasion(Struct, frozen=True, omit_defaults=True):
+    """Why the character spoke with no message to answer."""
+
+    kind: Literal["reminder", "task", "open", "anniversary"]
+    about: str
+    """The id of a job or of a memory. Their words are not copied, so erasing need not follow."""
+    due: Zoned
+    is_late: bool = False
+
+
 class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="message", tag_field="op"):
     """One revision of one node in a chat's tree."""
 
@@ -130,6 +140,7 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     ending: Ending | None = None
     recollection: Recollection | None = None
     tool_uses: tuple[ToolUse, ...] = ()
+    occasion: Occasion | None = None
     state: State | None = None
     """Variables and timers as they stand after this message, if the chat has any."""
     extra: dict[str, Any] = {}

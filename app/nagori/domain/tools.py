@@ -21,7 +21,7 @@ class Hunk(Struct, frozen=True):
 class Ask(Struct, frozen=True, kw_only=True):
     """Something that waits for the owner. An approval covers this and nothing else."""
 
-    kind: Literal["write", "delete", "move", "command", "secret", "tool", "question", "outline"]
+    kind: Literal["write", "delete", "move", "command", "secret", "tool", "web", "question", "outline"]
     title: str
     """One translated line, such as "Change a.py?". For a question, the question."""
     detail: str = ""
@@ -66,6 +66,16 @@ class ForbiddenError(DeniedError):
         self.by, self.rule = by, rule
 
 
+class WebSource(Struct, frozen=True, omit_defaults=True):
+    """A page that a tool fetched, under the number that the model may cite."""
+
+    number: int
+    url: str
+    title: str = ""
+    is_read: bool = False
+    """Otherwise only a search's few lines about it were seen."""
+
+
 class ToolUse(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """It is shown with its reply, and reaches neither memory nor a later turn's history."""
 
@@ -83,6 +93,9 @@ class ToolUse(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """By file, the version that the model knows after it."""
     deck: Deck | None = None
     """The chat's slide deck after it, if it was the last in its reply to change that."""
+    sources: tuple[WebSource, ...] = ()
+    picture: str = ""
+    """A screenshot's file in the character's `assets` folder."""
     private: bool = False
     """It handled a sensitive file, so its arguments and result are not kept."""
     delegate: str = ""

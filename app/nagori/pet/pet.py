@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QPoint
 
 from nagori.companion import events
 from nagori.companion.companion import Companion
+from nagori.companion.events import DraftChanged
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.pet import options, placing
@@ -94,6 +95,7 @@ class Pet(QObject):
         card = Card()
         card.sent.connect(self.send_typed)
         card.box.textChanged.connect(self.show_state)
+        card.box.textEdited.connect(lambda: self._companion.events.emit(DraftChanged("")))
         card.stopped.connect(self._stop)
         card.dictation_wanted.connect(self._host.dictate)
         card.menu_wanted.connect(self._open_menu)

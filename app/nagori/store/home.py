@@ -49,6 +49,10 @@ class Home:
         return self.root / "plugins.json"
 
     @property
+    def schedules(self) -> Path:
+        return self.root / "schedules.json"
+
+    @property
     def door(self) -> Path:
         """Says how to reach the owner. One that dies leaves it behind."""
         return self.root / ".owner"

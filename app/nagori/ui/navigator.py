@@ -175,6 +175,8 @@ class Navigator(Wiring):
         """A project's chat is always shown beside its files."""
         self.page = "files" if page == "chat" and self.project else page
         self.page_changed.emit()
+        if self.chat is not None and self.page in ("chat", "files"):
+            self.companion.desk.mark_read(self.chat.id)
 
     def show_memory(self, section: str, sought: str = "") -> None:
         """Open a section of the Memory tab, at the item, change, table or day with this id."""
@@ -323,6 +325,8 @@ class Navigator(Wiring):
             self.run(self._warm_up(chat))
         self.shelf, self.chat = shelf, chat
         self._note_visit(chat)
+        if self.page != "memory":
+            self.companion.desk.mark_read(chat.id)
         self.opened.emit()
         if self.page == ("chat" if self.project else "files"):
             self.show_page("chat")

@@ -35,6 +35,7 @@ from nagori.ui.navigator import Navigator
 from nagori.ui.options import DARK_THEME, LIGHT_THEME, SCALE, TEXT_SIZE, THEME
 from nagori.ui.panels import Panels
 from nagori.ui.plugins.actions import wake_plugins
+from nagori.ui.schedules.actions import wake_schedules
 from nagori.ui.screen.parts import wake_watcher
 from nagori.ui.transfer import import_files
 from nagori.widgets.garbage import collect_on_this_thread
@@ -105,6 +106,7 @@ class Window(QMainWindow):
         wake_bots(self.navigator)
         wake_api(self.navigator)
         self._wake_pet()
+        wake_schedules(self.navigator)
         await reopen_asides(self.navigator)
 
     def _wake_pet(self) -> None:

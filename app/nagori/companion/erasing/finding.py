@@ -55,6 +55,8 @@ class _Said:
         self.holders[id].add(log)
         for attachment in (attached := record.get("attachments", ())):
             self.files[attachment["file"]].add(id)
+        for use in filter(lambda it: "picture" in it, record.get("tool_uses", ())):
+            self.files[use["picture"]].add(id)
         names = [attachment["name"] for attachment in attached]
         if wish.is_in(names, *map(record.get, ("text", "reasoning", "tool_uses"))):
             self.matching.add(id)

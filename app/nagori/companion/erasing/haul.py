@@ -16,7 +16,9 @@ class Loss:
     """One line of the preview."""
 
     id: str
-    kind: Literal["thing", "message", "memory", "summary", "title", "notes", "draft", "handoff"]
+    kind: Literal[
+        "thing", "message", "memory", "summary", "title", "notes", "draft", "handoff", "job"
+    ]
     text: str
     where: str = ""
     can_be_spared: bool = True

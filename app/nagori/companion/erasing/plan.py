@@ -7,6 +7,7 @@ from datetime import datetime
 from nagori.companion.erasing.copies import CLOCK_SLACK, drafts_lost, handoffs_lost
 from nagori.companion.erasing.finding import gather
 from nagori.companion.erasing.haul import Haul, Loss
+from nagori.companion.erasing.jobs import jobs_lost
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import Message
 from nagori.domain.i18n import _, ngettext
@@ -36,7 +37,7 @@ class Plan:
         """Nothing that was written before this can hold any of it; `None` if that is unknown."""
         times = [time for haul in self.hauls for time in haul.times]
         is_dated = times and all(parcel.kind == "chat" for parcel in self.parcels)
-        is_dated = is_dated and not any(it.kind in ("notes", "draft") for it in self.losses)
+        is_dated = is_dated and not any(it.kind in ("notes", "draft", "job") for it in self.losses)
         return min(times) - CLOCK_SLACK if is_dated else None
 
     def counted(self) -> list[str]:
@@ -84,7 +85,12 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
             haul.losses |= {loss.id: loss for loss in handoffs_lost(haul, wish)}
             hauls += [haul] if is_thrown or haul.losses else []
     lost = (loss for haul in hauls for loss in haul.losses.values())
-    return Plan(wish, hauls, going, [*things, *lost, *drafts_lost(home, wish)])
+    return Plan(
+        wish,
+        hauls,
+        going,
+        [*things, *lost, *drafts_lost(home, wish), *jobs_lost(home, wish, hauls)],
+    )
 
 
 def _going(home: Home, wish: Wish) -> list[Parcel]:

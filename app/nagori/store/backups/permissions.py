@@ -9,7 +9,10 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
+import msgspec
+
 from nagori.domain.i18n import N_, _
+from nagori.domain.schedules import Job
 from nagori.store.files import readable_json
 
 Document = dict[str, Any]
@@ -49,6 +52,10 @@ _GRANTS: dict[str, tuple[Reach, str]] = {
     "features.facts": (_unless_off, N_("Find facts automatically")),
     "features.summary": (_unless_off, N_("Summarise old turns")),
     "features.archiving": (_unless_off, N_("Automatic archiving")),
+    "features.web": (_unless_off, N_("The web")),
+    "features.browsing": (_if_on, N_("Browser automation")),
+    "web.in_chat": (_if_on, N_("Use the web in chat mode too")),
+    "schedules.nudges": (_if_on, N_("Bring up open tasks and anniversaries")),
     "api.on": (_if_on, N_("Local API")),
     "security.other_tools": (_unless_off, N_("Other AI tools may use your memory")),
     "bots.discord": (_if_on, N_("The Discord bot")),
@@ -56,6 +63,14 @@ _GRANTS: dict[str, tuple[Reach, str]] = {
     "security.commands": (_unless_off, N_("Commands from a terminal or a script")),
 }
 """Each setting that the security centre revokes, but for the file tools."""
+
+_NAMED = {
+    "api.origins": N_("Web pages that may call"),
+    "web.agreed": N_("Search and read the web"),
+    "web.allowed": N_("Private addresses that are allowed"),
+    "web.browser": N_("Browser program"),
+}
+"""Settings that name what is allowed."""
 
 
 def _settings(restored: Document, current: Document) -> Iterator[str]:
@@ -69,9 +84,10 @@ def _settings(restored: Document, current: Document) -> Iterator[str]:
     if lifted := [key for key in barred if key not in _GRANTS and _unless_off(values.get(key))]:
         values |= dict.fromkeys(lifted, False)
         yield _("Use the file tools that you switched off")
-    if values.get("api.origins") not in (None, "", origins := own.get("api.origins", "")):
-        values["api.origins"] = origins
-        yield _("Web pages that may call")
+    for key, title in _NAMED.items():
+        if values.get(key) not in (None, "", named := own.get(key, "")):
+            values[key] = named
+            yield _(title)
     yield from _key_variables(restored, current)
 
 
@@ -166,6 +182,24 @@ def _bots(restored: Document, current: Document) -> Iterator[str]:
             yield _("Let more people talk to the {platform} bot").format(platform=platform.title())
 
 
+def _jobs(restored: Document, current: Document) -> Iterator[str]:
+    """One that is not running here as it stands there comes back paused."""
+
+    def terms(job: Document) -> list[object]:
+        return [
+            job.get(it) for it in ("id", "text", "kind", "timing", "character", "chat", "address")
+        ]
+
+    def is_on(job: Document) -> bool:
+        return not (job.get("paused") or job.get("unapproved"))
+
+    running = [terms(job) for job in current.get("jobs", ()) if is_on(job)]
+    for job in restored.get("jobs", ()):
+        if is_on(job) and terms(job) not in running and not msgspec.convert(job, Job).has_ended:
+            job["paused"] = True
+            yield _("Run the job “{text}”").format(text=str(job.get("text"))[:60])
+
+
 _RULES: dict[str, Rule] = {
     "settings.json": _settings,
     "command_rules.json": _commands,
@@ -173,6 +207,7 @@ _RULES: dict[str, Rule] = {
     "mcp.json": _servers,
     "plugins.json": _plugins,
     "bots.json": _bots,
+    "schedules.json": _jobs,
     "links.json": _links,
     "*.link.json": _brain,
 }

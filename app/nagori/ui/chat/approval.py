@@ -31,6 +31,7 @@ _ICONS = {
     "command": "terminal",
     "secret": "key",
     "tool": "plug",
+    "web": "globe",
     "question": "chat",
 }
 

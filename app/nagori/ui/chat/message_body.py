@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from nagori.companion.schedules.events import SchedulesChanged
 from nagori.domain.chat import Message, Recollection
+from nagori.domain.citations import sources_of, with_links
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.store.chat import Chat
 from nagori.ui.chat.attachments import gallery
@@ -84,8 +86,9 @@ class Body(QWidget):
     def show_message(self, shown: Shown) -> None:
         self._shown = shown
         is_cut = not (self._whole or shown.panels) and len(shown.text) > FIRST_CHARACTERS
+        text = shown.text[:FIRST_CHARACTERS] if is_cut else shown.text
         self.markdown.show_text(
-            shown.text[:FIRST_CHARACTERS] if is_cut else shown.text, shown.panels
+            text if shown.panels else with_links(text, shown.message), shown.panels
         )
         self.markdown.setVisible(bool(shown.text.strip()))
         self._more.hold(
@@ -134,12 +137,28 @@ class ReplyBody(Body):
         self._time = label(time_of(shown.message.at), "caption")
         name = ShortLabel(speaker, "strong")
         header = row(Avatar(Face(speaker, portrait)), name, self._time, STRETCH)
-        self._work, self._files = Slot(), Slot()
-        parts = (self.memories, self.reasoning, self._work, self.words, self._files, self._learned)
+        self._work, self._files, self._findings = Slot(), Slot(), Slot()
+        parts = (
+            self.memories,
+            self.reasoning,
+            self._work,
+            self.words,
+            self._findings,
+            self._files,
+            self._learned,
+        )
         inner = column(*parts, gap=6, margins=(INDENT, 0, 0, 0))
         for glance in filter(lambda it: it.is_screen, shown.message.attachments):
             path = navigator.companion.attachments.path(chat.character, glance)
             inner.insertWidget(0, CaptureTile(navigator.companion, path))
+        self._jobs = Slot()
+        inner.addWidget(self._jobs)
+        if shown.message.occasion:
+            from nagori.ui.schedules.in_chat import OccasionLine
+
+            inner.insertWidget(0, OccasionLine(navigator, chat, shown.message))
+        navigator.listen(self, SchedulesChanged, lambda _event: self._show_jobs())
+        self._show_jobs()
         self.setLayout(column(header, inner, gap=4))
         for fold in (self.memories, self.reasoning):
             fold.button.toggled.connect(self.folded)
@@ -166,6 +185,26 @@ class ReplyBody(Body):
             self._files.hold(files := ChangedFiles(self._navigator, self._chat, message))
             files.button.toggled.connect(self.folded)
 
+    def _show_findings(self, shown: Shown) -> None:
+        from nagori.ui.web.in_chat import Findings
+
+        pictures = [it.picture for it in shown.message.tool_uses if it.picture]
+        held = (pictures, () if shown.is_live else sources_of(shown.message))
+        if not (isinstance(old := self._findings.content, Findings) and old.held == held):
+            whose = (self._navigator.companion, self._chat.character)
+            self._findings.hold(Findings(*whose, *held) if any(held) else None)
+
+    def _show_jobs(self) -> None:
+        companion, reply = self._navigator.companion, self._shown.message.id
+        if (
+            not self._jobs.content
+            and "schedules" in vars(companion)
+            and companion.schedules.of(reply)
+        ):
+            from nagori.ui.schedules.in_chat import JobCards
+
+            self._jobs.hold(JobCards(self._navigator, reply))
+
     def _reasoning_html(self) -> str:
         return plain_html(self._shown.message.reasoning.strip(), css_class="muted")
 
@@ -176,6 +215,7 @@ class ReplyBody(Body):
         self._show_learned(shown.learned)
         if message.tool_uses:
             self._show_tool_work(message)
+            self._show_findings(shown)
         self.memories.recollection = message.recollection
         self.memories.setVisible(message.recollection is not None)
         if message.recollection:

@@ -6,7 +6,7 @@ from functools import partial
 
 from nagori.companion.companion import Companion
 from nagori.companion.narration import SpeechService
-from nagori.companion.security import acting, backups, listening, plugins, secrets
+from nagori.companion.security import acting, backups, listening, plugins, schedules, secrets, web
 from nagori.companion.security.grant import Grant
 from nagori.domain.i18n import N_, _
 from nagori.domain.settings import Setting
@@ -63,6 +63,7 @@ KINDS = (
     Kind(N_("Microphone and hotkeys"), "microphone", _microphone, N_("Nothing is listening")),
     Kind(N_("Keys and tokens"), "key", _keys),
     Kind(N_("MCP servers"), "computer", _of(acting.mcp_servers)),
+    Kind(N_("The web"), "globe", _of(web.grants), N_("Nothing is sent until you agree")),
     Kind(N_("Plugins"), "plug", _of(plugins.approved)),
     Kind(N_("Bots"), "chat", _bots),
     Kind(N_("Cards that may run scripts"), "person", _of(acting.freed_cards)),
@@ -70,6 +71,7 @@ KINDS = (
     Kind(N_("Rules for commands"), "terminal", _of(acting.command_rules)),
     Kind(N_("Boundaries"), "stop", _of(acting.boundaries)),
     Kind(N_("Work in the background"), "moon", _of(listening.background)),
+    Kind(N_("Schedules"), "calendar", _of(schedules.active)),
     Kind(N_("Local API"), "plug", _of(api_grants), N_("Off")),
     Kind(N_("Ports"), "plug", _of(listening.ports)),
     Kind(N_("Brain remotes"), "globe", _of(listening.brains)),

@@ -56,6 +56,9 @@ _PURPOSES: dict[Purpose, str] = {
     "push": N_("Sending a brain"),
     "sharing": N_("Memory for another AI tool"),
     "bot": N_("A bot connecting or posting"),
+    "search": N_("A web search"),
+    "page": N_("Reading a web page"),
+    "browser": N_("The driven browser"),
     "other": N_("Another request"),
 }
 

@@ -10,6 +10,7 @@ from nagori.companion.events import (
     CharactersChanged,
     ChatChanged,
     ReplyChanged,
+    UnreadChanged,
 )
 from nagori.domain.chat import now
 from nagori.domain.i18n import _, ngettext
@@ -41,12 +42,20 @@ class CharacterList(RowList):
         self.doubleClicked.connect(lambda index: self._edit(self.rows[index.row()].id))
         self.delete_wanted.connect(self._delete)
         self.menu_wanted.connect(self._menu)
-        navigator.redraw_on(self, self._redraw, CharactersChanged, ChatChanged)
+        navigator.redraw_on(self, self._redraw, CharactersChanged, ChatChanged, UnreadChanged)
 
     def _redraw(self) -> None:
         current = self._navigator.character.id if self._navigator.character else ""
+        unread = {*self._navigator.companion.desk.layout.unread.values()} - {current}
+        notes = dict.fromkeys(unread, _("unread")) | {current: self._days()}
         rows = [
-            Row(it.id, it.name, self._days() * (it.id == current), face=Face(it.name, it.portrait))
+            Row(
+                it.id,
+                it.name,
+                notes.get(it.id, ""),
+                face=Face(it.name, it.portrait),
+                lit=it.id in unread,
+            )
             for it in self._navigator.companion.characters.all
         ]
         self.show_rows(rows, current)
@@ -83,7 +92,7 @@ class ChatList(RowList):
         self.rename_wanted.connect(partial(self._do, intents.rename_chat))
         self.delete_wanted.connect(partial(self._do, intents.delete_chat))
         self.menu_wanted.connect(self._menu)
-        navigator.redraw_on(self, self._redraw, ChatChanged)
+        navigator.redraw_on(self, self._redraw, ChatChanged, UnreadChanged)
         navigator.listen(self, ReplyChanged, self._reply_changed)
 
     def _reply_changed(self, event: ReplyChanged) -> None:
@@ -101,6 +110,8 @@ class ChatList(RowList):
     def _state(self, chat_id: str) -> str:
         if chat_id in self._live:
             return _("replying…")
+        if chat_id in self._navigator.companion.desk.layout.unread:
+            return _("unread")
         return _("failed") if chat_id in self._replies.failed else ""
 
     def _do(self, intent: ChatIntent, chat_id: str) -> None:

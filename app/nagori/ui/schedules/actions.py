@@ -1,5 +1,36 @@
-"""The commands for scheduled jobs."""
+"""The commands for scheduled jobs. Their pages load on first use."""
 
+from nagori.companion.schedules.events import Arrived
+from nagori.domain.i18n import N_
 from nagori.ui.action import Action
+from nagori.ui.navigator import Navigator
+from nagori.widgets.dialogs import answer_of
 
-SCHEDULES: tuple[Action, ...] = ()
+
+async def open_schedules(navigator: Navigator) -> None:
+    from nagori.ui.schedules.dialog import SchedulesDialog
+
+    await navigator.companion.schedules.load()
+    await answer_of(SchedulesDialog(navigator))
+
+
+async def new_job(navigator: Navigator) -> None:
+    from nagori.ui.schedules.form import edit_job
+
+    await edit_job(navigator)
+
+
+def wake_schedules(navigator: Navigator) -> None:
+    def show(arrived: Arrived) -> None:
+        from nagori.ui.schedules.arrivals import show_arrival
+
+        show_arrival(navigator, arrived)
+
+    navigator.listen(navigator, Arrived, show)
+    navigator.companion.keep_time()
+
+
+SCHEDULES: tuple[Action, ...] = (
+    Action("schedules", N_("Schedules…"), open_schedules, "", "calendar", "app"),
+    Action("new-job", N_("New reminder or task…"), new_job, "", "calendar"),
+)

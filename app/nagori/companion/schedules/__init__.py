@@ -1,0 +1,1 @@
+"""Scheduled jobs: keeping them, and running them when they are due."""

@@ -1,0 +1,161 @@
+"""When a job is due, and how to say that."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import islice, pairwise, takewhile
+from typing import NamedTuple
+
+from cronsim import CronSim, CronSimError
+
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import N_, _, ngettext
+from nagori.domain.schedules import Cron, Every, Job, Once, Timing
+
+WEEKDAYS = (N_("Mon"), N_("Tue"), N_("Wed"), N_("Thu"), N_("Fri"), N_("Sat"), N_("Sun"))
+WORKDAYS, ALL_DAYS = (0, 1, 2, 3, 4), (0, 1, 2, 3, 4, 5, 6)
+LAST_DAY = 31
+FURTHEST = timedelta(days=3660)
+HOUR, DAY = 60, 24 * 60
+"""In minutes."""
+
+_PLAIN = re.compile(r"(\d\d?) (\d\d?) (?:\* \* (\*|[0-7](?:[,-][0-7])*)|(\d\d?|L) \* \*)")
+
+
+def pinned(moment: datetime, zone: tzinfo | None = None) -> datetime:
+    """With a fixed offset. Python compares two times of one zone by their wall clocks."""
+    local = moment.astimezone(UTC).astimezone(zone or moment.tzinfo)
+    return local.astimezone(timezone(local.utcoffset() or timedelta()))
+
+
+def times_after(timing: Timing, after: datetime, zone: tzinfo | None) -> Iterator[datetime]:
+    after = pinned(after)
+    match timing:
+        case Once(at) if at > after:
+            yield pinned(at, zone)
+        case Every(minutes, start):
+            step, start = timedelta(minutes=minutes), pinned(start)
+            at = start + step * max(0, (after - start) // step)
+            while True:
+                yield pinned(at := at + step, zone)
+        case Cron(expression):
+            for at in map(pinned, _cron(expression, after.astimezone(zone))):
+                if at > after:
+                    yield (after := at)
+
+
+def _cron(expression: str, after: datetime) -> CronSim:
+    try:
+        if len(expression.split()) != 5 or len(expression) > 200:
+            raise CronSimError
+        return CronSim(expression, after)
+    except (CronSimError, ValueError):
+        message = _(
+            "“{text}” is no cron expression. Give minute, hour, day, month and weekday, "
+            "as in “30 8 * * 1-5”."
+        )
+        raise NagoriError(message.format(text=expression[:80])) from None
+
+
+def due_of(job: Job, zone: tzinfo | None) -> datetime | None:
+    """The first time that has not had its run. It may have passed."""
+    timing, served = job.timing, job.served
+    if isinstance(timing, Once):
+        return None if job.has_ended else pinned(timing.at, zone)
+    marks = [job.since, served or job.since]
+    if served and isinstance(timing, Cron) and _names_the_time(timing):
+        # After a flight west, this morning's eight o'clock comes round again.
+        marks.append(pinned(served.replace(tzinfo=zone)))
+    return next(times_after(timing, max(marks), zone), None)
+
+
+def last_missed(timing: Timing, first: datetime, now: datetime) -> datetime:
+    """One run stands for all that were missed, and is as late as the last of them."""
+    zone, now = now.tzinfo, pinned(now)
+    # Ever further back, so that a year of minutes is never counted through.
+    for hours in (1, 48, 24 * 40, 24 * 400):
+        times = times_after(timing, max(first, now - timedelta(hours=hours)), zone)
+        if missed := list(takewhile(lambda at: at <= now, times)):
+            return missed[-1]
+    return first
+
+
+def _names_the_time(cron: Cron) -> bool:
+    return not any(part.startswith("*") for part in cron.expression.split()[:2])
+
+
+def check(timing: Timing, now: datetime, shortest: int) -> None:
+    """Refuse one that never comes, or that repeats within `shortest` minutes."""
+    times = list(islice(times_after(timing, now, now.tzinfo), 70))
+    if isinstance(timing, Once) and not times:
+        raise NagoriError(_("{time} has already passed.").format(time=spelled_time(timing.at)))
+    if not times or times[0] - now > FURTHEST:
+        raise NagoriError(_("That time does not come within ten years."))
+    if any(later - at < timedelta(minutes=shortest) for at, later in pairwise(times)):
+        message = _("This job must have at least {count} minutes between its runs.")
+        raise NagoriError(message.format(count=shortest))
+
+
+class Routine(NamedTuple):
+    """What a cron expression says, where that needs no knowledge of cron."""
+
+    hour: int
+    minute: int
+    weekdays: tuple[int, ...] = ALL_DAYS
+    """Monday is 0."""
+    day: int = 0
+    """Of the month, in place of the weekdays. `LAST_DAY` is the last of any month."""
+
+    @classmethod
+    def of(cls, cron: Cron) -> "Routine | None":
+        if not (found := _PLAIN.fullmatch(cron.expression)) or found[4] == str(LAST_DAY):
+            return None
+        minute, hour, weekdays, day = found.groups()
+        if day:
+            return cls(int(hour), int(minute), day=LAST_DAY if day == "L" else int(day))
+        spans = [part.split("-") for part in weekdays.replace("*", "1-7").split(",")]
+        days = {(it - 1) % 7 for span in spans for it in range(int(span[0]), int(span[-1]) + 1)}
+        return cls(int(hour), int(minute), tuple(sorted(days)))
+
+    @property
+    def cron(self) -> Cron:
+        listed = ",".join(str(day + 1) for day in self.weekdays)
+        days = f"* * {'*' if self.weekdays == ALL_DAYS else listed}"
+        if self.day:
+            days = f"{'L' if self.day == LAST_DAY else self.day} * *"
+        return Cron(f"{self.minute} {self.hour} {days}")
+
+
+def spelled_time(moment: datetime) -> str:
+    return f"{_(WEEKDAYS[moment.weekday()])} {moment:%Y-%m-%d %H:%M}"
+
+
+def spelled(timing: Timing) -> str:
+    if isinstance(timing, Once):
+        return _("Once")
+    if isinstance(timing, Every):
+        return _spelled_interval(timing.minutes)
+    if not (routine := Routine.of(timing)):
+        return f"cron {timing.expression}"
+    if routine.day == LAST_DAY:
+        text = _("On the last day of each month at {time}")
+    elif routine.day:
+        text = _("On day {day} of each month at {time}")
+    elif routine.weekdays == ALL_DAYS:
+        text = _("Every day at {time}")
+    elif routine.weekdays == WORKDAYS:
+        text = _("On weekdays at {time}")
+    else:
+        text = _("Every {days} at {time}")
+    days = ", ".join(_(WEEKDAYS[day]) for day in routine.weekdays)
+    return text.format(time=f"{routine.hour:02}:{routine.minute:02}", day=routine.day, days=days)
+
+
+def _spelled_interval(minutes: int) -> str:
+    if not minutes % DAY:
+        text = ngettext("Every {count} day", "Every {count} days", count := minutes // DAY)
+    elif not minutes % HOUR:
+        text = ngettext("Every {count} hour", "Every {count} hours", count := minutes // HOUR)
+    else:
+        text = ngettext("Every {count} minute", "Every {count} minutes", count := minutes)
+    return text.format(count=count)

@@ -1,0 +1,1 @@
+"""Asking for a reminder or a task in a chat."""

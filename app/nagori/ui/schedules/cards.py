@@ -1,0 +1,93 @@
+"""How a job looks, in the list and under the reply that made it, and what can be done to it."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from nagori.domain.i18n import _
+from nagori.domain.schedules import ARRIVALS, KINDS, OUTCOMES, Job, Run
+from nagori.domain.timing import spelled
+from nagori.ui.dates import time_of
+from nagori.ui.navigator import Navigator
+from nagori.ui.schedules.form import edit_job
+from nagori.widgets.buttons import MenuItem
+from nagori.widgets.cards import Card
+from nagori.widgets.invisibles import made_visible
+
+
+def deed(
+    navigator: Navigator, title: str, work: Callable[[], Awaitable[object]], icon: str = ""
+) -> MenuItem:
+    async def run() -> None:
+        await work()
+
+    return MenuItem(title, lambda: navigator.run(run()), icon)
+
+
+async def _delete(navigator: Navigator, job: Job) -> None:
+    undo = await navigator.companion.schedules.delete(job)
+    navigator.offer_undo(_("The job was moved to the trash."), undo)
+
+
+def _last(run: Run) -> str:
+    parts = (time_of(run.at), _(OUTCOMES[run.outcome]), _("late") * run.is_late, run.cause[:200])
+    return _("Last run: {result}").format(result=" · ".join(filter(None, parts)))
+
+
+def _approval(navigator: Navigator, job: Job) -> tuple[MenuItem, ...]:
+    approve = partial(navigator.companion.schedules.resume, job)
+    return (deed(navigator, _("Approve"), approve),) * (job.unapproved and job.is_standing)
+
+
+def listed_card(navigator: Navigator, leave: Callable[[], object], job: Job) -> Card:
+    companion, schedules = navigator.companion, navigator.companion.schedules
+    character, last = companion.characters.get(job.character), job.last
+
+    async def run_now() -> None:
+        schedules.runner.run_now(job)
+
+    async def show_result() -> None:
+        assert last
+        await navigator.open_chat(job.character, last.chat, last.message)
+        leave()
+
+    menu = [deed(navigator, _("Edit"), partial(edit_job, navigator, job), "edit")]
+    if not job.unapproved:
+        menu.append(deed(navigator, _("Run now"), run_now, "regenerate"))
+    if job.is_active:
+        menu.append(deed(navigator, _("Pause"), partial(schedules.pause, job), "stop"))
+    elif job.paused and job.is_standing:
+        menu.append(deed(navigator, _("Resume"), partial(schedules.resume, job), "continue"))
+    if last and last.message:
+        menu.append(deed(navigator, _("Show the last result"), show_result, "chat"))
+    menu.append(deed(navigator, _("Delete"), partial(_delete, navigator, job), "trash"))
+    about = (_(KINDS[job.kind]), character.name if character else "", _(ARRIVALS[job.arrival]))
+    when = spelled(job.timing) if job.paused else schedules.when(job)
+    return Card(
+        made_visible(job.text),
+        " · ".join(filter(None, about)),
+        _approval(navigator, job),
+        tuple(menu),
+        look="" if job.is_active or job.unapproved else "muted",
+        details=(when, *([_last(last)] if last else [])),
+        tag=schedules.state(job),
+    )
+
+
+def reply_card(navigator: Navigator, job: Job, reply: str) -> Card:
+    schedules = navigator.companion.schedules
+    links = _approval(navigator, job)
+    if job.void and job.cancelled_by and job.cancelled_by.reply == reply:
+        restore = partial(schedules.change, job.id, cancelled_by=None, void=False)
+        links = (deed(navigator, _("Restore"), restore),)
+    elif job.is_standing:
+        links += (
+            deed(navigator, _("Edit"), partial(edit_job, navigator, job)),
+            deed(navigator, _("Cancel"), partial(_delete, navigator, job)),
+        )
+    return Card(
+        made_visible(job.text),
+        links=links,
+        title=f"{_(KINDS[job.kind])} · {schedules.when(job)}",
+        look="struck" if job.void else "muted" if job.has_ended else "",
+        tag=schedules.state(job),
+    )

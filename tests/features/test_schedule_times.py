@@ -1,0 +1,149 @@
+import random
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from nagori.domain.errors import NagoriError
+from nagori.domain.schedules import Cron, Every, Job, Once
+from nagori.domain.timing import Routine, check, due_of, last_missed, pinned, times_after
+from nagori.features.schedules.asking import is_about_scheduling, is_plain_request
+from nagori.features.schedules.times import timing_from
+
+NEW_YORK = ZoneInfo("America/New_York")
+NOW = datetime(2027, 3, 10, 15, 0, tzinfo=NEW_YORK)
+"""A Wednesday. The clocks go forward on Sunday."""
+
+ONCE = {
+    "03-12 09:00": "on Friday|周五|星期五|金曜日|next Friday|后天|あさって|March 12|12th of March",
+    "03-12 17:00": "Friday at 5|Fri 5pm|周五下午五点|週五17:00|金曜の午後5時|2027-03-12T17:00:00"
+    "|2027-03-12 17:00|Friday 2027-03-12 17:00|3月12日下午5点|in 2 days at 5 p.m.|周五五点",
+    "03-11 08:00": "tomorrow at 8|明天早上8点|明早八点|明日の朝8時|明日の朝８時に"
+    "|8am|tomorrow 08:00",
+    "03-10 20:00": "tonight|at 8|今晚八点|今夜8時|eight o'clock",
+    "03-10 15:30": "in half an hour|半小时后|30分後|三十分钟后|in 30 minutes|half past three"
+    "|三点半",
+    "03-10 16:30": "in an hour and a half|一个半小时后|1時間半後|in 1 hour 30 minutes"
+    "|in 1.5 hours",
+    "03-17 15:00": "下周三下午3点|来週の水曜15時|Wednesday next week at 3pm"
+    "|in a week|Wednesday 3pm",
+    "03-11 00:00": "midnight|今晚12点|tonight at 12",
+    "03-11 12:00": "tomorrow at noon|明天中午|明日の正午",
+    "03-14 03:30": "Sunday 2:30 am",
+    "03-13 09:00": "this weekend|周末",
+    "03-31 09:00": "end of the month|月底|月末",
+    "04-05 09:00": "on the 5th|下个月5号|来月5日",
+}
+REPEATED = {
+    "0 8 * * *": "every day at 8am|每天早上八点|毎朝8時|daily 08:00|every morning at 8",
+    "30 8 * * 1,2,3,4,5": "every weekday at 8:30|每个工作日8点半|每周一到周五8:30"
+    "|every Monday to Friday at 8:30|毎週平日の8時半",
+    "0 19 * * 1,3": "every Monday and Wednesday at 7pm|每周一三晚上7点|毎週月曜と水曜の19時",
+    "0 9 1 * *": "every month on the 1st|每月1号|毎月1日",
+    "0 9 3 5 *": "every year on May 3|每年5月3日",
+    "*/20 9-17 * * MON": "*/20 9-17 * * MON",
+}
+
+
+def each(table):
+    return [(words, meant) for meant, listed in table.items() for words in listed.split("|")]
+
+
+def test_one_time_is_read_in_three_languages():
+    read = [(it, f"{timing_from(it, NOW).at:%m-%d %H:%M}") for it, _meant in each(ONCE)]
+    assert read == each(ONCE)
+
+
+def test_repeats_are_read_in_three_languages():
+    assert [(it, timing_from(it, NOW).expression) for it, _ in each(REPEATED)] == each(REPEATED)
+    intervals = {120: "every 2 hours|每两小时|每隔2个小时|2時間ごと", 60: "hourly|每小时|毎時間"}
+    assert [(it, timing_from(it, NOW).minutes) for it, _ in each(intervals)] == each(intervals)
+
+
+UNCLEAR = "|soon|Christmas at 5pm|Thursday 2027-03-12|25:00|February 30|yesterday 5pm"
+UNCLEAR += "|5pm Tokyo time|春节早上8点|every 0 minutes|3/4|in 999999 months"
+
+
+@pytest.mark.parametrize("words", UNCLEAR.split("|"))
+def test_what_is_not_wholly_understood_is_refused(words):
+    with pytest.raises(NagoriError):
+        check(timing_from(words, NOW), NOW, 1)
+
+
+@given(
+    st.lists(
+        st.sampled_from([*"0139:*-半点時周五每后月日 ", "every ", "in ", "at ", "hour", "may"])
+    )
+)
+def test_any_words_give_a_timing_or_a_clear_error(parts):
+    try:
+        timing = timing_from("".join(parts), NOW)
+        check(timing, NOW, 1)
+    except NagoriError as error:
+        assert str(error)
+    else:
+        assert next(times_after(timing, NOW, NEW_YORK)) > NOW
+
+
+def test_only_requests_bring_the_tools():
+    asking = "remind me on Friday|周五提醒我|明日の朝8時に教えて|Wake me at 7|cancel my reminder"
+    asking += "|Every morning at 8, search for AI news|每天早上给我一份新闻简报"
+    talking = "Remind me what my cat is called|That reminds me of Friday|My schedule is full"
+    talking += "|Tell me what I did on Monday|教えて、猫の名前|I run every day|我明天去北京"
+    assert [it for it in asking.split("|") if not is_about_scheduling(it)] == []
+    assert [it for it in talking.split("|") if is_about_scheduling(it)] == []
+    assert not any(map(is_plain_request, ["Don't remind me on Friday", "周五别提醒我"]))
+
+
+def test_a_routine_survives_cron():
+    routines = [Routine(8, 5), Routine(0, 0, (0, 6)), Routine(9, 0, day=31), Routine(9, 0, day=3)]
+    assert [Routine.of(it.cron) for it in routines] == routines
+
+
+def live(job, moments):
+    """The times that it runs for, if it is looked at at these moments."""
+    for now in moments:
+        if (due := due_of(job, now.tzinfo)) and due <= now:
+            yield last_missed(job.timing, due, now)
+            job = replace(job, served=pinned(now))
+
+
+ZONES = ["America/New_York", "Europe/London", "Australia/Lord_Howe", "America/Santiago"]
+EDGES = [(3, 14), (11, 7), (3, 28), (10, 31), (4, 4), (10, 3), (4, 4), (9, 5)]
+
+
+@pytest.mark.parametrize("edge", range(8))
+def test_a_daily_job_runs_once_a_day_across_both_edges_of_summer_time(edge):
+    chance, zone = random.Random(edge), ZoneInfo(ZONES[edge // 2])
+    start = datetime(2027, *EDGES[edge], 12, tzinfo=zone).astimezone(UTC) - timedelta(3)
+    assert start.astimezone(zone).utcoffset() != (start + timedelta(6)).astimezone(zone).utcoffset()
+    for hour in (0, 1, 2, 23):
+        timing = Routine(hour, chance.choice([0, 30, 45])).cron
+        steps = (start + timedelta(minutes=40 * it + chance.randrange(-90, 1)) for it in range(217))
+        job = Job(text="x", timing=timing, character="c", since=start)
+        runs = list(live(job, (it.astimezone(zone) for it in steps)))
+        assert len(runs) == len({it.date() for it in runs}) == 6
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_time_runs_twice_whatever_the_clock_and_the_zone_do(seed):
+    chance, moments = random.Random(seed), []
+    now, zone = NOW.astimezone(UTC), NEW_YORK
+    for _step in range(150):
+        now += timedelta(minutes=chance.choice([1, 20, 90, 400, -60, -300, 3000]))
+        if chance.random() < 0.1:
+            zone = ZoneInfo(chance.choice([*ZONES, "Asia/Tokyo", "Pacific/Honolulu"]))
+        moments.append(now.astimezone(zone))
+    start = pinned(NOW)
+    for timing in (Cron("30 2 * * *"), Every(45, start), Once(start + timedelta(2))):
+        runs = list(live(Job(text="x", timing=timing, character="c", since=start), moments))
+        assert runs == sorted(set(runs))
+        if isinstance(timing, Once):
+            assert len(runs) == 1
+        else:
+            assert max(map(pinned, moments)) - runs[-1] < timedelta(2)
+        if isinstance(timing, Cron):
+            assert len({it.date() for it in runs}) == len(runs)

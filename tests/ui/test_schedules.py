@@ -1,0 +1,62 @@
+from datetime import timedelta
+
+import pytest
+
+from nagori.domain.schedules import Cron
+from nagori.ui.actions import ACTIONS
+from nagori.widgets.inputs import Combo
+from tests.support.driver import until
+from tests.support.schedules import Hands, scheduling
+
+
+@pytest.fixture
+def hands(monkeypatch):
+    return Hands(monkeypatch)
+
+
+async def test_a_reminder_asked_for_in_chat_fires_once_after_a_restart(hands, app, model):
+    model.script += [scheduling(text="Call Mum", when="Friday at 5"), "I will."]
+    await app.say("Remind me on Friday at 5 to call Mum")
+    await app.sees("Fri 2037-03-13 17:00")
+    assert app.named("Cancel")
+    await app.close()
+    hands.now += timedelta(days=3)
+    model.script.append("Sorry, this is late: your mother!")
+    await app.start()
+    await app.sees("This is late: it was due Fri 2037-03-13 17:00.")
+    await until(lambda: not app.companion.schedules.runner.running)
+    assert not app.companion.desk.layout.unread
+    await app.restart()
+    await hands.pass_(app.companion, days=1)
+    await app.sees("Again in 10 minutes")
+    assert sum("Reminder: Call Mum" in text for text in app.texts) == 1
+    assert len(model.requests) == 3
+
+
+async def test_approving_the_form_the_list_and_unread(hands, app, model):
+    model.script += [scheduling(text="Stretch", when="every day at 8am"), "Fine."]
+    await app.say("Remind me every day at 8 to stretch")
+    await app.click("Approve")
+    schedules = app.companion.schedules
+    await until(lambda: schedules.listed()[0].is_active and not app.named("Approve"))
+    await app.click("Cancel")
+    await until(lambda: not schedules.jobs)
+
+    ACTIONS["schedules"].start(app.navigator)
+    await app.click("New job")
+    await app.sees("Next runs")
+    await app.type("Stand-up")
+    await app.choose(app.named("Repeat", Combo), "On weekdays")
+    await app.sees("Mon 2037-03-16 16:00")
+    await app.click("Save")
+    await app.sees("On weekdays at 16:00 · Wed 2037-03-11 16:00")
+    assert schedules.listed()[0].timing == Cron("0 16 * * 1,2,3,4,5")
+    await app.click("Close")
+
+    chat = app.navigator.chat
+    await app.navigator.new_chat()
+    await hands.pass_(app.companion, hours=1)
+    await app.sees("Reminder: Stand-up")
+    assert list(app.companion.desk.layout.unread) == [chat.id]
+    await app.navigator.open_chat(chat.character, chat.id)
+    assert not app.companion.desk.layout.unread
