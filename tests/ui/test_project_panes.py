@@ -26,7 +26,8 @@ async def test_a_found_line_opens_in_the_editor(app, tmp_path):
     assert texts(pane.results) == [".env", "RETRY=3", "a.py", "retryCount = 2"]
     await app.pick(pane.results, "retryCount = 2")
     sheet = await until(lambda: bench.sheets.current)
-    await until(lambda: sheet.editor.textCursor().block().text() == "retryCount = 2")
+    editor = await until(lambda: sheet.editor)
+    await until(lambda: editor.textCursor().block().text() == "retryCount = 2")
     pane.box.setText("counting (")
     await app.choose(pane.mode, "Regex")
     await app.sees("not a usable regular expression")
