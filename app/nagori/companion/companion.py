@@ -339,6 +339,10 @@ class Companion:
 
         return Schedules(self)
 
+    def has_jobs_from(self, reply: str) -> bool:
+        """Whether it made or cancelled one. Asking loads nothing."""
+        return "schedules" in vars(self) and bool(self.schedules.of(reply))
+
     def keep_time(self) -> None:
         """Run scheduled jobs from now on. While there are none, nothing is loaded for them."""
         self.keeps_time = True

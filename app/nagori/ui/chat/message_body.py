@@ -196,11 +196,7 @@ class ReplyBody(Body):
 
     def _show_jobs(self) -> None:
         companion, reply = self._navigator.companion, self._shown.message.id
-        if (
-            not self._jobs.content
-            and "schedules" in vars(companion)
-            and companion.schedules.of(reply)
-        ):
+        if not self._jobs.content and companion.has_jobs_from(reply):
             from nagori.ui.schedules.in_chat import JobCards
 
             self._jobs.hold(JobCards(self._navigator, reply))
