@@ -56,6 +56,7 @@ async def test_deleting_a_chat_asks_whether_to_keep_what_it_taught(app, model, b
     await app.click("Chat menu")
     await app.menu("Delete chat")
     await app.click(button)
+    await until(lambda: app.named("Undo"))
     await until(lambda: [row.text for row in app.panels.left.chats.rows] == ["New chat"])
     await app.say(QUESTION)
     assert ("sesame" in model.prompt()) == is_known
