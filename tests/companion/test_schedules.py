@@ -70,6 +70,8 @@ async def test_a_job_follows_its_reply_and_regenerating_makes_no_twin(house, han
     assert await listed(house) == []
     await undo()
     await house.chats.swipe(chat, second.id, -1)
+    assert await listed(house) == ["Call Mum"]
+    assert house.companion.schedules.listed()[0].made_by.reply == chat.tip != second.id
     await hands.pass_(house.companion, days=2)
     assert sum("Reminder: Call Mum" in it for it in texts(chat)) == 1
 
@@ -96,6 +98,9 @@ async def test_tags_and_bare_promises_make_jobs(house, hands):
     schedules = house.companion.schedules
     times = [f"{schedules.due(it):%d %H}" for it in schedules.listed()]
     assert times == ["12 08", "12 10", "13 15"]
+    await house.say("Remind me today at 9am to eat", "I will.")
+    await until(lambda: house.faults)
+    assert "Nothing was scheduled. Wed 2037-03-11 09:00 has already passed" in house.faults.pop()
     await house.say("Hello", tag(text="x", when="2001-01-01 10:00"))
     assert "Nothing was scheduled" in house.faults[-1] and "already passed" in house.faults[-1]
 

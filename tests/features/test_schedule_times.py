@@ -11,6 +11,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.schedules import Cron, Every, Job, Once
 from nagori.domain.timing import Routine, check, due_of, last_missed, pinned, times_after
 from nagori.features.schedules.asking import is_about_scheduling, is_plain_request
+from nagori.features.schedules.request import request_in
 from nagori.features.schedules.times import timing_from
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -26,22 +27,23 @@ ONCE = {
     "03-10 20:00": "tonight|at 8|今晚八点|今夜8時|eight o'clock",
     "03-10 15:30": "in half an hour|半小时后|30分後|三十分钟后|in 30 minutes|half past three"
     "|三点半",
-    "03-10 16:30": "in an hour and a half|一个半小时后|1時間半後|in 1 hour 30 minutes"
-    "|in 1.5 hours",
+    "03-10 16:30": "in an hour and a half|一个半小时后|1時間半後|in 1 hour 30 minutes|in 1.5 hours",
     "03-17 15:00": "下周三下午3点|来週の水曜15時|Wednesday next week at 3pm"
     "|in a week|Wednesday 3pm",
     "03-11 00:00": "midnight|今晚12点|tonight at 12",
     "03-11 12:00": "tomorrow at noon|明天中午|明日の正午",
     "03-14 03:30": "Sunday 2:30 am",
-    "03-13 09:00": "this weekend|周末",
+    "03-13 09:00": "this weekend|周末|这周末|今週末",
+    "03-10 17:00": "in a couple of hours|2時間たったら|in 1h60m|today 5",
     "03-31 09:00": "end of the month|月底|月末",
     "04-05 09:00": "on the 5th|下个月5号|来月5日",
 }
 REPEATED = {
     "0 8 * * *": "every day at 8am|每天早上八点|毎朝8時|daily 08:00|every morning at 8",
     "30 8 * * 1,2,3,4,5": "every weekday at 8:30|每个工作日8点半|每周一到周五8:30"
-    "|every Monday to Friday at 8:30|毎週平日の8時半",
-    "0 19 * * 1,3": "every Monday and Wednesday at 7pm|每周一三晚上7点|毎週月曜と水曜の19時",
+    "|every Monday to Friday at 8:30|毎週平日の8時半|平日の朝8時半|工作日早上八点半",
+    "0 19 * * 1,3": "every Monday and Wednesday at 7pm|每周一三晚上7点|毎週月曜と水曜の19時"
+    "|Mondays and Wednesdays at 7pm|毎週月・水の19時",
     "0 9 1 * *": "every month on the 1st|每月1号|毎月1日",
     "0 9 3 5 *": "every year on May 3|每年5月3日",
     "*/20 9-17 * * MON": "*/20 9-17 * * MON",
@@ -59,7 +61,11 @@ def test_one_time_is_read_in_three_languages():
 
 def test_repeats_are_read_in_three_languages():
     assert [(it, timing_from(it, NOW).expression) for it, _ in each(REPEATED)] == each(REPEATED)
-    intervals = {120: "every 2 hours|每两小时|每隔2个小时|2時間ごと", 60: "hourly|每小时|毎時間"}
+    intervals = {
+        120: "every 2 hours|每两小时|每隔2个小时|2時間ごと",
+        60: "hourly|每小时|毎時間|毎時",
+    }
+    intervals |= {2880: "every other day|每隔一天|1日おき", 20160: "every other Friday|隔週金曜"}
     assert [(it, timing_from(it, NOW).minutes) for it, _ in each(intervals)] == each(intervals)
 
 
@@ -96,6 +102,41 @@ def test_only_requests_bring_the_tools():
     assert [it for it in asking.split("|") if not is_about_scheduling(it)] == []
     assert [it for it in talking.split("|") if is_about_scheduling(it)] == []
     assert not any(map(is_plain_request, ["Don't remind me on Friday", "周五别提醒我"]))
+
+
+PROMISED = {
+    "Can you remind me to take 2 pills at 8pm?": "03-10 20:00 take 2 pills",
+    "remind me at 5 to buy the morning paper": "03-10 17:00 buy the morning paper",
+    "Remind me to book the night train tomorrow at 9": "03-11 09:00 book the night train",
+    "remind me tomorrow to call Sun Li at 5": "03-11 17:00 call Sun Li",
+    "remind me tomorrow to book a table for 7pm": "03-11 09:00 book a table for 7pm",
+    "remind me tomorrow at 3 about Friday's exam": "03-11 15:00 Friday's exam",
+    "Tomorrow, remind me to buy each kid a gift, please": "03-11 09:00 buy each kid a gift",
+    "Exam tomorrow, remind me at 8": "03-11 08:00 Exam tomorrow, remind me at 8",
+    "明天提醒我做晚饭": "03-11 09:00 做晚饭",
+    "明天提醒我早点起": "03-11 09:00 早点起",
+    "提醒我明天八点开会": "03-11 08:00 开会",
+    "别忘了周五提醒我交房租": "03-12 09:00 交房租",
+    "明天早上七点叫我起床": "03-11 07:00 起床",
+    "明日、夜行バスの予約をリマインドしてね": "03-11 09:00 夜行バスの予約",
+    "明日7時に朝ごはんのことをリマインドして": "03-11 07:00 朝ごはん",
+    "3分経ったら教えて": "03-10 15:03 3分経ったら教えて",
+}
+NOT_PROMISED = (
+    "提醒我多喝一点水|提醒我早点睡|春节早上八点提醒我|朝ごはんについて簡単に教えて"
+    "|簡単に教えて、明日の予定|Remind me, is tomorrow a holiday?|remind me to say good morning"
+    "|remind me 10 minutes before 5pm|remind me at 5pm Tokyo time to call|明天八点别叫我起床"
+)
+
+
+def promised(words):
+    asked = is_plain_request(words) and request_in(words, NOW)
+    return asked and f"{asked.timing.at:%m-%d %H:%M} {asked.text}"
+
+
+def test_the_words_of_the_matter_are_not_taken_for_its_time():
+    assert {it: promised(it) for it in PROMISED} == PROMISED
+    assert list(filter(promised, NOT_PROMISED.split("|"))) == []
 
 
 def test_a_routine_survives_cron():

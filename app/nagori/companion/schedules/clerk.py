@@ -1,7 +1,6 @@
 """What a model may do with jobs. It proposes; the time, limits and approval are decided here."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -20,6 +19,7 @@ from nagori.domain.tags import find_tags
 from nagori.domain.timing import check, pinned, spelled_time
 from nagori.domain.tools import Ask
 from nagori.features.schedules.feature import TAG
+from nagori.features.schedules.request import request_in
 from nagori.features.schedules.times import timing_from
 
 if TYPE_CHECKING:
@@ -172,8 +172,14 @@ class Clerk:
         )
 
     async def obey_tag(self, turn: Turn, reply: Message, body: str) -> None:
+        async def propose() -> Job:
+            return await self._propose(turn, reply.id, _tagged(body))
+
+        await self._keep_promise(propose())
+
+    async def _keep_promise(self, making: Awaitable[Job]) -> None:
         try:
-            await self._propose(turn, reply.id, _tagged(body))
+            await making
         except NagoriError as error:
             # The reply has promised it by now, so the user must hear that it was not done.
             message = _("Nothing was scheduled. {cause}")
@@ -183,11 +189,10 @@ class Clerk:
         has_tried = any(use.tool.endswith(("_job", "_jobs")) for use in reply.tool_uses)
         if has_tried or find_tags(reply.text, [TAG]):
             return
-        with suppress(NagoriError):
-            now = self._schedules.clock()
-            timing = timing_from(request, now, in_sentence=True)
-            if not self._companion.replies.shown(reply).rstrip().endswith(("?", "？")):
-                await self._file(turn, reply.id, {"text": request}, timing, now)
+        asks_back = self._companion.replies.shown(reply).rstrip().endswith(("?", "？"))
+        if not asks_back and (asked := request_in(request, now := self._schedules.clock())):
+            given = {"text": asked.text}
+            await self._keep_promise(self._file(turn, reply.id, given, asked.timing, now))
 
     async def briefing(self, turn: Turn, occasion: Occasion) -> str:
         await self._schedules.load()

@@ -41,7 +41,7 @@ class Schedules:
         self.served: stored.Served = {}
         self.runner = Runner(self)
         self._is_loaded = False
-        self._changing = asyncio.Lock()
+        self._changing, self._reviewing = asyncio.Lock(), asyncio.Lock()
         self._replying: set[str] = set()
         """The chats whose present reply has made or cancelled a job."""
         companion.events.on(ChatChanged, lambda event: self._follow(event.chat))
@@ -204,13 +204,18 @@ class Schedules:
 
     async def review(self, chat_id: str = "") -> None:
         """Let jobs follow the replies that made or cancelled them, as those are kept or not."""
-        for job in [it for it in self.jobs.values() if _rests_on(it, chat_id)]:
-            is_made = await self._is_kept(job, job.made_by) if job.made_by else True
-            is_cancelled = await self._is_kept(job, job.cancelled_by) if job.cancelled_by else False
-            void = is_made is False or is_cancelled is True
-            is_known = void or None not in (is_made, is_cancelled)
-            if is_known and self.jobs.get(job.id) is job and void != job.void:
-                await self.change(job.id, void=void)
+        # One at a time: after two quick swipes, the first verdict must not be the last written.
+        async with self._reviewing:
+            for job in [it for it in self.jobs.values() if _rests_on(it, chat_id)]:
+                await self._review(job)
+
+    async def _review(self, job: Job) -> None:
+        is_made = await self._is_kept(job, job.made_by) if job.made_by else True
+        is_cancelled = await self._is_kept(job, job.cancelled_by) if job.cancelled_by else False
+        void = is_made is False or is_cancelled is True
+        is_known = void or None not in (is_made, is_cancelled)
+        if is_known and self.jobs.get(job.id) is job and void != job.void:
+            await self.change(job.id, void=void)
 
     async def _is_kept(self, job: Job, said: Said) -> bool | None:
         """`None` if its whole chat is gone, which changes nothing."""

@@ -5,13 +5,15 @@ import re
 LONGEST = 4000
 """Of a message, from each end. A request does not stand in the middle of a pasted document."""
 
-_RECALLING = r"(?! (?:of|what|who|how|why|where|which|again|whether|if|about (?:the time|what))\b)"
+_RECALLING = (
+    r"(?! (?:of|what|who|how|why|where|which|again|whether|if|about (?:the time|what))\b|,)"
+)
 _REMIND = rf"\bremind me\b{_RECALLING}|提醒(?:一下)?我|リマインドして"
 _TIME = (
     r"\b(?:tomorrow|tonight|noon|daily|weekly|hourly|\w+day\b|every \w|each \w|at \d|in \w+ "
     r"(?:an )?(?:sec|min|hour|day|week))|\d ?[ap]m\b|\d:\d\d"
     r"|明[天早晚日朝]|今[晚夜晩]|[每毎]|[后後]天|[周週][一二三四五六日末]"
-    r"|星期|曜|あした|[点點時]|[分钟鐘间間][后後]"
+    r"|星期|曜|あした|[点點時]|[分钟鐘间間][后後]|[分間](?:経|た)ったら"
 )
 _TOPIC = (
     rf"{_REMIND}|\breminders?\b|\b(?:set|cancel|stop)\b.{{0,20}}\b(?:alarm|timer|job)s?\b"
@@ -21,7 +23,7 @@ _TOPIC = (
 _TELL = (
     r"\b(?:tell|ping|wake|notify|nudge|alert|message|text|send|give|brief|ask) me\b"
     r"|\blet me (?:know|forget)\b|\bcheck (?:in|on)\b|叫我|叫醒|告[诉訴]我|通知我|[给給帮幫]我"
-    r"|教えて|知らせて|起こして|声をかけて|通知して|送って"
+    r"|教えて|知らせて|起こして|声を?かけて|思い出させて|通知して|送って"
 )
 _CHORE = (
     r"(?:^|[.!?,] )(?:please )?(?:every|each) (?:day|morning|evening|night|hour|week|\w+day|\d)"
@@ -32,10 +34,13 @@ _CHORE = (
 )
 _PAST = r"\b(?:did|was|were|said|told|last|yesterday|ago)\b"
 _PAST += r"|昨|上[周週次]|先週|[什甚]么[时時]候|[何几幾][時点點]"
-_PLAIN = rf"{_REMIND}|\bwake me\b|叫醒我|に(?:教えて|知らせて|起こして)"
+_PLAIN = (
+    rf"{_REMIND}|\bwake me\b|叫醒我|叫我起床|[点點半后後]叫我"
+    r"|(?:[時分半後日曜朝昼夜]に|(?:経|た)ったら)(?:教えて|知らせて|起こして|声を?かけて)"
+)
 _DOUBT = (
     r"\b(?:don['’]?t|not|never|stop|cancel|did|didn['’]?t|instead|said|if|when)\b.{0,30}remind"
-    r"|instead|[别別不没沒]\w{0,6}提醒|取消|改|ないで|くれた|[\"“「]"
+    r"|instead|[别別不没沒](?!要?忘)\w{0,6}(?:提醒|叫)|取消|改|ないで|くれた|[\"“「]"
 )
 _MANAGING = r"cancel|delete|remove|stop|list|what|which|change|move"
 _MANAGING += r"|取消|[删刪改哪]|什[么麼]|消|やめ|一覧|変"

@@ -46,10 +46,27 @@ _PARTS = {
     r"night(?:ly)?|晚上|夜里|晚|夜|晩": 20,
 }
 _CRON = re.compile(r"(?:[\d*][\d*/,-]* ){2}[\dL*][\dLW*/,-]* \S+ \S+")
-_REPEATS = r"\b(?:every|each|daily|weekly|monthly|yearly|hourly|weekdays)\b|每|ごと|おき|天天"
-_MORE_TIME = re.compile(
-    r"\d|\b(?:week|month|year|before|after|until|last|yesterday|ago|other|utc|gmt)|[周月年前昨节]"
+_REPEATS = (
+    r"\b(?:every|each|daily|weekly|monthly|yearly|hourly|weekends|[a-z]+days)\b"
+    r"|每|ごと|おき|天天|工作日|平日"
 )
+_PLAINER = {
+    r"\ba couple(?: of)? ": "2 ",
+    r"(?<=\d[hm])(?=\d)": " ",
+    r"(?:経|た)ったら": "后",
+    r"(?<=日)\([月火水木金土日]\)": " ",
+    r"([月火水木金土日])(?=[・、][月火水木金土日])": r"\1曜",
+    r"(?<=曜[・、])([月火水木金土日])(?!曜)": r"\1曜",
+    r"这个?(?=周末)|今(?=周末)": "",
+    r"hourly|每时间?": "every 1 hour ",
+    r"every other (?=\w{3,}day)|隔周": "every 2 weeks ",
+    r"every other ": "every 2 ",
+    r"每?隔1天|(?<!\d)1日おき": "every 2 days ",
+    r"(?:every |each |每个?)(?=hour|minute|小时|分钟)": "every 1 ",
+    r"half hour": "half an hour",
+    r"(day|tomorrow|morning|afternoon|evening|night) (\d\d?)$": r"\1 at \2",
+}
+"""Other ways to say what is understood."""
 
 
 class Clock(NamedTuple):
@@ -58,8 +75,8 @@ class Clock(NamedTuple):
     minute: int = 0
 
 
-def timing_from(words: str, now: datetime, *, in_sentence: bool = False) -> Timing:
-    """Every word must be understood; `in_sentence`, every one that could be about time."""
+def timing_from(words: str, now: datetime) -> Timing:
+    """Every word must be understood."""
     words = " ".join(words.split())
     if _CRON.fullmatch(words):
         return Cron(words)
@@ -68,10 +85,11 @@ def timing_from(words: str, now: datetime, *, in_sentence: bool = False) -> Timi
             return Once(exact)
     with suppress(ValueError, OverflowError):
         phrase = Phrase(words[:LONGEST])
+        for pattern, plainer in _PLAINER.items():
+            phrase.text = re.sub(pattern, plainer, phrase.text)
         is_repeated = re.search(_REPEATS, phrase.text)
         timing = _take_repeats(phrase, now) if is_repeated else _take_once(phrase, now)
-        rest = _MORE_TIME.search(phrase.text) if in_sentence else phrase.rest
-        if timing and not rest and len(words) <= LONGEST:
+        if timing and not phrase.rest and len(words) <= LONGEST:
             return timing
     message = _("“{text}” could not be read as a time. Write it like “{example}”.")
     raise NagoriError(
@@ -159,9 +177,6 @@ def _take_once(phrase: Phrase, now: datetime) -> Once | None:
 
 
 def _take_repeats(phrase: Phrase, now: datetime) -> Timing | None:
-    phrase.text = phrase.text.replace("hourly", "every hour").replace("every other ", "every 2 ")
-    phrase.text = re.sub(r"(every |each |每个?)(?=hour|minute|小时|分钟)", r"every 1 ", phrase.text)
-    phrase.text = phrase.text.replace("每时间", "every 1 hour").replace("half hour", "half an hour")
     if found := phrase.take(rf"(?:every |每隔?){_SPANS}") or phrase.take(rf"{_SPANS}(?:ごと|おき)"):
         if not 1 <= (minutes := round(_minutes_in(found[0]))) <= LONGEST_INTERVAL:
             return None

@@ -86,6 +86,7 @@ class OccasionLine(Slot):
             universe=job.universe,
             chat=self._chat.id,
             arrival=job.arrival,
+            address=job.address,
             since=now,
         )
         await schedules.save(again)

@@ -24,7 +24,7 @@ REPEATS = {
     "interval": N_("At an interval"),
     "cron": N_("By a cron expression"),
 }
-_UNITS = {1: N_("Minutes"), HOUR: N_("Hours"), DAY: N_("Days")}
+_UNITS = {1: N_("minutes"), HOUR: N_("hours"), DAY: N_("days")}
 _BY_THE_CLOCK = ("once", "daily", "workdays", "weekly", "monthly")
 
 
