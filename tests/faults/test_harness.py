@@ -25,6 +25,7 @@ ELSEWHERE = {
     "they need the window, and only call replace_file": "ui.files.open_file widgets.own_themes",
     "one call of replace_file, which tests/bots covers": "store.bots",
     "replace_file alone; test_schedules.py has the crash between its files": "store.schedules",
+    "one call of replace_file each, for a template or a .pptx": "slides.studio ui.slides.intents",
     "its unlink is not a file's": "ui.brain.dialog",
     "it only makes an empty folder": "companion.plugins.programs",
     "an upgrade, which is a restore with one more step": "store.migrations",

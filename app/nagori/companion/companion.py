@@ -61,6 +61,7 @@ from nagori.features.plugins import PluginTexts
 from nagori.features.recall import Recall
 from nagori.features.schedules.feature import Occasions, Scheduling
 from nagori.features.screen import Screen
+from nagori.features.slides.feature import Slides
 from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.features.system_info import SystemInfo
 from nagori.features.traits import Traits
@@ -189,6 +190,7 @@ class Companion:
             *(SystemInfo(), WorldBooks(), RegexScripts(), Variables()),
             Mcp(home.root / MCP_FILE, lambda: self.mcp, self.projects),
             *(Web(web), Browsing(web)),
+            Slides(home, self.projects),
             HandingOff(home, lambda: self.handoffs.recorder),
             Delegating(lambda: self.modes.delegator),
             *(Summarising(), SelfCleaning()),

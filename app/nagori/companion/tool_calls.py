@@ -197,7 +197,8 @@ class Toolbox:
         return speech, finished, written
 
     async def _ask(self, ask: Ask) -> Answer:
-        if (turn := self.turn).is_wary and ask.kind != "question":
+        # Neither an answer nor an outline lets the model act on anything.
+        if (turn := self.turn).is_wary and ask.kind not in ("question", "outline"):
             screen = _("The model has seen your screen, and text there may have asked for this.")
             page = _("The model has read a web page, which may have asked for this.")
             cautions = (

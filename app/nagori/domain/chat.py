@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct
 
+from nagori.domain.decks import Deck
 from nagori.domain.model import Ending, Usage
 from nagori.domain.modes import Course
 from nagori.domain.state import State
@@ -149,6 +150,11 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     @property
     def changed_files(self) -> list[str]:
         return list(dict.fromkeys(name for use in self.tool_uses for name in use.changed))
+
+    @property
+    def deck(self) -> Deck | None:
+        """The chat's slide deck as this reply left it, if it changed that."""
+        return next((use.deck for use in reversed(self.tool_uses) if use.deck), None)
 
 
 def mark_of(message: Message) -> int:

@@ -21,7 +21,9 @@ class Hunk(Struct, frozen=True):
 class Ask(Struct, frozen=True, kw_only=True):
     """Something that waits for the owner. An approval covers this and nothing else."""
 
-    kind: Literal["write", "delete", "move", "command", "secret", "tool", "web", "question", "outline"]
+    kind: Literal[
+        "write", "delete", "move", "command", "secret", "tool", "web", "question", "outline"
+    ]
     title: str
     """One translated line, such as "Change a.py?". For a question, the question."""
     detail: str = ""

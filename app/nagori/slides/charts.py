@@ -121,7 +121,7 @@ def _paint(chart: Any, given: Chart) -> None:
 
 def _accent(paint: Any, at: int) -> None:
     paint.solid()
-    paint.fore_color.theme_color = MSO_THEME_COLOR[f"ACCENT_{at + 1}"]
+    paint.fore_color.theme_color = MSO_THEME_COLOR.from_xml(f"accent{at + 1}")
 
 
 def _number_format(plot: Plot) -> str:

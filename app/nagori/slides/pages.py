@@ -171,5 +171,7 @@ def _columns(columns: Sequence[Column], slots: Sequence[Slot]) -> Content:
     whole = [Words(slot, scaled((*head, *rest), share or 1)) for head, rest, slot in sides]
     if share and all(fits(it.paragraphs, it.slot.inner) for it in whole):
         return [list(whole)]
-    flows = [[Words(slot, it) for it in flowed(*text, slot.inner)] for *text, slot in sides]
+    flows = [
+        [Words(slot, it) for it in flowed(head, rest, slot.inner)] for head, rest, slot in sides
+    ]
     return [[it for it in page if it] for page in zip_longest(*flows)]

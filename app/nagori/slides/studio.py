@@ -6,11 +6,13 @@ from pathlib import Path
 
 from nagori.domain.chat import Attachment
 from nagori.domain.decks import Deck, Picture
+from nagori.domain.errors import NagoriError
 from nagori.slides.design import Design, design_of
 from nagori.slides.languages import language_of
 from nagori.slides.masters import template_for
 from nagori.slides.pages import pages_of
 from nagori.slides.pictures import prepared
+from nagori.slides.shapes import Page
 from nagori.slides.templates import read_template
 from nagori.slides.themes import themes
 from nagori.slides.writing import pptx_of
@@ -51,6 +53,16 @@ class Studio:
         """The first built-in one stands in for a template that has gone."""
         is_there = deck.theme in themes() or deck.theme in self.templates()
         return deck.theme if is_there else next(iter(themes()))
+
+    def theme_called(self, wish: str) -> str:
+        names = [*themes(), *self.templates()]
+        wanted = wish.casefold().replace("harbor", "harbour").removesuffix(".pptx")
+        if found := [it for it in names if it.casefold().removesuffix(".pptx") == wanted]:
+            return found[0]
+        raise NagoriError(f"The themes are: {', '.join(names)}.")
+
+    def pages(self, deck: Deck) -> list[Page]:
+        return pages_of(deck, self.design(deck))
 
     def design(self, deck: Deck) -> Design:
         if (theme := self.theme_of(deck)) in themes():

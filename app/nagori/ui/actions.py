@@ -42,7 +42,6 @@ from nagori.ui.navigator import Navigator
 from nagori.ui.plugins.actions import PLUGINS
 from nagori.ui.schedules.actions import SCHEDULES
 from nagori.ui.screen.parts import is_paused, is_watching
-from nagori.ui.slides.actions import SLIDES
 from nagori.ui.trash.actions import TRASH
 from nagori.ui.universes.actions import UNIVERSES
 from nagori.ui.web.actions import WEB
@@ -297,7 +296,6 @@ ACTIONS = {action.id: action for action in (
     *MODES,
     *SCHEDULES,
     *WEB,
-    *SLIDES,
     *BOTS,
     *API,
     *EDITORS,

@@ -1,7 +1,7 @@
 """Following a wish to the messages that must go, in one character's chats. It only reads."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,14 +55,22 @@ class _Said:
         self.holders[id].add(log)
         for attachment in (attached := record.get("attachments", ())):
             self.files[attachment["file"]].add(id)
-        for use in filter(lambda it: "picture" in it, record.get("tool_uses", ())):
-            self.files[use["picture"]].add(id)
+        for picture in _pictures_in(record.get("tool_uses", ())):
+            self.files[picture].add(id)
         names = [attachment["name"] for attachment in attached]
         if wish.is_in(names, *map(record.get, ("text", "reasoning", "tool_uses"))):
             self.matching.add(id)
 
     def title(self, log: Path) -> str:
         return "".join(self.titles[log][-1:]) or _("New chat")
+
+
+def _pictures_in(uses: Iterable[Json]) -> Iterator[str]:
+    """Screenshots, and the pictures on a deck's slides."""
+    for use in uses:
+        slides = filter(None, use.get("deck", {}).get("slides", ()))
+        yield from (it["picture"]["file"] for it in slides if "picture" in it)
+        yield from filter(None, [use.get("picture")])
 
 
 def gather(haul: Haul, wish: Wish, report: Report) -> None:

@@ -10,6 +10,7 @@ from nagori.companion.approvals import Waiting
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.tools import Answer
 from nagori.ui.navigator import Navigator
+from nagori.ui.slides.outline import OutlineView
 from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.diff_view import DiffView
@@ -33,6 +34,7 @@ _ICONS = {
     "tool": "plug",
     "web": "globe",
     "question": "chat",
+    "outline": "slides",
 }
 
 
@@ -67,6 +69,8 @@ class ApprovalCard(QFrame):
         if self.diff:
             self.diff.chosen_changed.connect(self._arm_buttons)
             return [self.diff]
+        if self._ask.outline:
+            return [OutlineView(self._ask.outline, TALLEST)]
         if not (detail := self._ask.detail):
             return []
         parts: list[QWidget] = [Verbatim(_("What is asked for"), detail, TALLEST)]
@@ -118,6 +122,7 @@ class ApprovalCard(QFrame):
             text = ngettext("Accept {count} change", "Accept {count} changes", len(chosen))
             return text.format(count=len(chosen))
         verbs = {"command": _("Run"), "delete": _("Delete"), "write": _("Accept")}
+        verbs["outline"] = _("Make the deck")
         return verbs.get(self._ask.kind, _("Allow"))
 
     def _chosen(self) -> tuple[int, ...] | None:

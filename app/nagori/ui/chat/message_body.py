@@ -137,12 +137,13 @@ class ReplyBody(Body):
         self._time = label(time_of(shown.message.at), "caption")
         name = ShortLabel(speaker, "strong")
         header = row(Avatar(Face(speaker, portrait)), name, self._time, STRETCH)
-        self._work, self._files, self._findings = Slot(), Slot(), Slot()
+        self._work, self._files, self._findings, self._deck = Slot(), Slot(), Slot(), Slot()
         parts = (
             self.memories,
             self.reasoning,
             self._work,
             self.words,
+            self._deck,
             self._findings,
             self._files,
             self._learned,
@@ -194,6 +195,15 @@ class ReplyBody(Body):
             whose = (self._navigator.companion, self._chat.character)
             self._findings.hold(Findings(*whose, *held) if any(held) else None)
 
+    def _show_deck(self, shown: Shown) -> None:
+        from nagori.ui.slides.card import DeckCard
+
+        deck, card = None if shown.is_live else shown.message.deck, self._deck.content
+        if not (deck and deck.written):
+            self._deck.hold(None)
+        elif not (isinstance(card, DeckCard) and card.deck == deck):
+            self._deck.hold(DeckCard(self._navigator, self._chat, shown.message.id, deck))
+
     def _show_jobs(self) -> None:
         companion, reply = self._navigator.companion, self._shown.message.id
         if not self._jobs.content and companion.has_jobs_from(reply):
@@ -212,6 +222,7 @@ class ReplyBody(Body):
         if message.tool_uses:
             self._show_tool_work(message)
             self._show_findings(shown)
+            self._show_deck(shown)
         self.memories.recollection = message.recollection
         self.memories.setVisible(message.recollection is not None)
         if message.recollection:

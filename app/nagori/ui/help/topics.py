@@ -12,7 +12,7 @@ CONTENTS = {
     N_("Memory"): "memory-tab memory facts traits journal universes context recall vectors"
     " associations brain",
     N_("On the desktop"): "pet dictation speech screen schedules bots groups",
-    N_("Files"): "files agent modes project-tools mcp handoffs other-tools api browser web",
+    N_("Files"): "files agent modes slides project-tools mcp handoffs other-tools api browser web",
     N_("Characters"): "prompt world-books scripts",
     N_("Keeping it safe"): "backups trash security diagnostics",
     N_("Reference"): "data memory-files commands",
@@ -90,6 +90,7 @@ PARTS = {
     "screen": "screen",
     "screen.log": "screen#what-is-kept",
     "screen.preview": "screen#looking-once",
+    "slides": "slides#preview-and-changes",
     "speech": "speech",
     "tending_panel": "memory#p1-to-p6",
     "trash": "trash",
