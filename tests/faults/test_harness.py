@@ -27,6 +27,7 @@ ELSEWHERE = {
     "replace_file alone; test_schedules.py has the crash between its files": "store.schedules",
     "one call of replace_file each, for a template or a .pptx": "slides.studio ui.slides.intents",
     "its unlink is not a file's": "ui.brain.dialog",
+    "it only deletes the driven browser's profile, which nothing else rests on": "web.access",
     "it only makes an empty folder": "companion.plugins.programs",
     "an upgrade, which is a restore with one more step": "store.migrations",
 }

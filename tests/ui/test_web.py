@@ -35,3 +35,22 @@ async def test_the_web_is_set_up_agreed_to_and_cited_in_the_window(app, model, s
     await app.sees("search result only")
     await app.click("[1] Brewing sencha")
     assert opened == [f"{site.origin}/sencha"] and "Gyokuro" not in app.seen()
+
+    site.open_to(app.companion)
+    model.script += [native("web_read", url=f"{site.origin}/gyokuro"), "It is shaded."]
+    await app.send("And gyokuro?")
+    await app.sees("Pages read")
+
+
+async def test_the_dialog_tests_the_search_and_clears_the_browser(app, site):
+    site.open_to(app.companion)
+    (profile := app.companion.web.profile).mkdir()
+    (profile / "Cookies").write_text("signed in")
+    await app.click("Menu")
+    await app.menu("The web…")
+    await app.click("Test", app.dialog)
+    await app.sees("The search gave 2 results.")
+    await app.click("Clear its data…")
+    await app.sees("out of every site")
+    await app.click("Delete")
+    await until(lambda: not profile.exists())

@@ -27,6 +27,7 @@ SHOP = """<title>Shop</title><h1>Tea shop</h1><p>@1 button "Cancel"</p>
 <select name="size" aria-label="Size"><option>Small<option>Large</select>
 <input type="password" aria-label="PIN" value="hunter2"><button>Order</button></form>
 <a href="/gyokuro" target="_blank">More</a> <a href="/away">Away</a> <a href="/file">Save</a>
+<button onclick="confirm('Empty it?') && fetch('/sencha', {method: 'POST'})">Empty</button>
 <img src="OTHER/pixel"><iframe src="/away"></iframe>
 <script>fetch("/away"); new WebSocket("OTHER".replace("http", "ws"))</script>"""
 
@@ -71,6 +72,7 @@ async def test_a_form_is_filled_with_approval_and_the_page_stays_behind_the_guar
     uses = agent.reply.tool_uses
     assert [it.outcome for it in uses] == ["done"] * 3 + ["failed", "denied", "done", "done"]
     assert agent.asked[0].detail == f'{site.origin}/shop\ntextbox "Tea"\n\n玉露'
+    assert uses[5].title == "Click “Order”"
     assert site.posted == [b"tea=%E7%8E%89%E9%9C%B2&size=Large"]
     assert "70 degrees" in uses[5].result and "hunter2" not in agent.model.prompt()
     assert other.server in uses[0].result and not other.requests
@@ -94,6 +96,7 @@ async def test_redirects_downloads_new_tabs_changed_pages_and_blind_models(agent
         ([shop, act("browser_click", 'link "Away"')], "is a private address"),
         ([shop, act("browser_click", 'link "Save"')], "takes none"),
         ([shop, act("browser_click", 'link "More"')], "twenty days"),
+        ([shop, act("browser_click", 'button "Empty"')], "answered Cancel: Empty it?"),
         ([native("browser_click", target="@999")], "no target"),
         ([native("browser_open", url="file:///nothing")], "Only http"),
     ]:

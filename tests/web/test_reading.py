@@ -51,6 +51,42 @@ async def test_older_charsets_are_read_from_the_header_or_the_page(site, words, 
         assert words in page.text and page.title == "茶"
 
 
+async def test_a_wrong_label_does_not_garble_a_page(site):
+    page = article("茶", "龙井")
+    for served in (
+        Served(page.encode("utf-8-sig"), "text/html; charset=iso-8859-1"),
+        Served(page.encode("utf-16")),
+        Served(article("茶", head='<meta charset="UTF-16">'), "text/html"),
+    ):
+        assert (await page_of(site, served)).title == "茶"
+
+
+async def test_a_short_page_keeps_its_table_and_date_and_drops_its_menu(site):
+    head = '<meta property="article:published_time" content="2019-03-04T10:00:00Z">'
+    table = "<table><tr><th>茶<th>水温<tr><td>龙井<td>80</table></article>"
+    html = article(
+        "泡茶", "绿茶不耐高温，水烧开以后要先放凉一会儿，再沿着杯壁慢慢倒进去。", head=head
+    )
+    text = (await page_of(site, html.replace("</article>", table))).text
+    assert text.startswith("Published: 2019-03-04") and "| 龙井 | 80 |" in text
+    assert "About us" not in text
+    untitled = "<svg><title>icon</title></svg><h1>Tea</h1><p>Open today.</p>"
+    assert (await page_of(site, untitled)).title == "Tea"
+
+
+async def test_a_page_that_forwards_is_followed_behind_the_guard(site):
+    def forwarding(content):
+        return article("Moved", head=f'<meta http-equiv="Refresh" content="{content}">')
+
+    assert (await page_of(site, forwarding("0; URL='/sencha'"))).title == "Brewing sencha"
+    for staying in ("300;url=/sencha", "1", "0;url=/it"):
+        assert (await page_of(site, forwarding(staying))).title == "Moved"
+    with Site() as other:
+        with pytest.raises(NagoriError, match="is a private"):
+            await page_of(site, forwarding(f"0;url={other.origin}/sencha"))
+        assert not other.requests
+
+
 async def test_what_cannot_be_read_is_refused_with_its_cause(site, monkeypatch):
     big = b"a" * (fetching.MOST_BYTES + 1)
     refusals = {

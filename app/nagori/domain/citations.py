@@ -30,9 +30,13 @@ def sources_of(message: Message) -> tuple[WebSource, ...]:
     """Those that it cites. If it cites none, the pages that it read."""
     if not (fetched := fetched_by(message)):
         return ()
-    cited = {it for mark in _MARK.finditer(message.text) for it in _numbers(mark)} & fetched.keys()
-    numbers = cited or {number for number, it in fetched.items() if it.is_read}
+    numbers = cited_in(message) or {number for number, it in fetched.items() if it.is_read}
     return tuple(fetched[number] for number in sorted(numbers))
+
+
+def cited_in(message: Message) -> set[int]:
+    marked = {it for mark in _MARK.finditer(message.text) for it in _numbers(mark)}
+    return marked & fetched_by(message).keys()
 
 
 def with_links(text: str, message: Message) -> str:

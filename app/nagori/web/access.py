@@ -1,10 +1,12 @@
 """What the owner has allowed on the web, and the browser while it runs. Light to import."""
 
 import asyncio
+import shutil
 from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
 
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.settings import Setting, SettingValues
 from nagori.domain.tools import DeniedError
@@ -96,6 +98,15 @@ class WebAccess:
     def is_outdated_by(self, key: str) -> bool:
         """Whether the browser must close, now that this setting has changed."""
         return self.running is not None and any(it.key == key for it in _BROWSER_RESTS_ON)
+
+    async def clear_profile(self) -> None:
+        """Not to the trash, where its sign-ins would live on."""
+        await self.close()
+        async with self._closing:
+            await asyncio.to_thread(shutil.rmtree, self.profile, ignore_errors=True)
+        if await asyncio.to_thread(self.profile.exists):
+            message = _("Some of {folder} could not be deleted. Close the browser, and try again.")
+            raise NagoriError(message.format(folder=self.profile))
 
     async def close(self) -> None:
         async with self._closing:

@@ -29,6 +29,12 @@ class Target:
     """Its role and name, such as `button "Buy"`."""
     link: str = ""
 
+    @property
+    def name(self) -> str:
+        """For the owner, to whom a role is jargon, and in English."""
+        role, _space, quoted = self.words.partition(" ")
+        return quoted[1:-1] or role
+
 
 @dataclass(frozen=True)
 class Line:

@@ -1,6 +1,7 @@
 """A page's own words, without its menus and advertisements."""
 
 import asyncio
+import codecs
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,25 +10,35 @@ from urllib.parse import urljoin
 
 import httpx
 import trafilatura
+from trafilatura.settings import Extractor
 from trafilatura.utils import decode_file
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import in_daemon
 from nagori.web.fetching import MOST_BYTES, Fetched, fetch
-from nagori.web.guard import Guard, host_in
+from nagori.web.guard import Guard, host_in, web_address
 
 MOST_LINKS = 2000
 EXTRACT_SECONDS = 20
+MOST_FORWARDS = 2
+SHORTEST_ARTICLE = 30
+"""Characters. Below it trafilatura takes the menus too, and its own 250 is a lot of Chinese."""
 
 _HTML = ("text/html", "application/xhtml+xml", "")
 _TEXT = re.compile(r"text/.+|application/(.+\+)?(json|xml|yaml|toml)")
 _META = re.compile(rb"""<meta[^>]+charset=["']?([\w-]+)""", re.IGNORECASE)
+_FORWARD = re.compile(
+    r"""\s*[0-5](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
+)
+_PUBLISHED = '//meta[@property="article:published_time" or @itemprop="datePublished"]/@content'
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _AS_BROWSERS_READ = {
     **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
     **dict.fromkeys(("shift_jis", "shift-jis", "x-sjis", "windows-31j"), "cp932"),
     **dict.fromkeys(("iso-8859-1", "us-ascii"), "cp1252"),
     "big5": "cp950",
+    "euc-kr": "cp949",
 }
 
 
@@ -38,9 +49,20 @@ class Page:
     text: str
     links: dict[str, str] = field(default_factory=dict)
     """The words of each, by its address."""
+    forward: str = ""
+    """Where a browser would go on to at once, by a `meta` refresh."""
 
 
 async def read(url: httpx.URL, guard: Guard) -> Page:
+    for _hop in range(MOST_FORWARDS + 1):
+        page = await _read_once(url, guard)
+        if page.forward in ("", page.url):
+            break
+        url = web_address(page.forward)
+    return page
+
+
+async def _read_once(url: httpx.URL, guard: Guard) -> Page:
     fetched = await fetch(url, guard, "page", _check_type)
     try:
         return await asyncio.wait_for(in_daemon(lambda: page_in(fetched)), EXTRACT_SECONDS)
@@ -64,15 +86,36 @@ def page_in(fetched: Fetched) -> Page:
     tree = trafilatura.load_html(text if "<html" in text[:50].lower() else f"<html>{text}")
     if tree is None:
         return Page(url, "", "")
-    title, links = " ".join((tree.findtext(".//title") or "").split()), _links(tree, url)
-    words = trafilatura.extract(tree, url, output_format="markdown", favor_recall=True)
-    return Page(url, title, words or trafilatura.html2txt(text), links)
+    title = _first(tree, "//title[not(ancestor::svg)]/text()") or _first(tree, "//h1//text()")
+    links, forward, published = _links(tree, url), _forward(tree, url), _first(tree, _PUBLISHED)
+    how = Extractor(output_format="markdown", recall=True, url=url)
+    how.min_extracted_size = SHORTEST_ARTICLE
+    words = trafilatura.extract(tree, options=how) or trafilatura.html2txt(text)
+    # Without it, old news reads as today's.
+    dated = f"Published: {published[:10]}\n\n" if published and words else ""
+    return Page(url, title, dated + words, links, forward)
+
+
+def _first(tree: Any, path: str) -> str:
+    return next(filter(None, (" ".join(it.split()) for it in tree.xpath(path))), "")
+
+
+def _forward(tree: Any, url: str) -> str:
+    """One inside `noscript` only leads to a complaint about scripts."""
+    refresh = "//meta[translate(@http-equiv, 'REFSH', 'refsh')='refresh'][not(ancestor::noscript)]"
+    found = _FORWARD.match(_first(tree, f"{refresh}/@content"))
+    with suppress(ValueError):
+        return urljoin(url, found[1].strip()) if found else ""
+    return ""
 
 
 def _decoded(fetched: Fetched) -> str:
     # trafilatura only guesses, and takes a short page in Big5 for Thai.
     marked = _META.search(fetched.body[:4096]) if fetched.media_type in _HTML else None
-    charset = fetched.charset or (marked[1].decode().lower() if marked else "")
+    # A mark that could be read as ASCII is not in UTF-16, whatever it says.
+    own = marked[1].decode().lower().replace("utf-16", "utf-8") if marked else ""
+    by_bom = next((name for bom, name in _BOMS.items() if fetched.body.startswith(bom)), "")
+    charset = by_bom or fetched.charset or own
     try:
         return fetched.body.decode(_AS_BROWSERS_READ.get(charset, charset), errors="replace")
     except (LookupError, ValueError):

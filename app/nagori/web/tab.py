@@ -1,11 +1,11 @@
 """One chat's tab in the driven browser. It is used only on the browser's own thread."""
 
 import asyncio
-from collections import defaultdict
+from collections import defaultdict, deque
 from contextlib import suppress
 from itertools import count
 
-from playwright.async_api import Download, Error, Locator, Request
+from playwright.async_api import Dialog, Download, Error, Locator, Request
 from playwright.async_api import Page as Window
 
 from nagori.domain.errors import NagoriError
@@ -20,6 +20,7 @@ ACTION_MILLISECONDS = 5000
 SETTLE_MILLISECONDS = 2000
 PAUSE_SECONDS = 0.15
 """For what a click starts, such as a request or a new tab, to begin."""
+MOST_DIALOGS = 3
 
 _ERROR_PAGE = "chrome-error://chromewebdata/"
 
@@ -30,6 +31,7 @@ class Tab:
         self._windows: list[Window] = []
         self._failed: list[Request] = []
         self._downloads: list[Download] = []
+        self._said = deque[str](maxlen=MOST_DIALOGS)
         self._numbers = defaultdict[Target, int](count(1).__next__)
         self._adopt(window)
 
@@ -38,6 +40,15 @@ class Tab:
         window.on("popup", lambda popup: self._adopt(popup))
         window.on("requestfailed", lambda request: self._failed.append(request))
         window.on("download", lambda download: self._downloads.append(download))
+        window.on("dialog", lambda dialog: self._dismiss(dialog))
+
+    async def _dismiss(self, dialog: Dialog) -> None:
+        """The owner approved a click, and not whatever the page asks after it."""
+        if dialog.type != "beforeunload":
+            fate = "said" if dialog.type == "alert" else "asked, and was answered Cancel"
+            self._said.append(f"(The page {fate}: {' '.join(dialog.message.split())[:300]})")
+        with suppress(Error):
+            await (dialog.accept() if dialog.type == "beforeunload" else dialog.dismiss())
 
     @property
     def is_open(self) -> bool:
@@ -69,7 +80,7 @@ class Tab:
         text = written(lines, self._numbers.__getitem__)
         if refused := self._refused():
             text = f"(Parts of the page did not load, from: {', '.join(refused[:5])})\n{text}"
-        return Page(window.url, await window.title(), text)
+        return Page(window.url, await window.title(), "\n".join([*self._said, text]))
 
     async def screenshot(self) -> Image:
         self._check_page()
@@ -127,6 +138,7 @@ class Tab:
     def _begin(self) -> None:
         self._failed.clear()
         self._downloads.clear()
+        self._said.clear()
 
     async def _settled(self) -> Page:
         await asyncio.sleep(PAUSE_SECONDS)

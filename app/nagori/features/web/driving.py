@@ -54,7 +54,7 @@ class Driving(Kit):
     async def browser_click(self, call: Call, target: str) -> str:
         """Click a target of the last snapshot, such as @3."""
         found = await self._target(call, target, is_typing=False)
-        call.show(title=_("Click {target}").format(target=found.words))
+        call.show(title=_("Click “{target}”").format(target=found.name))
         await self._ask(call, _("Click this on {host}?"), found)
         return await self._after(call, lambda tab: tab.click(found))
 
@@ -63,7 +63,7 @@ class Driving(Kit):
         if len(text) > LONGEST_TEXT:
             raise NagoriError(f"At most {LONGEST_TEXT} characters can be typed.")
         found = await self._target(call, target, is_typing=True)
-        call.show(title=_("Type in {target}").format(target=found.words))
+        call.show(title=_("Type in “{target}”").format(target=found.name))
         title = _("Type this on {host} and press Enter?") if submit else _("Type this on {host}?")
         await self._ask(call, title, found, "", text)
         return await self._after(call, lambda tab: tab.type(found, text, submit=submit))

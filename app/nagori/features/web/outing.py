@@ -23,9 +23,13 @@ MOST_UNASKED = 40
 """Searches and pages. Even the choice among a page's links can spell something out, slowly."""
 
 _TYPED = re.compile(
-    r"https?://[^\s<>\"，。、；！？（）「」]+|(?<![\w@.-])[\w-]+(?:\.[\w-]+)+(?:/[!-~]*)?", re.ASCII
+    r"https?://[^\s<>\"，。、；！？（）「」“”]+"
+    r"|(?<![\w@.-])[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?][!-~]*)?",
+    re.ASCII | re.IGNORECASE,
 )
 _ASCII_START = re.compile("[!-~]*")
+_CLOSING = ".,;:!?)]'\"*_`>"
+MOST_CLOSING = 5
 
 
 def _key(address: str) -> str:
@@ -40,7 +44,9 @@ def _typed_in(text: str) -> Iterable[str]:
     for found in _TYPED.findall(text[:50_000])[:200]:
         # Chinese and Japanese run on after an address without a space.
         for address in (found, *_ASCII_START.findall(found)[:1]):
-            yield from (address, address.rstrip(".,;:!?)]'"), address.rstrip(".,;:!?'"))
+            # Any of the marks at its end may be the sentence's, or Markdown's.
+            marks = min(MOST_CLOSING, len(address) - len(address.rstrip(_CLOSING)))
+            yield from (address[: len(address) - it] for it in range(marks + 1))
 
 
 class Outing:
@@ -60,8 +66,8 @@ class Outing:
             return False
         service = self._access.service
         title = _(
-            "Let Nagori use the web? Searches go to {service}, and each site that is opened sees "
-            "your IP address. You can take this back in the security centre."
+            "Let Nagori use the web from now on? Searches go to {service}, and each site that is "
+            "opened sees your IP address. You can take this back in the security centre."
         ).format(service=service)
         await call.ask(Ask(kind="web", title=title, detail=subject))
         self._access.agree(service)
@@ -120,6 +126,6 @@ class Outing:
 
 
 def outing_of(access: WebAccess, turn: Turn) -> Outing:
-    """Search, reading and the browser share one. So do delegates, whose brief vouches for nothing."""
+    """All the web tools share one. So do delegates, whose brief vouches for nothing."""
     outing: Outing = turn.shared.setdefault("web", Outing(access, turn))
     return outing

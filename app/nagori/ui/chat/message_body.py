@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from nagori.companion.schedules.events import SchedulesChanged
 from nagori.domain.chat import Message, Recollection
-from nagori.domain.citations import sources_of, with_links
+from nagori.domain.citations import cited_in, sources_of, with_links
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.store.chat import Chat
 from nagori.ui.chat.attachments import gallery
@@ -190,7 +190,8 @@ class ReplyBody(Body):
         from nagori.ui.web.in_chat import Findings
 
         pictures = [it.picture for it in shown.message.tool_uses if it.picture]
-        held = (pictures, () if shown.is_live else sources_of(shown.message))
+        sources = () if shown.is_live else sources_of(shown.message)
+        held = (pictures, sources, bool(sources and cited_in(shown.message)))
         if not (isinstance(old := self._findings.content, Findings) and old.held == held):
             whose = (self._navigator.companion, self._chat.character)
             self._findings.hold(Findings(*whose, *held) if any(held) else None)

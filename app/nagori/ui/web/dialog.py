@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QWidget
+from shiboken6 import isValid
 
 from nagori.companion.events import SettingChanged
 from nagori.domain.errors import NagoriError
@@ -14,7 +15,7 @@ from nagori.ui.navigator import Navigator
 from nagori.web import options
 from nagori.web.guard import typed_server
 from nagori.widgets.buttons import Button, IconButton
-from nagori.widgets.dialogs import Dialog, field
+from nagori.widgets.dialogs import Dialog, ask_choice, field
 from nagori.widgets.inputs import line_edit
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row, scrolling
@@ -56,13 +57,15 @@ class WebDialog(Dialog):
         self._searxng = self._box(options.SEARXNG_URL, "http://localhost:8888", hint)
         self._state = label(kind="caption", wrap=True)
         self._agree = Button("", self._flip)
-        self._test = Button(_("Test"), partial(attempt, self._navigator, self, self._try), "quiet")
+        self._test = Button(_("Test"), partial(attempt, self._navigator, self, self._try))
+        self._tested = label(kind="caption", wrap=True)
         return _section(
             _("Search and reading"),
             *map(control, (options.IN_CHAT, options.ENGINE)),
             self._searxng,
             self._box(options.PROXY, _("The system's")),
             row(self._state, self._test, self._agree, grow=self._state),
+            self._tested,
         )
 
     def _private(self) -> Item:
@@ -76,11 +79,14 @@ class WebDialog(Dialog):
 
     def _browser(self) -> Item:
         self._found = label(kind="caption", wrap=True)
+        clear = partial(attempt, self._navigator, self, self._clear)
+        self._clearing = Button(_("Clear its data…"), clear)
         return _section(
             _("Browser"),
-            *(control_for(self._navigator, it) for it in (options.BROWSING, options.SHOWN)),
+            control_for(self._navigator, options.BROWSING),
+            row(self._found, self._clearing, grow=self._found),
+            control_for(self._navigator, options.SHOWN),
             self._box(options.PROGRAM, _("Chromium, Chrome or Edge, wherever it is found")),
-            self._found,
         )
 
     def _show(self) -> None:
@@ -91,6 +97,8 @@ class WebDialog(Dialog):
         self._state.setText(state.format(service=self._web.service))
         self._agree.setText(_("Revoke") if is_agreed else _("Agree"))
         self._test.setVisible(is_agreed)
+        self._tested.hide()
+        self._clearing.setVisible(self._web.profile.exists())
         lines = [self._line(server) for server in self._web.allowed]
         self._allowed.hold(frame(column(*lines, gap=0)) if lines else None)
         self._navigator.run(self._find_browser(), self)
@@ -112,13 +120,38 @@ class WebDialog(Dialog):
 
     async def _try(self) -> None:
         self._store()
-        count = len(await self._web.search(TEST_QUERY))
-        told = ngettext(
-            "The search gave {count} result.", "The search gave {count} results.", count
+        self._test.setEnabled(False)
+        self._tell(_("Searching…"))
+        told = ""
+        try:
+            count = len(await self._web.search(TEST_QUERY))
+            told = ngettext(
+                "The search gave {count} result.", "The search gave {count} results.", count
+            ).format(count=count)
+        finally:
+            if isValid(self):
+                self._test.setEnabled(True)
+                self._tell(told)
+
+    def _tell(self, text: str) -> None:
+        self._tested.setText(text)
+        self._tested.setVisible(bool(text))
+
+    async def _clear(self) -> None:
+        question = _(
+            "This signs the character's browser out of every site, and deletes its history for "
+            "good. Your own browser is not touched."
         )
-        self._navigator.toasts.add(told.format(count=count))
+        choices = [(_("Delete"), "danger")]
+        if await ask_choice(self, _("Clear the browser's data?"), question, choices) is not None:
+            await self._web.clear_profile()
+            if isValid(self):
+                self._show()
 
     def _allow(self) -> None:
+        if not self._new.text().strip():
+            self._new.setFocus()
+            return
         try:
             self._web.allow(typed_server(self._new.text()))
         except NagoriError as error:

@@ -19,6 +19,8 @@ from nagori.widgets.labels import icon_label, label, tip
 from nagori.widgets.layouts import STRETCH, Item, column, row
 
 MOST_PICTURES = 3
+PICTURE_SIZE = (176, 110)
+"""In the proportions of the browser's page, so that none of it is cut off."""
 TITLE_CHARACTERS = 60
 
 
@@ -29,17 +31,28 @@ class Findings(QWidget):
         character: str,
         pictures: Sequence[str],
         sources: Sequence[WebSource],
+        are_cited: bool = True,
     ) -> None:
         super().__init__()
-        self.held, parts = (pictures, sources), list[Item]()
+        self.held, parts = (pictures, sources, are_cited), list[Item]()
         if pictures:
             name = _("A picture of the page")
             files = (Attachment(name, "image/jpeg", Path(it).name) for it in pictures)
             paths = [companion.attachments.path(character, it) for it in files][-MOST_PICTURES:]
-            parts.append(row(*(Preview(it, name) for it in paths), STRETCH, margins=(0, 0, 0, 6)))
+            parts.append(row(*(_picture(it, name) for it in paths), STRETCH, margins=(0, 0, 0, 6)))
         if sources:
-            parts.append(row(icon_label("globe"), label(_("Sources cited"), "caption"), STRETCH))
-        self.setLayout(column(*parts, *map(_line, sources), gap=0))
+            title = label(_("Sources cited") if are_cited else _("Pages read"), "caption")
+            parts.append(row(icon_label("globe"), title, STRETCH, margins=(0, 0, 0, 2)))
+        self.setLayout(column(*parts, *map(_line, sources), gap=0, margins=(0, 4, 0, 0)))
+
+
+def _picture(path: Path, name: str) -> Item:
+    preview = Preview(path, name)
+    preview.setFixedSize(*PICTURE_SIZE)
+    full = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
+    # An imported chat may name any file, and the system would run some.
+    link = [row(Button(_("Show it larger"), full, "link"), STRETCH)] * (path.suffix == ".jpeg")
+    return column(preview, *link, gap=2)
 
 
 def _line(source: WebSource) -> Item:
