@@ -29,8 +29,20 @@ async def test_a_reminder_asked_for_in_chat_fires_once_after_a_restart(hands, ap
     await app.restart()
     await hands.pass_(app.companion, days=1)
     await app.sees("Again in 10 minutes")
+    await app.sees("Reminder · Fri 2037-03-13 17:00")
     assert sum("Reminder: Call Mum" in text for text in app.texts) == 1
     assert len(model.requests) == 3
+
+    await app.click("Again in 10 minutes")
+    await until(lambda: len(app.companion.schedules.jobs) == 2)
+    hands.now += timedelta(minutes=10)
+    await app.focus()
+    await app.type("Wait, I am still")
+    await hands.pass_(app.companion, seconds=5)
+    assert len(model.requests) == 3
+    await hands.pass_(app.companion, seconds=15)
+    await until(lambda: sum("Reminder: Call Mum" in text for text in app.texts) == 2)
+    assert app.box.toPlainText() == "Wait, I am still"
 
 
 async def test_approving_the_form_the_list_and_unread(hands, app, model):

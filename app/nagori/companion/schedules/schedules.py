@@ -19,7 +19,7 @@ from nagori.domain.audit import Approval, record
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import to_the_end
-from nagori.domain.schedules import Job, Said
+from nagori.domain.schedules import Job, Once, Said
 from nagori.domain.timing import check, due_of, pinned, spelled, spelled_time
 from nagori.store import schedules as stored
 from nagori.store.trash import Scrap, keep_scrap
@@ -89,8 +89,10 @@ class Schedules:
         ]
 
     def when(self, job: Job) -> str:
-        """Its timing, with the exact time of its next run."""
-        due = self.due(job)
+        """Its timing, with the exact time of its next run. A single time is always told."""
+        if isinstance(job.timing, Once):
+            return spelled_time(pinned(job.timing.at, self.clock().tzinfo))
+        due = None if job.paused else self.due(job)
         return " · ".join([spelled(job.timing), *([spelled_time(due)] if due else [])])
 
     def state(self, job: Job) -> str:

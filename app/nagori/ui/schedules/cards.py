@@ -5,7 +5,6 @@ from functools import partial
 
 from nagori.domain.i18n import _
 from nagori.domain.schedules import ARRIVALS, KINDS, OUTCOMES, Job, Run
-from nagori.domain.timing import spelled
 from nagori.ui.dates import time_of
 from nagori.ui.navigator import Navigator
 from nagori.ui.schedules.form import edit_job
@@ -61,14 +60,13 @@ def listed_card(navigator: Navigator, leave: Callable[[], object], job: Job) -> 
         menu.append(deed(navigator, _("Show the last result"), show_result, "chat"))
     menu.append(deed(navigator, _("Delete"), partial(_delete, navigator, job), "trash"))
     about = (_(KINDS[job.kind]), character.name if character else "", _(ARRIVALS[job.arrival]))
-    when = spelled(job.timing) if job.paused else schedules.when(job)
     return Card(
         made_visible(job.text),
         " · ".join(filter(None, about)),
         _approval(navigator, job),
         tuple(menu),
         look="" if job.is_active or job.unapproved else "muted",
-        details=(when, *([_last(last)] if last else [])),
+        details=(schedules.when(job), *([_last(last)] if last else [])),
         tag=schedules.state(job),
     )
 

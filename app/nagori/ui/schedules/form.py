@@ -83,12 +83,14 @@ class JobForm(Dialog):
         text, timing = self._text.text, self._when.timing(now)
         if job is None:
             assert chat is not None
-            where = {
-                "character": chat.character,
-                "universe": chat.info.scope.universe,
-                "chat": chat.id,
-            }
-            job = replace(Job(text=text, timing=timing, character="", since=pinned(now)), **where)
+            job = Job(
+                text=text,
+                timing=timing,
+                character=chat.character,
+                universe=chat.info.scope.universe,
+                chat=chat.id,
+                since=pinned(now),
+            )
         kind, arrival = self._kind.currentData(), self._arrival.currentData()
         await self._schedules.save(
             replace(job, text=text, timing=timing, kind=kind, arrival=arrival)

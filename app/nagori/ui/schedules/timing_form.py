@@ -13,7 +13,7 @@ from nagori.widgets.buttons import Tick
 from nagori.widgets.dialogs import field
 from nagori.widgets.inputs import Combo, NumberBox, line_edit
 from nagori.widgets.labels import label
-from nagori.widgets.layouts import column, frame, row
+from nagori.widgets.layouts import STRETCH, column, frame, row
 
 REPEATS = {
     "once": N_("Once"),
@@ -69,7 +69,9 @@ class TimingForm(QWidget):
         self._date = QDateEdit(QDate(at.year, at.month, at.day))
         self._time = QTimeEdit(QTime(routine.hour, routine.minute))
         boxes = ((self._date, _("Date"), "yyyy-MM-dd"), (self._time, _("Time"), "HH:mm"))
+        self._repeat.ensurePolished()
         for box, name, pattern in boxes:
+            box.setFixedHeight(self._repeat.sizeHint().height())
             box.setAccessibleName(name)
             box.setLocale(QLocale.c())
             box.setDisplayFormat(pattern)
@@ -99,7 +101,7 @@ class TimingForm(QWidget):
         for part in beside:
             line.addWidget(part, 1)
         for tick, name in zip(self._weekdays, WEEKDAYS, strict=True):
-            days.addLayout(column(label(_(name), "caption"), tick, gap=2), 1)
+            days.addLayout(row(tick, label(_(name)), STRETCH, gap=4), 1)
         hint = _("Minute, hour, day, month and weekday, as in “30 8 * * 1-5”.")
         below = {frame(days): ("weekly",), frame(field("cron", self._cron, hint)): ("cron",)}
         self._fields = beside | below
@@ -124,9 +126,8 @@ class TimingForm(QWidget):
         if repeat == "cron":
             return Cron(" ".join(self._cron.text().split()))
         if repeat == "interval":
-            if (
-                minutes := int(self._count.value()) * int(self._unit.currentData())
-            ) > LONGEST_INTERVAL:
+            minutes = int(self._count.value()) * int(self._unit.currentData())
+            if minutes > LONGEST_INTERVAL:
                 raise NagoriError(_("An interval can be a year at most."))
             return Every(minutes, pinned(now).replace(second=0, microsecond=0))
         ticked = tuple(at for at, tick in enumerate(self._weekdays) if tick.isChecked())
