@@ -141,6 +141,8 @@ async def small_things(house):
     await companion.characters.link("mira", Links(books=("lore",)))
     await companion.macros.save({"home": "Leeds"})
     await companion.memory_presets.save(replace(companion.memory_presets["P6"], description="Mine"))
+    sub_modes = companion.modes.sub_modes
+    await sub_modes.save(replace(sub_modes.originals["build"], kits=("read",)))
     await companion.mcp.add(json.dumps({"mcpServers": {"notes": {"command": "notes"}}}))
     (rules := await companion.projects.rules()).deny.append("rm *")
     await companion.projects.keep_rules(rules)
@@ -365,6 +367,7 @@ async def seen(house):
     """All that was stored, as the companion gives it back, without ids or times."""
     companion = house.companion
     spending = Spending(house.home, companion.preferences, companion.events)
+    await companion.modes.load()
     things = {
         ("settings",): companion.preferences.get(AUTOMATIC),
         ("plugins",): [it.name for it in house.home.plugins.glob("r*/main.py")],
@@ -372,6 +375,7 @@ async def seen(house):
         ("key",): read_key(house.home, "spare"),
         ("macros",): companion.macros.all,
         ("memory preset",): companion.memory_presets["P6"].description,
+        ("sub-mode",): companion.modes.sub_mode("build").kits,
         ("servers",): list(companion.mcp.all) if (house.home.root / "mcp.json").exists() else [],
         ("rules",): (await companion.projects.rules()).deny,
         ("idle",): spending.book.spent,

@@ -102,6 +102,32 @@ async def test_a_sub_mode_has_its_own_model_and_never_widens_a_switch(agent, hou
     assert agent.modes.sub_modes.get("build").source == "gone"
 
 
+@pytest.mark.parametrize(
+    "damage",
+    ['{"name": "Build", "data": {"kits": ["read",]}}', '{"name": "Build", "data": {"kits": 3}}'],
+)
+async def test_a_damaged_sub_mode_gives_no_tools_and_is_never_written_over(agent, house, damage):
+    await agent.modes.choose(agent.chat, sub_mode="build")
+    (folder := house.home.root / "sub_modes").mkdir()
+    (folder / "build.json").write_text(damage)
+    await house.restart()
+    await (modes := house.companion.modes).load()
+    assert "build.json" in str(house.faults.pop())
+    assert not modes.duty(await house.companion.library.find(agent.chat.id)).allows("write")
+    await modes.sub_modes.save(replace(modes.sub_modes.originals["build"], kits=("git",)))
+    assert modes.sub_modes.get("build").kits == ("git",)
+    assert [it.read_text() for it in house.home.trash.rglob("build.json")] == [damage]
+    assert [it.kind for it in await house.companion.trash.listed()] == ["sub_modes"]
+
+
+async def test_a_sender_learns_what_its_delegate_could_not_be_given(agent):
+    await agent.modes.choose(agent.chat, sub_mode="plan")
+    sends = (native("delegate_task", target=it, task="Do it.") for it in ("slides", "build"))
+    told = await agent.do(*sends, "I could not.", "Nor can I.")
+    assert [it.outcome for it in agent.reply.tool_uses] == ["failed", "done"]
+    assert "no tools for: write, delete, run" in told
+
+
 async def test_only_a_switch_that_gains_tools_asks(agent):
     await agent.modes.choose(agent.chat, sub_mode="build")
     await start(agent, "First a plan.<subModeSwitch>plan</subModeSwitch>", "So.")

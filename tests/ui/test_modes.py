@@ -1,11 +1,15 @@
-from PySide6.QtWidgets import QLineEdit
+from msgspec.structs import replace
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from nagori.features.modes import ROUNDS
+from nagori.ui.actions import ACTIONS
+from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.modes.actions import EDIT
+from nagori.widgets.inputs import NumberSlider
 from tests.support.agent import native
 from tests.support.driver import until
 from tests.support.editing import open_project
-from tests.support.scripted import Reply
+from tests.support.scripted import Failure, Reply
 
 
 async def pick(app, title):
@@ -21,7 +25,7 @@ async def allow(app, button="Allow"):
 
 async def test_a_delegated_task_reports_back(app, model, tmp_path):
     await open_project(app, tmp_path, {"a.py": "x = 1\n"})
-    held = Reply("Checking it over", hold_after=8)
+    held = Reply("Checking it **over**", hold_after=8)
     model.script = [
         native("delegate_task", target="build", task="Add a note."),
         native("write_file", "One file will do.", path="note.txt", content="Hi\n"),
@@ -31,16 +35,19 @@ async def test_a_delegated_task_reports_back(app, model, tmp_path):
     app.box.setFocus()
     await app.send("Have someone add a note.")
     await app.sees("The delegate “Build” asks: ")
-    await allow(app, "Accept")
-    await app.sees("Checking")
+    await app.click("Transcript")
+    transcript = app.dialog
+    assert not QApplication.activeModalWidget()
+    await until(lambda: (it := app.named("Accept", within=app.chat_page)) and it.isEnabled())
+    await app.click("Accept", app.chat_page)
+    await until(lambda: "Checking" in app.seen(transcript))
     held.release.set()
     await app.replied()
     await app.sees("Completed")
-    assert "Status: completed\nChecking it over" in model.prompt()
-    await app.click("Transcript")
-    assert all(
-        it in app.seen(app.dialog) for it in ("Add a note.", "One file will do.", "note.txt")
-    )
+    assert "Status: completed\nChecking it **over**" in model.prompt()
+    for words in ("Add a note.", "One file will do.", "note.txt", "Checking it over"):
+        assert words in app.seen(transcript)
+    assert "**" not in app.seen()
     await app.click("Close")
     await app.click("Undo these changes")
     await until(lambda: not (tmp_path / "project/note.txt").exists())
@@ -53,7 +60,7 @@ async def test_a_flow_waits_at_its_approval_point(app, model, tmp_path):
     model.script = [native("complete_step", "Rename x.", evidence="One rename."), "Which name?"]
     await app.send("Tidy it.")
     await app.sees("Accept “Plan” and go on to “Build”?")
-    assert len(model.requests) == 1
+    assert len(model.requests) == 1 and "Working…" not in app.seen()
     await allow(app)
     await app.sees("Waiting for you")
     assert 'sub-mode "Build"' in model.prompt()
@@ -78,12 +85,48 @@ async def test_a_loop_stops_at_its_cap_and_says_so(app, model):
     await until(lambda: app.texts[-4:] == ["Count to three.", "One.", "Two.", "Three."])
 
 
+async def test_retry_resumes_a_run_and_a_swipe_takes_back_its_end(app, model):
+    await pick(app, "Work")
+    await pick(app, "Continue until done")
+    model.script = [Failure(400, "Busy."), "One.", "Two.<stopContinue/>", "Or three."]
+    await app.send("Count.")
+    await app.sees("Stopped by an error")
+    await app.click("Try again")
+    await app.sees("Done")
+    ACTIONS["regenerate"].start(app.navigator)
+    await until(lambda: app.texts[-1] == "Or three." and app.named("Go on"))
+    assert "Done" not in app.seen()
+
+
+async def test_a_sub_mode_follows_its_source_to_a_new_name(app):
+    await (modes := app.companion.modes).load()
+    await modes.sub_modes.save(replace(modes.sub_modes.get("plan"), source="Test"))
+    app.navigator.run(edit_sources(app.navigator))
+    await until(lambda: app.dialog)
+    app.named("Name", QLineEdit).setText("Home")
+    await app.click("Save")
+    await until(lambda: modes.sub_modes.get("plan").source == "Home")
+
+
+async def test_caps_wait_for_save(app):
+    for button, rounds in (("Cancel", 50), ("Save", 7)):
+        EDIT.start(app.navigator)
+        await app.pick((await until(lambda: app.dialog)).list, "Caps")
+        app.dialog.findChild(NumberSlider).number.setValue(7)
+        await app.click(button)
+        await until(lambda: not app.dialog)
+        assert app.companion.preferences.get(ROUNDS) == rounds
+
+
 async def test_sub_modes_are_copied_edited_deleted_and_reset(app):
     catalogue = app.companion.modes.sub_modes
     EDIT.start(app.navigator)
     dialog = await until(lambda: app.dialog)
     await app.click("Run commands")
     await app.click("Duplicate")
+    app.named("Name", QLineEdit).setText("review")
+    await app.click("Save")
+    await app.sees("Another is already called “review”.")
     app.named("Name", QLineEdit).setText("Scout")
     await app.pick(dialog.list, "Debug")
     await app.click("Delete")

@@ -58,6 +58,8 @@ class Delegator:
         sub_mode = companion.modes.sub_mode_named(target) if target else parent.duty.sub_mode
         name = sub_mode.name if sub_mode else _("Helper")
         call.show(title=_("Delegate to “{name}”").format(name=name))
+        if target and sub_mode and parent.mode not in sub_mode.modes:
+            raise NagoriError("Choose one of the sub-modes that were listed.")
         if sum(use.tool == DELEGATE for use in uses) > MOST_TASKS:
             raise NagoriError(f"A reply may delegate at most {MOST_TASKS} tasks. Do it yourself.")
         source = await self._source(call, sub_mode, task)
@@ -84,10 +86,9 @@ class Delegator:
             parent.pages, parent.screens = {**parent.pages, **turn.pages}, turn.screens
             parent.caution = turn.caution or parent.caution
             parent.has_read_web |= turn.has_read_web
-            parent.has_read_web |= turn.has_read_web
         status, report = self._report(errand, duty)
         call.show(verdict=status)
-        return f"Status: {status}\n{report}"
+        return f"Status: {status}{_lacks(sub_mode, parent.duty)}\n{report}"
 
     def _report(self, errand: Errand, duty: Duty) -> tuple[str, str]:
         hidden = (*self.companion.prompter.block_tags, *THOUGHT_TAGS)
@@ -136,6 +137,12 @@ class Delegator:
         prompter, kits = self.companion.prompter, {*parent.kits.values(), "files"}
         features = [it for it in prompter.features if it.id in kits and it.id not in WITHHELD]
         return dataclasses.replace(prompter, features=features, venues={})
+
+
+def _lacks(sub_mode: SubMode | None, parent: Duty) -> str:
+    """Or a sender that may not write would hand the writing to one delegate after another."""
+    lacked = [kit for kit in (sub_mode.kits if sub_mode else ()) if not parent.allows(kit)]
+    return f" (like you, it had no tools for: {', '.join(lacked)})" * bool(lacked)
 
 
 def _briefed(parent: Turn, task: str, duty: Duty) -> Turn:

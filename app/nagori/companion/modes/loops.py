@@ -12,6 +12,7 @@ from nagori.companion.reply import Reply
 from nagori.domain.i18n import N_, _
 from nagori.domain.modes import Cap, Meter
 from nagori.features.modes import MINUTES, ROUNDS, TOKENS
+from nagori.store.chat import Chat
 
 if TYPE_CHECKING:
     from nagori.companion.companion import Companion
@@ -43,6 +44,8 @@ class Run:
     has_read_web: bool = False
     """Once a reply was wary, so are those that follow from it unasked."""
     latest: list[object] = field(default_factory=list)
+    left_at: tuple[str, int] | None = None
+    """Where the chat stood when it ended."""
 
     @property
     def reason(self) -> str:
@@ -92,6 +95,14 @@ class Loops:
             del self.runs[chat_id]
             self.companion.events.emit(RunChanged(chat_id))
 
+    def of(self, chat: Chat) -> Run | None:
+        """How one ended no longer holds once the chat was swiped, cut back or carried on."""
+        run = self.runs.get(chat.id)
+        if run and run.left_at:
+            has_moved = chat.id in self.companion.replies.live or run.left_at != _place_of(chat)
+            return None if has_moved else run
+        return run
+
     def running(self, chat_id: str, reply_id: str) -> Run | None:
         run = self.runs.get(chat_id)
         return run if run and not run.end and run.reply.message.id == reply_id else None
@@ -112,7 +123,7 @@ class Loops:
                     self.runs[chat.id] = run
                     run.reply = self.companion.replies.answer(chat)
         finally:
-            run.end = run.end or "stopped"
+            run.end, run.left_at = run.end or "stopped", _place_of(chat)
             self.companion.events.emit(RunChanged(chat.id))
 
     async def _time(self, run: Run) -> None:
@@ -152,6 +163,11 @@ class Loops:
         if reply.turn.screens or reply.turn.caution:
             run.caution = _("Earlier in this run the model read text that may have asked for this.")
         return "paused" if not goes_on else "stalled" if _is_stalled(run) else None
+
+
+def _place_of(chat: Chat) -> tuple[str, int]:
+    last = chat[len(chat) - 1] if len(chat) else None
+    return (last.id, last.revision) if last else ("", 0)
 
 
 def _is_stalled(run: Run) -> bool:

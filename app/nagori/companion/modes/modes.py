@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from nagori.companion.documents import Documents
 from nagori.companion.events import ChatChanged
 from nagori.companion.modes.catalogue import Catalogue
 from nagori.companion.modes.delegation import Delegator
@@ -32,8 +31,8 @@ class Modes:
         self._companion = companion
         home, events = companion.home, companion.events
         parts = (lambda: companion.staging.language, events)
-        self.sub_modes = Catalogue(Documents(home, "sub_modes", events), SubMode, *parts)
-        self.flows = Catalogue(Documents(home, "flows", events), Flow, *parts)
+        self.sub_modes = Catalogue(home, "sub_modes", SubMode, *parts)
+        self.flows = Catalogue(home, "flows", Flow, *parts)
         self.steerer, self.delegator = Steerer(companion), Delegator(companion)
         self.loops = Loops(companion)
 
@@ -136,6 +135,12 @@ class Modes:
             duty.step, duty.since = shift.step, shift.at
             duty.flow = course.flow if course.flow and shift.step < len(course.flow.steps) else None
         return duty
+
+    async def follow_source(self, old_name: str, new_name: str) -> None:
+        await self.load()
+        for sub_mode in self.sub_modes.all:
+            if sub_mode.source == old_name:
+                await self.sub_modes.save(replace(sub_mode, source=new_name))
 
     def source_for(self, sub_mode: SubMode | None, usual: Source) -> Source:
         """Another source never stands in for a missing one, which may have been kept local."""

@@ -7,6 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from nagori.companion.chats import position_of
+from nagori.companion.modes.standing import may_go_on
 from nagori.companion.reply import Reply
 from nagori.domain.chat import Message
 from nagori.domain.errors import NagoriError
@@ -87,7 +88,13 @@ async def go_on(navigator: Navigator, chat: Chat) -> None:
 
 
 async def retry(navigator: Navigator, chat: Chat) -> None:
-    await _restart(navigator, chat, lambda: navigator.companion.replies.retry(chat))
+    def resume() -> Reply:
+        reply = navigator.companion.replies.retry(chat)
+        if may_go_on(chat):
+            navigator.companion.modes.loops.drive(reply)
+        return reply
+
+    await _restart(navigator, chat, resume)
 
 
 async def stop(navigator: Navigator, chat: Chat) -> None:

@@ -12,13 +12,11 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.modes import Flow, Step, SubMode
 from nagori.features.modes import CAPS
-from nagori.ui.controls import control_for
-from nagori.ui.modes.forms import flow_fields, sub_mode_fields
+from nagori.ui.modes.forms import cap_fields, flow_fields, sub_mode_fields
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, MenuItem, open_menu, tool_button
 from nagori.widgets.dialogs import Dialog
 from nagori.widgets.forms import Form
-from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, row, scrolling
 from nagori.widgets.row_list import Row, RowList
 from nagori.widgets.theme import px
@@ -61,6 +59,7 @@ class ModesDialog(Dialog):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator.window, _("Sub-modes and flows"), 760)
         self._navigator, self._modes = navigator, navigator.companion.modes
+        self._caps = {cap.key: navigator.companion.preferences.get(cap) for cap in CAPS}
         self._drafts: dict[str, Draft] = {}
         for catalogue in (self._modes.sub_modes, self._modes.flows):
             for entry in catalogue.all:
@@ -97,9 +96,7 @@ class ModesDialog(Dialog):
 
     def _fields(self, key: str) -> QBoxLayout:
         if not (draft := self._drafts.get(key)):
-            about = _("They hold for flows and for continuing until done, and include delegates.")
-            controls = (control_for(self._navigator, cap) for cap in CAPS)
-            return column(label(about, "muted", wrap=True), *controls, gap=16)
+            return cap_fields(Form(self._caps))
         form = Form(draft.values, self._redraw)
         if draft.shape is SubMode:
             return sub_mode_fields(self._navigator.companion, form)
@@ -147,9 +144,13 @@ class ModesDialog(Dialog):
 
     async def _save(self) -> None:
         names = {it.id for it in self._entries(SubMode)}
-        for key, draft in self._drafts.items():
-            if not draft.is_deleted and (fault := fault_in(draft.entry, names)):
+        peers = {shape: self._entries(shape) for shape in (SubMode, Flow)}
+        # Of two namesakes, the newer is the one to rename.
+        for key, draft in reversed(self._drafts.items()):
+            if not draft.is_deleted and (fault := fault_in(draft.entry, peers[draft.shape], names)):
                 self._show(key)
                 raise NagoriError(fault)
         for draft in self._drafts.values():
             await draft.store()
+        for cap in CAPS:
+            self._navigator.companion.preferences.set(cap, self._caps[cap.key])

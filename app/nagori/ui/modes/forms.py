@@ -10,8 +10,11 @@ from nagori.companion.companion import Companion
 from nagori.companion.modes.catalogue import MOST_STEPS
 from nagori.domain.i18n import _
 from nagori.domain.modes import KITS, PROOFS
+from nagori.domain.settings import Setting
+from nagori.features.modes import CAPS
 from nagori.widgets.buttons import IconButton, tool_button
 from nagori.widgets.forms import Form, evenly
+from nagori.widgets.inputs import NumberSlider
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
 
@@ -32,7 +35,7 @@ def sub_mode_fields(companion: Companion, form: Form) -> QBoxLayout:
     offered = (("code", _("Code mode")), ("work", _("Work mode")))
     return column(
         form.line("name", _("Name")),
-        form.line("description", _("Description")),
+        form.line("description", _("What it is for")),
         form.text("instructions", _("Instructions"), lines=(3, 10)),
         evenly(
             choice("preset", _("Preset"), presets),
@@ -45,6 +48,18 @@ def sub_mode_fields(companion: Companion, form: Form) -> QBoxLayout:
         label(_("Offered in"), "strong"),
         evenly(*(form.member("modes", mode, title) for mode, title in offered)),
     )
+
+
+def cap_fields(form: Form) -> QBoxLayout:
+    def slider(cap: Setting[int]) -> QBoxLayout:
+        assert cap.bounds
+        made = NumberSlider(_(cap.title), cap.bounds, cap.step)
+        made.number.setValue(form.values[cap.key])
+        made.number.valueChanged.connect(lambda value: form.store(cap.key, int(value)))
+        return column(made, label(_(cap.help), "caption", wrap=True), gap=2)
+
+    about = _("They hold for flows and for continuing until done, and include delegates.")
+    return column(label(about, "muted", wrap=True), *map(slider, CAPS), gap=16)
 
 
 def flow_fields(names: dict[str, str], form: Form, changed: Callable[[], object]) -> QBoxLayout:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu
 
 from nagori.companion.events import ChatChanged, DocumentsChanged
 from nagori.companion.modes.standing import kept_shifts, mode_of
 from nagori.domain.chat import Mode
-from nagori.domain.i18n import _
+from nagori.domain.i18n import N_, _
 from nagori.domain.modes import MODE_TITLES
 from nagori.store.chat import Chat
 from nagori.ui.modes.actions import EDIT, UNTIL_DONE
@@ -21,6 +22,11 @@ from nagori.widgets.theme import px
 
 WIDEST_NAME = 110
 _ICONS = {"chat": "chat", "code": "terminal", "work": "note"}
+_PURPOSES = {
+    "chat": N_("For talking."),
+    "code": N_("For working on a project's files."),
+    "work": N_("For research, documents and slide decks."),
+}
 
 
 class ModePicker(Button):
@@ -37,7 +43,7 @@ class ModePicker(Button):
         if chat is not None and kept_shifts(chat):
             self._navigator.run(self._name_sub_mode(), self)
         else:
-            self._show(_(MODE_TITLES[mode]), _("Mode"))
+            self._show(_(MODE_TITLES[mode]), f"{_('Mode')}\n{_(_PURPOSES[mode])}")
 
     async def _name_sub_mode(self) -> None:
         modes = self._navigator.companion.modes
@@ -58,6 +64,16 @@ class ModePicker(Button):
         if (chat := self._navigator.chat) is not None:
             menu = open_menu(self, self._items(chat))
             menu.move(self.mapToGlobal(QPoint(0, -menu.height() - 4)))
+            self._explain(menu)
+
+    def _explain(self, menu: QMenu) -> None:
+        about = {
+            literal(it.name): it.description for it in self._navigator.companion.modes.sub_modes.all
+        }
+        about |= {_(MODE_TITLES[mode]): _(purpose) for mode, purpose in _PURPOSES.items()}
+        menu.setToolTipsVisible(True)
+        for action in menu.actions():
+            action.setToolTip(tip(about.get(action.text(), "")))
 
     def _items(self, chat: Chat) -> list[MenuItem | None]:
         navigator, modes, mode = self._navigator, self._navigator.companion.modes, mode_of(chat)

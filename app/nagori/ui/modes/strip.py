@@ -2,7 +2,13 @@
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from nagori.companion.events import ChatChanged, DocumentsChanged, ReplyChanged, RunChanged
+from nagori.companion.events import (
+    ApprovalsChanged,
+    ChatChanged,
+    DocumentsChanged,
+    ReplyChanged,
+    RunChanged,
+)
 from nagori.companion.modes.loops import Run
 from nagori.companion.modes.standing import kept_shifts, mode_of
 from nagori.domain.i18n import _
@@ -41,14 +47,14 @@ class WorkStrip(QFrame):
 
     async def _follow(self) -> None:
         await self._modes.load()
-        events = (ChatChanged, ReplyChanged, RunChanged, DocumentsChanged)
+        events = (ChatChanged, ReplyChanged, RunChanged, DocumentsChanged, ApprovalsChanged)
         self._navigator.redraw_on(self, self._redraw, *events)
 
     def _redraw(self) -> None:
         if (chat := self._navigator.chat) is None:
             return
         live = self._navigator.companion.replies.live.get(chat.id)
-        course, run = chat.info.course, self._modes.loops.runs.get(chat.id)
+        course, run = chat.info.course, self._modes.loops.of(chat)
         place = (live.position, live.message.id) if live else (None, "")
         shifts = kept_shifts(chat, *place) if course.flow else []
         step = shifts[-1].step if shifts else 0
@@ -58,7 +64,9 @@ class WorkStrip(QFrame):
             self._flow.hold(self._steps(chat, course.flow, step, evidence) if course.flow else None)
         is_due = course.until_done or bool(course.flow and step < len(course.flow.steps))
         can_go_on = bool(is_due and not live and len(chat) and chat[len(chat) - 1].ending)
-        if (state := (chat, run, run and run.end, course.until_done, can_go_on)) != self._run_shown:
+        is_asking = chat.id in self._navigator.companion.approvals.waiting
+        state = (chat, run, run and run.end, course.until_done, can_go_on, is_asking)
+        if state != self._run_shown:
             self._run_shown = state
             is_worth_a_line = run or course.until_done or can_go_on
             self._run.hold(self._state(chat, run, can_go_on) if is_worth_a_line else None)
@@ -103,7 +111,8 @@ class WorkStrip(QFrame):
         navigator, until_done = self._navigator, chat.info.course.until_done
         sign, words, buttons = "continue", _("Waiting for you"), list[Item]()
         if run and not run.end:
-            words = _("Working until done…") if until_done else _("Working…")
+            if chat.id not in navigator.companion.approvals.waiting:
+                words = _("Working until done…") if until_done else _("Working…")
             buttons = [
                 Button(_("Stop"), lambda: navigator.run(intents.stop(navigator, chat)), "link")
             ]
