@@ -152,6 +152,13 @@ def live(job, moments):
             job = replace(job, served=pinned(now))
 
 
+def test_whole_days_keep_their_hour_across_summer_time_and_a_flight_west():
+    job = Job(text="x", timing=timing_from("every 2 days at 8am", NOW), character="c", since=NOW)
+    moments = [NOW + timedelta(hours=it) for it in range(7 * 24)]
+    moments += [(moments[-1] + timedelta(hours=1)).astimezone(ZoneInfo("Pacific/Honolulu"))]
+    assert [f"{it:%d %H}" for it in live(job, moments)] == ["11 08", "13 08", "15 08", "17 08"]
+
+
 ZONES = ["America/New_York", "Europe/London", "Australia/Lord_Howe", "America/Santiago"]
 EDGES = [(3, 14), (11, 7), (3, 28), (10, 31), (4, 4), (10, 3), (4, 4), (9, 5)]
 

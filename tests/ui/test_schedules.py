@@ -2,7 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from nagori.domain.schedules import Cron
+from nagori.domain.schedules import Cron, Job, Once
+from nagori.pet.options import SHOWN
 from nagori.ui.actions import ACTIONS
 from nagori.widgets.inputs import Combo
 from tests.support.driver import until
@@ -72,3 +73,33 @@ async def test_approving_the_form_the_list_and_unread(hands, app, model):
     assert list(app.companion.desk.layout.unread) == [chat.id]
     await app.navigator.open_chat(chat.character, chat.id)
     assert not app.companion.desk.layout.unread
+
+
+async def test_each_way_of_arriving_and_the_security_centre(hands, app, monkeypatch):
+    navigator, schedules, notified = app.navigator, app.companion.schedules, []
+    monkeypatch.setattr(navigator.tray.tray, "notify", lambda *it: not notified.append(it))
+    for hours, arrival in enumerate(("message", "notification", "pet", "message"), 1):
+        job = Job(
+            text=f"No. {hours}",
+            timing=Once(hands.at(hours=hours)),
+            character=navigator.chat.character,
+            arrival=arrival,
+            since=hands.at(),
+        )
+        await schedules.save(job)
+    await hands.pass_(app.companion, hours=1)
+    await app.sees("Reminder: No. 1")
+    assert not notified
+    await hands.pass_(app.companion, hours=1)
+    [(title, text)] = notified
+    assert title == "Hotaru" and text.endswith("Reminder: No. 2")
+    app.companion.preferences.set(SHOWN, True)
+    await until(lambda: navigator.pet.shown)
+    await hands.pass_(app.companion, hours=1)
+    await until(lambda: "Reminder: No. 3" in navigator.pet.shown.talk.text)
+    app.companion.preferences.set(SHOWN, False)
+
+    ACTIONS["security"].start(navigator)
+    await app.sees("No. 4")
+    await app.click("Pause")
+    await until(lambda: schedules.jobs[job.id].paused)

@@ -48,7 +48,7 @@ class Once(_Timing, frozen=True):
 
 
 class Every(_Timing, frozen=True):
-    """Counts time that has passed, whatever the clocks on the wall do."""
+    """Whole days keep to the clock on the wall. Any other interval counts time that has passed."""
 
     minutes: Annotated[int, Meta(ge=1, le=LONGEST_INTERVAL)]
     start: Zoned

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from itertools import islice, pairwise, takewhile
+from itertools import count, islice, pairwise, takewhile
 from typing import NamedTuple
 
 from cronsim import CronSim, CronSimError
@@ -33,6 +33,10 @@ def times_after(timing: Timing, after: datetime, zone: tzinfo | None) -> Iterato
     match timing:
         case Once(at) if at > after:
             yield pinned(at, zone)
+        case Every(minutes, start) if not minutes % DAY:
+            step, start = timedelta(minutes=minutes), start.replace(tzinfo=zone or start.tzinfo)
+            steps = count(max(1, (after - start) // step))
+            yield from (at for it in steps if (at := pinned(start + step * it)) > after)
         case Every(minutes, start):
             step, start = timedelta(minutes=minutes), pinned(start)
             at = start + step * max(0, (after - start) // step)
@@ -63,7 +67,7 @@ def due_of(job: Job, zone: tzinfo | None) -> datetime | None:
     if isinstance(timing, Once):
         return None if job.has_ended else pinned(timing.at, zone)
     marks = [job.since, served or job.since]
-    if served and isinstance(timing, Cron) and _names_the_time(timing):
+    if served and _names_the_time(timing):
         # After a flight west, this morning's eight o'clock comes round again.
         marks.append(pinned(served.replace(tzinfo=zone)))
     return next(times_after(timing, max(marks), zone), None)
@@ -80,8 +84,10 @@ def last_missed(timing: Timing, first: datetime, now: datetime) -> datetime:
     return first
 
 
-def _names_the_time(cron: Cron) -> bool:
-    return not any(part.startswith("*") for part in cron.expression.split()[:2])
+def _names_the_time(timing: Every | Cron) -> bool:
+    if isinstance(timing, Every):
+        return not timing.minutes % DAY
+    return not any(part.startswith("*") for part in timing.expression.split()[:2])
 
 
 def check(timing: Timing, now: datetime, shortest: int) -> None:
@@ -153,9 +159,9 @@ def spelled(timing: Timing) -> str:
 
 def _spelled_interval(minutes: int) -> str:
     if not minutes % DAY:
-        text = ngettext("Every {count} day", "Every {count} days", count := minutes // DAY)
+        text = ngettext("Every {count} day", "Every {count} days", number := minutes // DAY)
     elif not minutes % HOUR:
-        text = ngettext("Every {count} hour", "Every {count} hours", count := minutes // HOUR)
+        text = ngettext("Every {count} hour", "Every {count} hours", number := minutes // HOUR)
     else:
-        text = ngettext("Every {count} minute", "Every {count} minutes", count := minutes)
-    return text.format(count=count)
+        text = ngettext("Every {count} minute", "Every {count} minutes", number := minutes)
+    return text.format(count=number)
