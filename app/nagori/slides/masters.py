@@ -25,11 +25,15 @@ PAGE = Box(0, 0, 960, 540)
 CONTENT = Box(64, 140, 832, 340)
 FIRST_LAYOUT_ID = 2**31 + 1
 
-_POINT = Style(24, bullet="•", bullet_colour="accent1", margin=24, hang=24, before=20)
-_DETAIL = Style(20, colour="tx2", bullet="–", bullet_colour="tx2", margin=48, hang=24, before=7)
+_POINT = Style(26, bullet="•", bullet_colour="accent1", margin=26, hang=26, before=34)
+_DETAIL = Style(22, colour="tx2", bullet="–", bullet_colour="tx2", margin=52, hang=26, before=9)
 _NARROW = (
     replace(_POINT, size=20, margin=20, hang=20, before=14),
     replace(_DETAIL, size=17, margin=40, hang=20, before=5),
+)
+_HALF = (
+    replace(_POINT, size=22, margin=22, hang=22, before=24),
+    replace(_DETAIL, size=18, margin=44, hang=22, before=6),
 )
 _SMALL = Style(11, colour="tx2")
 _PROMPTS = {"pic": "Picture", "tbl": "Table", "chart": "Chart", "subTitle": "Subtitle"}
@@ -50,7 +54,7 @@ def _slot(kind: str, index: int, box: Box, *styles: Style, anchor: str = "t") ->
 
 
 def _master_slots(theme: Theme) -> list[Slot]:
-    title = Style(30, bold=theme.bold_headings, spacing=0.95)
+    title = Style(32, bold=theme.bold_headings, spacing=0.95)
     right = replace(_SMALL, align="r")
     return [
         _slot("title", 0, Box(64, 44, 832, 76), title, anchor="ctr"),
@@ -82,7 +86,7 @@ def _plans(theme: Theme) -> Iterator[_Plan]:
     section = opening(theme.section, ("title", "body"), 40)
     yield _Plan("Section", "secHead", section, backdrop=theme.section)
     halves = (CONTENT.inset(0, 0, 428, 0), CONTENT.inset(428, 0, 0, 0))
-    sides = (_slot("obj", n, it.inset(28, 26, 24, 16), *_NARROW) for n, it in enumerate(halves, 1))
+    sides = (_slot("obj", n, it.inset(28, 30, 24, 16), *_HALF) for n, it in enumerate(halves, 1))
     yield page("Two columns", "twoObj", *sides, panels=halves)
     number = Style(120, colour="accent1", bold=True, align="ctr", spacing=0.9)
     caption = Style(24, align="ctr", before=8)
@@ -189,7 +193,7 @@ def template_for(theme: Theme, language: str) -> bytes:
     roles |= {name: name for name in theme.colours if name[:2] not in (ground, ink)}
     mapping = "".join(f' {role}="{name}"' for role, name in roles.items())
     slots = _master_slots(theme)
-    deeper = (replace(_DETAIL, size=18, margin=24 * depth) for depth in range(3, 10))
+    deeper = (replace(_DETAIL, size=18, margin=26 * depth) for depth in range(3, 10))
     master.element[:] = markup.elements(
         f"{_canvas(_Plan('', '', slots, backdrop=theme.page))}<p:clrMap{mapping}/>"
         f"<p:sldLayoutIdLst>{entries}</p:sldLayoutIdLst><p:txStyles>"
