@@ -1,13 +1,14 @@
 from msgspec.structs import replace
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from nagori.domain.modes import Flow, Step
 from nagori.features.modes import ROUNDS
 from nagori.ui.actions import ACTIONS
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.modes.actions import EDIT
 from nagori.widgets.inputs import NumberSlider
 from tests.support.agent import native
-from tests.support.driver import until
+from tests.support.driver import settle, until
 from tests.support.editing import open_project
 from tests.support.scripted import Failure, Reply
 
@@ -70,6 +71,23 @@ async def test_a_flow_waits_at_its_approval_point(app, model, tmp_path):
     await app.click("The flow's actions")
     await app.menu("Skip this step")
     await until(lambda: app.named("Mode").text() == "Review")
+
+
+async def test_a_long_flow_shows_where_it_is_and_its_chat_can_go_in_the_middle(app, model):
+    modes, chat = app.companion.modes, app.navigator.chat
+    steps = (Step("plan"), Step("review"), *[Step("research")] * 9, Step("handover"))
+    await modes.begin_flow(chat, (await modes.flows.save(Flow(name="Long", steps=steps))).id)
+    model.script = [
+        native("complete_step", "A plan.", evidence="Planned."),
+        native("delegate_task", task="Look."),
+        Reply("Checking it over", hold_after=8),
+    ]
+    await app.send("Begin.")
+    await app.sees("Checking")
+    assert "2/12" in app.seen() and "Hand over" not in app.seen()
+    await app.companion.delete_chat(chat, keep_memory=False)
+    await settle()
+    assert not app.companion.replies.live and len(model.requests) == 3
 
 
 async def test_a_loop_stops_at_its_cap_and_says_so(app, model):

@@ -44,8 +44,8 @@ class Run:
     has_read_web: bool = False
     """Once a reply was wary, so are those that follow from it unasked."""
     latest: list[object] = field(default_factory=list)
-    left_at: tuple[str, int] | None = None
-    """Where the chat stood when it ended."""
+    left_at: str | None = None
+    """The chat's last message when it ended."""
 
     @property
     def reason(self) -> str:
@@ -96,12 +96,11 @@ class Loops:
             self.companion.events.emit(RunChanged(chat_id))
 
     def of(self, chat: Chat) -> Run | None:
-        """How one ended no longer holds once the chat was swiped, cut back or carried on."""
-        run = self.runs.get(chat.id)
-        if run and run.left_at:
-            has_moved = chat.id in self.companion.replies.live or run.left_at != _place_of(chat)
-            return None if has_moved else run
-        return run
+        """One that ended is forgotten once the chat is swiped, cut back or carried on."""
+        run, is_replying = self.runs.get(chat.id), chat.id in self.companion.replies.live
+        if run and run.left_at and (is_replying or run.left_at != chat.tip):
+            del self.runs[chat.id]
+        return self.runs.get(chat.id)
 
     def running(self, chat_id: str, reply_id: str) -> Run | None:
         run = self.runs.get(chat_id)
@@ -123,7 +122,7 @@ class Loops:
                     self.runs[chat.id] = run
                     run.reply = self.companion.replies.answer(chat)
         finally:
-            run.end, run.left_at = run.end or "stopped", _place_of(chat)
+            run.end, run.left_at = run.end or "stopped", chat.tip
             self.companion.events.emit(RunChanged(chat.id))
 
     async def _time(self, run: Run) -> None:
@@ -163,11 +162,6 @@ class Loops:
         if reply.turn.screens or reply.turn.caution:
             run.caution = _("Earlier in this run the model read text that may have asked for this.")
         return "paused" if not goes_on else "stalled" if _is_stalled(run) else None
-
-
-def _place_of(chat: Chat) -> tuple[str, int]:
-    last = chat[len(chat) - 1] if len(chat) else None
-    return (last.id, last.revision) if last else ("", 0)
 
 
 def _is_stalled(run: Run) -> bool:

@@ -11,6 +11,7 @@ from nagori.companion.events import (
 )
 from nagori.companion.modes.loops import Run
 from nagori.companion.modes.standing import kept_shifts, mode_of
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.modes import COMPLETE_STEP, Flow, Meter
 from nagori.store.chat import Chat
@@ -21,6 +22,9 @@ from nagori.widgets.buttons import Button, IconButton, MenuItem, menu_button
 from nagori.widgets.labels import ShortLabel, icon_label, label, tip
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row
 from nagori.widgets.theme import px, theme
+
+WHOLE_FLOW = 4
+"""More steps than this do not fit beside the files."""
 
 
 def reading_of(meter: Meter) -> str:
@@ -63,7 +67,8 @@ class WorkStrip(QFrame):
             evidence = {it.step - 1: _evidence(chat, it.reply) for it in shifts[1:]}
             self._flow.hold(self._steps(chat, course.flow, step, evidence) if course.flow else None)
         is_due = course.until_done or bool(course.flow and step < len(course.flow.steps))
-        can_go_on = bool(is_due and not live and len(chat) and chat[len(chat) - 1].ending)
+        # A greeting alone is nothing to go on from.
+        can_go_on = is_due and not live and len(chat) > 1
         is_asking = chat.id in self._navigator.companion.approvals.waiting
         state = (chat, run, run and run.end, course.until_done, can_go_on, is_asking)
         if state != self._run_shown:
@@ -76,7 +81,8 @@ class WorkStrip(QFrame):
 
     def _steps(self, chat: Chat, flow: Flow, present: int, evidence: dict[int, str]) -> QWidget:
         parts: list[Item] = []
-        for at, step in enumerate(flow.steps):
+        shown = _steps_in_sight(len(flow.steps), present)
+        for at, step in enumerate(flow.steps[shown], shown.start):
             name = ShortLabel(
                 self._modes.sub_mode(step.sub_mode).name, "strong" if at == present else "muted"
             )
@@ -84,11 +90,12 @@ class WorkStrip(QFrame):
             about = _("Waits for your approval") * step.needs_approval
             name.setToolTip(tip(evidence.get(at, "") if at < present else about))
             sign = ("check", theme().good) if at < present else ("dot", theme().accent)
-            parts += [icon_label("right", size=12)] * bool(at)
+            parts += [icon_label("right", size=12)] * (at > shown.start)
             parts += [icon_label(*sign), name] if at <= present else [name]
         menu = menu_button(_("The flow's actions"), lambda: self._flow_items(chat, flow, present))
         is_finished = present >= len(flow.steps)
-        words = (_("Finished") * is_finished, evidence.get(present - 1) or flow.name)
+        count = f"{present + 1}/{len(flow.steps)}" * (len(flow.steps) > WHOLE_FLOW)
+        words = (_("Finished") if is_finished else count, evidence.get(present - 1) or flow.name)
         last = ShortLabel(" · ".join(filter(None, words)), "caption")
         last.setToolTip(tip(last.text()))
         return frame(column(row(*parts, STRETCH, menu, gap=3), last, gap=0))
@@ -135,9 +142,20 @@ class WorkStrip(QFrame):
             self._modes.loops.drive(replies.answer(chat))
 
 
+def _steps_in_sight(count: int, present: int) -> slice:
+    """Of a longer flow, the present one and its neighbours."""
+    most = count if count <= WHOLE_FLOW else 3
+    first = max(0, min(present - 1, count - most))
+    return slice(first, first + most)
+
+
 def _evidence(chat: Chat, reply_id: str) -> str:
     if not reply_id:
         return _("You moved the flow on.")
-    reply = chat.find(reply_id)
+    try:
+        reply = chat.find(reply_id)
+    except NagoriError:
+        # Deleting a chat stops its reply, and the redraw for that can come after the file is gone.
+        return ""
     uses = reversed(reply.tool_uses if reply else ())
     return next((it.title for it in uses if (it.tool, it.outcome) == (COMPLETE_STEP, "done")), "")
