@@ -14,4 +14,4 @@ def test_jobs_are_added_listed_cancelled_and_run_by_serve(shell):
     shell.run("job", "add", "in 2 seconds", "Tea")
     shell.wait_for(lambda: shell.json("job", "list")[0][0]["last"])
     [[job]] = shell.json("job", "list")
-    assert shell.said(job["last"]["chat"])[-1] == "Reminder: Tea"
+    assert shell.said(job["last"]["chat"])[-1] == "I see.\n\nReminder: Tea"
