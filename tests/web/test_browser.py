@@ -57,8 +57,10 @@ def processes(agent):
 
 @needs_chromium
 async def test_a_form_is_filled_with_approval_and_the_page_stays_behind_the_guard(
-    agent, site, other
+    agent, site, other, monkeypatch
 ):
+    looked_up = []
+    monkeypatch.setattr("nagori.web.guard.look_up", lambda host: looked_up.append(host) or [])
     agent.answers = [YES, YES, NO, YES]
     await agent.do(
         native("browser_open", url=f"{site.origin}/shop"),
@@ -72,6 +74,7 @@ async def test_a_form_is_filled_with_approval_and_the_page_stays_behind_the_guar
     uses = agent.reply.tool_uses
     assert [it.outcome for it in uses] == ["done"] * 3 + ["failed", "denied", "done", "done"]
     assert agent.asked[0].detail == f'{site.origin}/shop\ntextbox "Tea"\n\n玉露'
+    assert {"content-autofill.googleapis.com", "accounts.google.com"}.isdisjoint(looked_up)
     assert uses[5].title == "Click “Order”"
     assert site.posted == [b"tea=%E7%8E%89%E9%9C%B2&size=Large"]
     assert "70 degrees" in uses[5].result and "hunter2" not in agent.model.prompt()
@@ -82,6 +85,11 @@ async def test_a_form_is_filled_with_approval_and_the_page_stays_behind_the_guar
         site.server
     }
     assert not any("Proxy-Authorization" in it for it in site.headers)
+
+    async def tabs(tab):
+        return [it.url for it in tab._window.context.pages]
+
+    assert await agent.companion.web.running.use(agent.chat.id, tabs) == [f"{site.origin}/sencha"]
     assert processes(agent)
     await revoke(grants, agent.companion, "Search and read the web")
     assert not processes(agent)

@@ -12,7 +12,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from playwright.async_api import BrowserContext, Error, async_playwright
+from playwright.async_api import BrowserContext, Error, Page, ViewportSize, async_playwright
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -27,6 +27,9 @@ MOST_TABS = 6
 SECONDS = 45
 """For one tool, starting the browser included."""
 CLOSING_SECONDS = 10
+HIDDEN_SIZE = ViewportSize(width=1280, height=800)
+SHOWN_SIZE = ViewportSize(width=880, height=550)
+"""A larger window would hide the card that asks for approval, and run off a laptop's screen."""
 
 _FLAGS = (
     # These three leave it no way out but the gate.
@@ -39,6 +42,10 @@ _FLAGS = (
     "--disable-domain-reliability",
     "--disable-sync",
     "--no-pings",
+    # It would tell Google of each form, and ask who is signed in. The guard refuses this name.
+    "--autofill-server-url=https://off.localhost/",
+    "--gaia-url=https://off.localhost/",
+    "--window-position=0,0",
 )
 
 
@@ -61,6 +68,7 @@ class Browser:
     def __init__(self, program: str, profile: Path, guard: Guard, *, is_shown: bool) -> None:
         self._program, self._profile, self._is_shown = program, profile, is_shown
         self._gate, self._tabs = Gate(guard), dict[str, Tab]()
+        self._spare: list[Page] = []
         self._launching: asyncio.Task[BrowserContext] | None = None
         self._loop, self._ended, self._parts = _new_loop(), asyncio.Event(), AsyncExitStack()
         self._thread = threading.Thread(target=self._run, name="browser", daemon=True)
@@ -109,11 +117,19 @@ class Browser:
         context = await asyncio.shield(self._launching)
         tab = self._tabs.pop(chat, None)
         if not (tab and tab.is_open):
-            tab = Tab(await context.new_page(), self._gate)
+            tab = Tab(await self._blank(context), self._gate)
         self._tabs[chat] = tab
         if len(self._tabs) > MOST_TABS:
             await self._tabs.pop(next(iter(self._tabs))).close()
         return tab
+
+    async def _blank(self, context: BrowserContext) -> Page:
+        """It replaces the tab that the browser starts with, which warns of our flags."""
+        spare, self._spare = self._spare, []
+        page = await context.new_page()
+        for unused in (it for it in spare if it.url == "about:blank"):
+            await unused.close()
+        return page
 
     async def _launch(self) -> BrowserContext:
         try:
@@ -125,16 +141,18 @@ class Browser:
         # The owner may close its window.
         context.on("close", lambda _context: self._forget())
         self._parts.push_async_callback(context.close)
+        self._spare = context.pages[:1]
         return context
 
     async def _context(self) -> BrowserContext:
         address = await self._gate.open()
         self._parts.callback(self._gate.close)
         playwright = await self._parts.enter_async_context(async_playwright())
+        is_shown = self._is_shown and _has_screen()
         return await playwright.chromium.launch_persistent_context(
             self._profile,
             executable_path=self._program,
-            headless=not (self._is_shown and _has_screen()),
+            headless=not is_shown,
             chromium_sandbox=_can_sandbox(),
             args=_FLAGS,
             proxy={
@@ -146,7 +164,7 @@ class Browser:
             },
             accept_downloads=False,
             service_workers="block",
-            viewport={"width": 1280, "height": 800},
+            viewport=SHOWN_SIZE if is_shown else HIDDEN_SIZE,
         )
 
     def _forget(self) -> None:
