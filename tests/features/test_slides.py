@@ -45,6 +45,18 @@ async def test_a_swipe_takes_a_change_back_for_the_model_too(agent):
     assert "Three things decide" in await agent.do(native("read_slide", number=2), "Read.")
 
 
+async def test_a_delegates_deck_is_the_chats_at_once(agent):
+    await agent.do(
+        native("delegate_task", target="slides", task="Two slides on tea."),
+        native("outline_deck", **outline_of(TWO)),
+        native("write_slides", slides=TWO),
+        "They are written.",
+        native("change_slide", number=2, title="Heat is all"),
+        "Done.",
+    )
+    assert [it.title for it in agent.reply.deck.slides] == [TWO[0]["title"], "Heat is all"]
+
+
 @pytest.mark.parametrize("name", ["../outside.png", "https://example.com/a.png", "a.py"])
 async def test_a_picture_comes_only_from_the_chat_or_its_project(agent, tmp_path, name):
     hills(tmp_path / "outside.png")

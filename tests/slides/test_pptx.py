@@ -43,7 +43,7 @@ def test_chinese_names_its_language_and_its_font(studio):
     data = studio.pptx(deck_of(CHINESE[:2]))
     assert '<a:ea typeface="Microsoft YaHei"/>' in part(data, "ppt/theme/theme1.xml")
     assert 'lang="zh-CN"' in (slide := part(data, "ppt/slides/slide2.xml"))
-    assert "来源：《煎茶的泡法》" in slide
+    assert "来源：《煎茶的泡法》" in slide and 'hangingPunct="0"' in slide
 
 
 def test_markup_and_formulas_stay_text(studio):

@@ -7,6 +7,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 
 from nagori.slides.colours import Element
+from nagori.slides.measuring import EAST_ASIAN
 from nagori.slides.shapes import EMU, Box, Paragraph, Slot, Style
 
 NAMESPACES = nsdecls("a", "p", "r", "c")
@@ -81,7 +82,9 @@ def paragraph(
     given: Paragraph, base: Style | None, language: str, *, is_field: bool = False
 ) -> str:
     text, style, level = given
-    head = paragraph_style("pPr", style, base, f' lvl="{level}"' * bool(level))
+    # Most templates let a Chinese comma or full stop hang outside the box.
+    inside = ' hangingPunct="0"' * bool(EAST_ASIAN.search(text))
+    head = paragraph_style("pPr", style, base, f' lvl="{level}"' * bool(level) + inside)
     said = f' lang="{language}"'
     run = f"{run_style('rPr', style, base, said)}<a:t>{escape(text)}</a:t>"
     field = f'<a:fld id="{{7A1C5E52-3B0D-4F6A-9C21-5D8E4B7F0A13}}" type="slidenum">{run}</a:fld>'

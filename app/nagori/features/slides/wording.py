@@ -25,7 +25,7 @@ def _object(*required: str, **properties: Schema) -> Schema:
 
 _NUMBER = {"type": "integer"}
 _THEME = _text("paper (warm), night (dark) or harbour (blue). Only if the user has a wish.")
-SLIDE_FIELDS = {
+SLIDE_FIELDS: dict[str, Schema] = {
     "number": _NUMBER,
     "layout": _text() | {"enum": list(get_args(LayoutName))},
     "title": _text(),

@@ -40,7 +40,7 @@ class DeckDialog(Dialog):
         self._drawing: dict[str, asyncio.Task[Any]] = {}
         self.list, self.view = self._page_list(), PageView()
         self.view.setMinimumHeight(px(140))
-        self.notes = TextBox(_("Speaker notes"), lines=(2, 2))
+        self.notes = TextBox(_("Speaker notes"), lines=(3, 3))
         self.notes.setReadOnly(True)
         self.wish = line_edit(_("Change this slide"), placeholder=_("Say what to change here"))
         self.wish.returnPressed.connect(self._ask)
@@ -162,6 +162,7 @@ class DeckDialog(Dialog):
             self._allow_asking(True, _("Nothing was changed. The reply is in the chat."))
             return
         self.wish.clear()
+        self._allow_asking(True)
         self._reply = reply.id
         self._follow(ChatChanged(self._chat.character, self._chat.id))
 
