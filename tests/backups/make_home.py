@@ -17,6 +17,7 @@ from nagori.companion.options import PERSONA
 from nagori.domain import handoffs
 from nagori.domain.chat import Scope
 from nagori.domain.memory import Add
+from nagori.domain.modes import Flow, Step, SubMode
 from nagori.domain.people import Links, Persona
 from nagori.domain.progress import unreported
 from nagori.memory import places
@@ -62,6 +63,15 @@ async def remember(house, scratch):
     await it.musing.spending.save()
 
 
+async def work(house):
+    modes, chat = house.companion.modes, await house.say("Plan the beds.", "Gladly.")
+    scout = await modes.sub_modes.save(SubMode(name="Scout", kits=("web", "delegation")))
+    await modes.flows.save(Flow(name="Survey", steps=(Step(scout.id), Step("plan", "web", True))))
+    await modes.begin_flow(chat, "Survey")
+    house.model.script += ["<delegate>Find a moss.</delegate>", "Fern moss.", "Try fern moss."]
+    await house.replies.answer(chat).result()
+
+
 async def furnish(house):
     it, character = house.companion, house.scope.character
     await it.personas.save(Persona("sam", "Sam", "A gardener"))
@@ -88,6 +98,7 @@ async def make(scratch):
         house = await Computer(scratch / "kept" / "home", model).set_up()
         await furnish(house)
         await talk(house, scratch)
+        await work(house)
         await remember(house, scratch)
         await house.restart()
         keeping.set_second(house.home, scratch / "kept" / "second", PASSPHRASE)

@@ -80,8 +80,13 @@ async def has_its_past(house):
     it = house.companion
     scope = Scope(it.characters.all[0].id)
     shelf = await it.library.shelf(scope.character)
-    [chat] = [await shelf.open(each.id) for each in shelf.listed("main")]
-    assert (chat.info.title, chat.damaged_lines, len(shelf.summaries)) == ("Fireflies", 0, 2)
+    chats = [await shelf.open(each.id) for each in shelf.listed("main")]
+    chat, at_work = sorted(chats, key=lambda each: each.info.mode == "work")
+    await (modes := house.companion.modes).load()
+    assert modes.duty(at_work).sub_mode.kits == ("web", "delegation")
+    assert modes.duty(at_work).flow == modes.flows.named("Survey") is not None
+    assert at_work[len(at_work) - 1].tool_uses[0].verdict == "completed"
+    assert (chat.info.title, chat.damaged_lines, len(shelf.summaries)) == ("Fireflies", 0, 3)
     assert texts(chat)[2:] == ["周六去看萤火虫", "蛍、楽しみ。"]
     assert len(chat.alternatives(3)) == 2
     assert it.attachments.content(scope.character, *chat[2].attachments) == "miso, nori"
