@@ -193,8 +193,8 @@ class ReplyBody(Body):
         sources = () if shown.is_live else sources_of(shown.message)
         held = (pictures, sources, bool(sources and cited_in(shown.message)))
         if not (isinstance(old := self._findings.content, Findings) and old.held == held):
-            whose = (self._navigator.companion, self._chat.character)
-            self._findings.hold(Findings(*whose, *held) if any(held) else None)
+            companion, character = self._navigator.companion, self._chat.character
+            self._findings.hold(Findings(companion, character, *held) if any(held) else None)
 
     def _show_deck(self, shown: Shown) -> None:
         from nagori.ui.slides.card import DeckCard

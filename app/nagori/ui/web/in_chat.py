@@ -31,7 +31,7 @@ class Findings(QWidget):
         character: str,
         pictures: Sequence[str],
         sources: Sequence[WebSource],
-        are_cited: bool = True,
+        are_cited: bool,
     ) -> None:
         super().__init__()
         self.held, parts = (pictures, sources, are_cited), list[Item]()
