@@ -167,6 +167,9 @@ def test_no_new_way_out_of_the_process_goes_unlogged():
         "providers/connections.py": "providers/link.py",
         "providers/builtin/download.py": "providers/builtin/child.py",
         "providers/builtin/llama.py": "providers/link.py",
+        "web/guard.py": "web/fetching.py",
+        "web/reading.py": "web/fetching.py",
+        "features/web/outing.py": "web/fetching.py",
         "providers/mcp/session.py": "providers/mcp/link.py",
         "providers/mcp/transports.py": "providers/mcp/link.py",
     }

@@ -55,7 +55,7 @@ class TimingForm(QWidget):
         self._make_calendar_fields(at, routine)
         self._make_interval_fields(timing.minutes if isinstance(timing, Every) else HOUR)
         self._cron = line_edit(
-            "cron", (timing if isinstance(timing, Cron) else routine.cron).expression
+            _("Cron expression"), (timing if isinstance(timing, Cron) else routine.cron).expression
         )
         self._lay_out()
         edits = (self._repeat.chosen, self._unit.chosen, self._cron.textChanged)
@@ -103,7 +103,10 @@ class TimingForm(QWidget):
         for tick, name in zip(self._weekdays, WEEKDAYS, strict=True):
             days.addLayout(row(tick, label(_(name)), STRETCH, gap=4), 1)
         hint = _("Minute, hour, day, month and weekday, as in “30 8 * * 1-5”.")
-        below = {frame(days): ("weekly",), frame(field("cron", self._cron, hint)): ("cron",)}
+        below = {
+            frame(days): ("weekly",),
+            frame(field(_("Cron expression"), self._cron, hint)): ("cron",),
+        }
         self._fields = beside | below
         self.setLayout(column(line, *below, gap=12))
 
