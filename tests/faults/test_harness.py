@@ -26,6 +26,7 @@ ELSEWHERE = {
     "one call of replace_file, which tests/bots covers": "store.bots",
     "replace_file alone; test_schedules.py has the crash between its files": "store.schedules",
     "one call of replace_file each, for a template or a .pptx": "slides.studio ui.slides.intents",
+    "one call of replace_file, which test_lock.py covers": "store.passcode",
     "its unlink is not a file's": "ui.brain.dialog",
     "it only deletes the driven browser's profile, which nothing else rests on": "web.access",
     "it only makes an empty folder": "companion.plugins.programs",

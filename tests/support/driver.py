@@ -60,7 +60,7 @@ class Driver:
         self.window = Window(QApplication.instance(), self.companion)
         self.navigator = self.window.navigator
         self.window.resize(1280, 760)
-        self.window.show()
+        self.window.appear()
         self.window.activateWindow()
         await self.window.start()
         await until(lambda: self.window.isActiveWindow() or not in_front)

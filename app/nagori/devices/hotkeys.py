@@ -47,8 +47,10 @@ def _system_keys(moved: Callable[[int, bool], None]) -> SystemKeys:
 
 
 class Hotkeys:
-    def __init__(self, preferences: Preferences, events: Events) -> None:
-        self._preferences, self._events = preferences, events
+    def __init__(
+        self, preferences: Preferences, events: Events, is_muted: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._preferences, self._events, self._is_muted = preferences, events, is_muted
         self._system: SystemKeys | None = None
         self._numbers = count(1)
         self._grabbed: dict[Setting[str], int] = {}
@@ -103,5 +105,5 @@ class Hotkeys:
 
     def _moved(self, number: int, is_down: bool) -> None:
         for setting, (pressed, released) in list(self._handlers.items()):
-            if self._grabbed.get(setting) == number:
+            if self._grabbed.get(setting) == number and not self._is_muted():
                 (pressed if is_down else released)()

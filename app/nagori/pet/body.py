@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from nagori.pet.figure import Figure, FigureView
 from nagori.pet.floating import float_over_all
+from nagori.widgets.curtain import mark_harmless
 
 FAINTEST = 8
 """Pixels with less alpha than this count as transparent."""
@@ -35,6 +36,7 @@ class Body(FigureView):
     def __init__(self) -> None:
         super().__init__()
         float_over_all(self, "Nagori pet")
+        mark_harmless(self)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         # Windows and macOS pass clicks on transparent pixels through by themselves.
         self._needs_outline = QApplication.platformName() not in ("windows", "cocoa")

@@ -53,6 +53,10 @@ class Home:
         return self.root / "schedules.json"
 
     @property
+    def passcode(self) -> Path:
+        return self.root / "lock.json"
+
+    @property
     def door(self) -> Path:
         """Says how to reach the owner. One that dies leaves it behind."""
         return self.root / ".owner"

@@ -35,6 +35,7 @@ from nagori.ui.editors.actions import EDITORS
 from nagori.ui.files.asking import choose_project, open_sandbox
 from nagori.ui.handoffs.actions import HANDOFFS
 from nagori.ui.help.actions import HELP
+from nagori.ui.lock.actions import LOCK
 from nagori.ui.looks import switch_theme
 from nagori.ui.modes.actions import MODES
 from nagori.ui.musing.actions import MUSING
@@ -306,6 +307,7 @@ ACTIONS = {action.id: action for action in (
     *DIAGNOSTICS,
     *HELP,
     *TRASH,
+    *LOCK,
     Action("home", N_("Open the data folder"), _open_home, "", "file", "data"),
     Action("quit", N_("Quit"), lambda it: it.quit_wanted.emit(), "Ctrl+Q", "close", "quit"),
 )}

@@ -132,7 +132,7 @@ async def _visit(
         window,
         lambda: window.closed.is_set() or window.navigator.run(keep_backed_up(companion)),
     )
-    window.show()
+    window.appear()
     try:
         async with hosting(companion, window.come_forward):
             window.navigator.run(window.start())

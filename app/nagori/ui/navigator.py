@@ -63,6 +63,8 @@ class Navigator(Wiring):
     """The user wants the character to stop speaking."""
     voice_changed = Signal()
     window_wanted = Signal()
+    lock_wanted = Signal()
+    lock_changed = Signal()
     quit_wanted = Signal()
     overhaul_wanted = Signal(object)
     """The window closes for this `Overhaul`, and a new one opens after it."""
@@ -79,6 +81,7 @@ class Navigator(Wiring):
         self.shelf: Shelf | None = None
         self.chat: Chat | None = None
         self.page: Page = "chat"
+        self.is_locked = False
         self.memory_section = "facts"
         self.edits: dict[tuple[str, str], str] = {}
         """Unsaved edits, by chat and message."""
@@ -130,7 +133,7 @@ class Navigator(Wiring):
     def hotkeys(self) -> "Hotkeys":
         from nagori.devices.hotkeys import Hotkeys
 
-        hotkeys = Hotkeys(self.companion.preferences, self.companion.events)
+        hotkeys = Hotkeys(self.companion.preferences, self.companion.events, lambda: self.is_locked)
         self.closing.connect(hotkeys.close)
         return hotkeys
 

@@ -23,3 +23,15 @@ SEND_KEY = Setting(
     choices={"enter": N_("Enter"), "ctrl+enter": N_("Ctrl+Enter")},
 )
 TOURED = Setting("window.toured", "", False)
+LOCK_AFTER = Setting(
+    "window.lock_after",
+    N_("Lock when I have been away"),
+    "0",
+    choices={
+        "0": N_("Never"),
+        "1": N_("For a minute"),
+        "5": N_("For 5 minutes"),
+        "15": N_("For 15 minutes"),
+        "60": N_("For an hour"),
+    },
+)

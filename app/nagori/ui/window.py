@@ -29,6 +29,7 @@ from nagori.ui.chat.composer import local_files
 from nagori.ui.diagnostics.catching import catch_qt_messages
 from nagori.ui.editors.actions import hear_editors
 from nagori.ui.help.keeper import HelpKeeper
+from nagori.ui.lock.keeper import LockKeeper
 from nagori.ui.looks import Looks
 from nagori.ui.musing.intents import wake_idle_work
 from nagori.ui.navigator import Navigator
@@ -90,10 +91,18 @@ class Window(QMainWindow):
         if not companion.preferences.get(SOURCE):
             navigator.page = "welcome"
         self.help = HelpKeeper(app, navigator)
+        self.lock = LockKeeper(app, navigator)
         self._dress()
         self.setWindowIcon(app_icon())
         if not self.restoreGeometry(companion.desk.layout.geometry):
             self.resize((self.screen().availableSize() * 0.92).boundedTo(_FIRST_SIZE))
+
+    def appear(self) -> None:
+        """For the first time, and behind the lock if there is one."""
+        self.lock.lock()
+        self.show()
+        if self.navigator.is_locked:
+            self.lock.ask()
 
     async def start(self) -> None:
         await self._companion.open()
@@ -159,6 +168,9 @@ class Window(QMainWindow):
                 navigator.toasts.add(message.format(title=chat.info.title), about=waiting)
 
     def come_forward(self) -> None:
+        if self.navigator.is_locked:
+            self.lock.ask()
+            return
         self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
         self.show()
         self.raise_()
@@ -196,6 +208,9 @@ class Window(QMainWindow):
         """The user's Quit, which closing the window is only while there is no pet."""
         if not self.navigator.unsaved:
             self.quit(overhaul)
+        elif self.navigator.is_locked:
+            # The question about unsaved work would stand behind the lock.
+            self.lock.ask()
         elif self._asking is None or self._asking.done():
             self._asking = self.navigator.run(self._quit_if_agreed(overhaul))
 

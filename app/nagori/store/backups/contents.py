@@ -26,7 +26,7 @@ SANDBOX = "sandbox/"
 
 _FOREIGN = (SANDBOX, "plugins/")
 _LEFT_OUT = {"keys.json", "tokens.json", "cache", "logs", "screen", "checkpoints", "backups"}
-_LEFT_OUT |= {"browser"}
+_LEFT_OUT |= {"browser", "lock.json"}
 _REBUILT = {"node_modules", ".venv", "__pycache__"}
 _UNPORTABLE = re.compile(r'[\\:*?"<>|\x00-\x1f\ud800-\udfff]|[. ]$|^$')
 

@@ -24,7 +24,7 @@ from nagori.widgets.theme import px
 _SMALLEST = QSize(400, 360)
 _KEYED = (
     *("find", "impersonate", "attach", "regenerate", "continue", "stop"),
-    *("swipe-back", "swipe-on", "undo", "dictate"),
+    *("swipe-back", "swipe-on", "undo", "dictate", "lock"),
 )
 _ELSEWHERE = {"own-window", "delete-chat"}
 """Of the chat's menu. Undo for a deletion would close with this window."""

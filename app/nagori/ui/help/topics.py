@@ -14,7 +14,7 @@ CONTENTS = {
     N_("On the desktop"): "pet dictation speech screen schedules bots groups",
     N_("Files"): "files agent modes slides project-tools mcp handoffs other-tools api browser web",
     N_("Characters"): "prompt world-books scripts",
-    N_("Keeping it safe"): "backups trash security diagnostics",
+    N_("Keeping it safe"): "backups trash app-lock security diagnostics",
     N_("Reference"): "data memory-files commands",
 }
 """A page that is neither here nor for developers is listed last."""
@@ -74,6 +74,7 @@ PARTS = {
     "groups.settings": "groups",
     "handoffs": "handoffs",
     "handoffs.boundaries": "handoffs#boundaries",
+    "lock": "app-lock",
     "mcp": "mcp",
     "modes": "modes#sub-modes",
     "modes.delegates": "modes#delegation",

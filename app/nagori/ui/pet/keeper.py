@@ -105,6 +105,8 @@ class PetKeeper(QObject):
         return bool(speech and speech.is_speaking)
 
     async def chat(self) -> Chat | None:
+        if self._navigator.is_locked:
+            return None
         if not self._preferences.get(SOURCE):
             self._navigator.show_page("welcome")
             raise NagoriError(_("Choose a model in the window first."))

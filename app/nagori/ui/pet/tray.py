@@ -23,7 +23,8 @@ def desktop_menu(navigator: Navigator) -> list[MenuItem | None]:
     others = [it.id for it in ACTIONS.values() if it.menu == "tray" and it.id not in _OWN]
     titles = _switch_titles(navigator)
     items: list[MenuItem | None] = []
-    for group in (["open-window"], _OWN, others, ["quit"]):
+    middle = () if navigator.is_locked else (_OWN, others)
+    for group in (["open-window"], *middle, ["quit"]):
         made = ((id, ACTIONS[id].item(navigator)) for id in group)
         items.append(None)
         items += (
@@ -53,6 +54,7 @@ class TrayKeeper(QObject):
         navigator.dressed.connect(self._redraw)
         navigator.dictation.changed.connect(self._redraw)
         navigator.voice_changed.connect(self._redraw)
+        navigator.lock_changed.connect(self._redraw)
         navigator.closing.connect(self._close)
         navigator.redraw_on(self, self._redraw, SettingChanged, WatchingChanged)
 

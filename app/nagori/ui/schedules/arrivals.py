@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from nagori.companion.events import Remarked
 from nagori.companion.schedules.events import Arrived
+from nagori.domain.i18n import _
 from nagori.pet.options import SHOWN
 from nagori.ui.navigator import Navigator
 
@@ -14,6 +15,9 @@ LONGEST = 240
 
 
 def show_arrival(navigator: Navigator, arrived: Arrived) -> None:
+    if navigator.is_locked:
+        _notify(navigator, "Nagori", _("There is a new message. Unlock Nagori to read it."))
+        return
     companion = navigator.companion
     name, text = companion.characters[arrived.scope.character].name, _brief(arrived.text)
     viewer = next((it for it in (*navigator.asides, navigator) if _shows(it, arrived.chat)), None)

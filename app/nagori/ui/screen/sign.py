@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QLayout
 
 from nagori.domain.i18n import _
 from nagori.senses.screen.targets import Target
+from nagori.widgets.curtain import mark_harmless
 from nagori.widgets.labels import icon_label, label
 from nagori.widgets.layouts import row
 from nagori.widgets.theme import theme
@@ -23,6 +24,7 @@ _FLAGS = (
 class FloatingSign(QFrame):
     def __init__(self) -> None:
         super().__init__(None, _FLAGS)
+        mark_harmless(self)
         self.setWindowTitle(_("Nagori is watching"))
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setProperty("kind", "sign")

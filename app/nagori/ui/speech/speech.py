@@ -85,7 +85,7 @@ class Speech(QObject):
 
     @property
     def _is_wanted(self) -> bool:
-        return self.is_hands_free or self._get(options.SPEAK)
+        return (self.is_hands_free or self._get(options.SPEAK)) and not self._navigator.is_locked
 
     @property
     def pets_chat(self) -> Chat | None:

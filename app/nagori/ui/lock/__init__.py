@@ -1,0 +1,1 @@
+"""The app lock, which hides the windows until a passcode is typed."""
