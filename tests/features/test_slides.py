@@ -1,10 +1,15 @@
 import pytest
+from PIL import Image
+from pptx import Presentation
 
 from nagori.companion.erasing.wish import Wish
+from nagori.companion.trash import Trash
 from nagori.slides.studio import Studio
 from nagori.store.backups.contents import listed
+from nagori.store.home import Home
 from tests.support.agent import NO, Agent, native
-from tests.support.decks import ENGLISH, hills, outline_of
+from tests.support.backups import restored, zipped
+from tests.support.decks import ENGLISH, hills, opened, outline_of
 from tests.support.erasure import erased, holders
 
 TWO = ENGLISH[:2]
@@ -71,3 +76,35 @@ async def test_a_deck_and_its_picture_are_backed_up_and_can_be_erased(agent, hou
     assert any(it.endswith(file) for it in listed(house.home))
     await erased(house, Wish(words="quillwort"))
     assert not holders(house.home, "quillwort") and not list(house.home.root.rglob(file))
+
+
+async def test_pictures_that_were_replaced_within_the_reply_are_erased_too(agent, house):
+    for colour in ("red", "green", "blue"):
+        Image.new("RGB", (8, 8), colour).save(agent.root / f"{colour}.png")
+    slides = [{"number": 1, "title": "Quillwort", "image": f"{it}.png"} for it in ("red", "green")]
+    await agent.do(
+        native("outline_deck", **outline_of(slides[:1])),
+        native("write_slides", slides=slides),
+        native("change_slide", number=1, image="blue.png"),
+        "Done.",
+    )
+    assert len(list(house.home.characters.glob("*/assets/*.png"))) == 3
+    await erased(house, Wish(words="quillwort"))
+    assert not list(house.home.characters.glob("*/assets/*.png"))
+
+
+async def test_a_deck_comes_back_whole_from_the_trash_and_from_a_backup(agent, house, tmp_path):
+    hills(agent.root / "hills.png")
+    await make(agent, [{"title": "Hills", "image": "hills.png"}])
+    deck, character = agent.reply.deck, agent.chat.character
+    await house.companion.chats.delete_message(agent.chat, agent.reply.id)
+    [deleted] = await Trash(house.companion).listed()
+    await deleted.restore()
+    assert "hills.png" in await agent.do(native("read_slide", number=1), "Read.")
+    Presentation().save(tmp_path / "Firm.pptx")
+    name = Studio(house.home, character).add_template(tmp_path / "Firm.pptx")
+    (tmp_path / "other").mkdir()
+    restored(other := Home(tmp_path / "other"), zipped(house.home))
+    studio = Studio(other, character)
+    [slide] = opened(studio.pptx(deck))
+    assert slide.shapes[1].image.size == (1080, 680) and name in studio.templates()

@@ -2,6 +2,7 @@ from pptx import Presentation
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLineEdit
 
+from nagori.companion.trash import Trash
 from nagori.ui.slides.card import DeckCard
 from tests.support.agent import native
 from tests.support.decks import ENGLISH, opened, outline_of, with_notes
@@ -151,3 +152,13 @@ async def test_a_theme_or_a_template_is_chosen_in_the_preview(app, model, tmp_pa
     await app.click("Ask for the change")
     await app.sees("put this chat in work mode")
     assert dialog.wish.text() == "Shorter." and len(model.requests) == 3
+
+    await app.click("Delete template", dialog)
+    await until(lambda: dialog.view.image.pixelColor(9, 9).name() == "#fbf8f3")
+    assert dialog.themes.count() == 3 and not app.named("Delete template")
+    await app.click("Close", dialog)
+    [template] = await Trash(app.companion).listed()
+    assert (template.kind, template.title) == ("template", "Firm")
+    await template.restore()
+    dialog = await preview(app, card)
+    assert dialog.themes.currentText() == "Firm"

@@ -42,6 +42,7 @@ KINDS = {
     "rule": N_("Command rule"),
     "boundary": N_("Boundary"),
     "job": N_("Scheduled job"),
+    "template": N_("Slide template"),
     "file": N_("File"),
 }
 

@@ -95,6 +95,8 @@ class ToolUse(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """By file, the version that the model knows after it."""
     deck: Deck | None = None
     """The chat's slide deck after it, if it was the last in its reply to change that."""
+    assets: tuple[str, ...] = ()
+    """The pictures that it copied for slides. Erasing finds them here once they are replaced."""
     sources: tuple[WebSource, ...] = ()
     picture: str = ""
     """A screenshot's file in the character's `assets` folder."""

@@ -44,6 +44,7 @@ def colour_in(holder: Element, colours: dict[str, str]) -> str:
 
 
 def fill_of(properties: Element, colours: dict[str, str]) -> str:
-    """A gradient is taken as its first colour."""
+    """A gradient or a pattern is taken as its first colour."""
     solid, gradient = find(properties, "solidFill"), find(properties, "gradFill/gsLst/gs")
-    return colour_in(solid, colours) or colour_in(gradient, colours)
+    pattern = find(properties, "pattFill/fgClr")
+    return colour_in(solid, colours) or colour_in(gradient, colours) or colour_in(pattern, colours)

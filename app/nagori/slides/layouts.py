@@ -28,7 +28,7 @@ def layouts_of(presentation: Any) -> Iterator[Layout]:
             owners = [layout] if layout.element.get("showMasterSp") == "0" else [master, layout]
             trees = [(find(it.element, "cSld/spTree"), it.part) for it in owners]
             art = (it for tree, part in trees for it in ornaments(tree, part, colours))
-            slots = map(reader.slot, filter(_kind, trees[-1][0]))
+            slots = map(reader.slot, filter(kind_of, trees[-1][0]))
             captions = (
                 reader.caption(it, tree is trees[-1][0]) for tree, _ in trees for it in tree
             )
@@ -44,7 +44,7 @@ def layouts_of(presentation: Any) -> Iterator[Layout]:
             )
 
 
-def _kind(shape: Element) -> str:
+def kind_of(shape: Element) -> str:
     mark = find(shape, "*/nvPr/ph")
     return "" if mark is None else str(mark.get("type", "obj"))
 
@@ -69,6 +69,14 @@ def _space(holder: Element, size: float) -> float:
     return 0 if share is None else int(share.get("val")) / 100_000 * size * LINE
 
 
+def _bullet(mark: Element) -> str:
+    """A symbol font's letter would be another sign, or none, in any other font."""
+    if mark is None or name_of(mark) == "buNone":
+        return ""
+    font = _attribute([find(mark.getparent(), "buFont")], "typeface", "")
+    return "•" if "dings" in font or "Symbol" in font else str(mark.get("char", "•"))
+
+
 @dataclass
 class _Reader:
     master: Element
@@ -80,8 +88,8 @@ class _Reader:
         return str(find(self.fonts, path).get("typeface")) if name.startswith("+") else name
 
     def slot(self, shape: Element) -> Slot | None:
-        family = _family(kind := _kind(shape))
-        parents = [it for it in find(self.master, "cSld/spTree") if _family(_kind(it)) == family]
+        family = _family(kind := kind_of(shape))
+        parents = [it for it in find(self.master, "cSld/spTree") if _family(kind_of(it)) == family]
         line = [shape, *(parents[:1] if kind else ())]
         bodies = [find(it, "txBody/bodyPr") for it in line]
         box = box_of(_first(line, "spPr/xfrm"))
@@ -96,8 +104,8 @@ class _Reader:
         return Slot(box, kind, index, (first, second), (left, top, right, bottom), anchor)
 
     def caption(self, shape: Element, is_the_layouts: bool) -> Words | None:
-        is_shown = _kind(shape) in ("", "ftr" * is_the_layouts) and name_of(shape) == "sp"
-        text = "".join(it.text or "" for it in shape.iter("{*}t")) if is_shown else ""
+        is_shown = kind_of(shape) in ("", "ftr" * is_the_layouts) and name_of(shape) == "sp"
+        text = "".join(it.text or "" for it in shape.iterfind(".//{*}r/{*}t")) if is_shown else ""
         if not text.strip() or not (slot := self.slot(shape)):
             return None
         own = [find(shape, "txBody/p/pPr")], [find(shape, "txBody/p/r/rPr")]
@@ -117,7 +125,7 @@ class _Reader:
             capitals=_attribute(runs, "cap", "none") != "none",
             tracking=int(_attribute(runs, "spc", 0)) / 100,
             align=_attribute(levels, "algn", "l"),
-            bullet="" if mark is None or name_of(mark) == "buNone" else mark.get("char", "•"),
+            bullet=_bullet(mark),
             bullet_colour=colour_in(_first(levels, "buClr"), self.colours),
             margin=int(_attribute(levels, "marL", 0)) / EMU,
             hang=-int(_attribute(levels, "indent", 0)) / EMU,

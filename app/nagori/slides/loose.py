@@ -18,7 +18,14 @@ LARGEST_NUMBER = 1e15
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]"
 )
-_EMPHASIS = re.compile(r"(?<![A-Za-z0-9*])\*\*(?=\S)([^*]+)\*\*")
+# Narrower than Markdown, which would also take `2*3*4`, `__init__` and `# of cups` for markup.
+_MARKDOWN = (
+    (re.compile(r"(?<![A-Za-z0-9*])(\*{2,3})(?=\S)([^*]+)\1"), r"\2"),
+    (re.compile(r"(?<![A-Za-z0-9*])\*(?=\w)([^*\n]+)(?<=\S)\*(?![A-Za-z0-9*])"), r"\1"),
+    (re.compile(r"`([^`\n]+)`"), r"\1"),
+    (re.compile(r"\[([^\[\]\n]+)\]\((https?://\S+?)\)"), r"\1 (\2)"),
+    (re.compile(r"^#{1,6} (?!of )", re.MULTILINE), ""),
+)
 _NUMBER = re.compile(r"[$€£¥]?\s*([-+]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?(?:e[-+]?\d+)?)\s*%?")
 _NO_NUMBER = ("", "-", "—", "n/a", "none", "null")
 
@@ -76,7 +83,9 @@ def paragraphs(value: Any, most: int = LONGEST_TEXT) -> str:
     text = "\n".join(str(it) for it in texts if it is not None)
     if len(text) > most:
         raise NagoriError(f"The text that starts {text[:30]!r} is over {most:,} characters.")
-    text = _EMPHASIS.sub(r"\1", unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text)))
+    text = unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text))
+    for markup, plain in _MARKDOWN:
+        text = markup.sub(plain, text)
     return "\n".join(filter(None, (" ".join(it.split()) for it in text.splitlines())))
 
 

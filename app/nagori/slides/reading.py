@@ -50,6 +50,8 @@ _BULLETS = "bullets points items body content"
 _FIGURE = "figure stat value"
 _IMAGE = "image picture"
 _MARK = re.compile(r"^\s*(?:[-*–]\s+(?!\d)|[•・]\s*)")
+_ANY_MARK = re.compile(r"^\s*[-*+–]\s+")
+"""Before a number it could be a sign, unless every bullet has one."""
 
 
 def outline_from(value: Any) -> tuple[Point, ...]:
@@ -142,14 +144,16 @@ def _flattened(value: Any, depth: int) -> Iterator[Bullet]:
     """Deeper levels join the second."""
     if depth > 4:
         raise NagoriError("Bullets have two levels.")
-    for item in listed(value, MOST_BULLETS, "bullets"):
+    items = listed(value, MOST_BULLETS, "bullets")
+    is_marked = len(items) > 1 and all(isinstance(it, str) and _ANY_MARK.match(it) for it in items)
+    for item in items:
         if isinstance(item, list):
             yield from _flattened(item, depth + 1)
             continue
         given = fields(item, "text")
         words = pick(given, "text title heading point")
         is_sub = depth or number(given.get("level")) or str(words).startswith(("  ", "\t"))
-        if text := _MARK.sub("", line(words)):
+        if text := (_ANY_MARK if is_marked else _MARK).sub("", line(words)):
             yield Bullet(text, bool(is_sub))
         elif isinstance(item, dict):
             raise NagoriError("A bullet is text, or a list of sub-bullets.")
@@ -196,7 +200,8 @@ def _chart(given: dict[str, Any]) -> Chart:
     most = MOST_SERIES if kind == "pie" else MOST_CATEGORIES
     names = listed(pick(chart, "categories labels"), most, "categories")
     categories = _needed(tuple(line(it, 200) or "–" for it in names), "chart.categories")
-    series = _series(pick(chart, "series datasets") or [{"values": pick(chart, "values data")}])
+    written = pick(chart, "series datasets") or [{"values": pick(chart, "values data")}]
+    series = _series(written)
     values = [value for it in series for value in it.values if value is not None]
     if not values or any(len(it.values) != len(categories) for it in series):
         raise NagoriError(f"Each series needs {len(categories)} values, one for each category.")
@@ -204,7 +209,8 @@ def _chart(given: dict[str, Any]) -> Chart:
         raise NagoriError("A pie takes one series, with a sum above 0 and no value below 0.")
     if len(series) > 1 and not all(it.name for it in series):
         raise NagoriError("Each series needs a name.")
-    return Chart(kind, categories, series, line(chart.get("unit"), 200))
+    is_percent = len(re.findall(r"\d ?[%％]", str(written))) >= len(values)
+    return Chart(kind, categories, series, line(chart.get("unit"), 200) or "%" * is_percent)
 
 
 def _series(value: Any) -> tuple[Series, ...]:

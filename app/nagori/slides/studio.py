@@ -49,6 +49,10 @@ class Studio:
         replace_file(self.home.root / TEMPLATES / name, design.data)
         return name
 
+    def remove_template(self, name: str) -> None:
+        if path := self.templates().get(name):
+            self.home.throw_away(path)
+
     def theme_of(self, deck: Deck) -> str:
         """The first built-in one stands in for a template that has gone."""
         is_there = deck.theme in themes() or deck.theme in self.templates()

@@ -11,6 +11,7 @@ from pptx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.slides.design import Design, design_of
+from nagori.slides.mending import mend
 from nagori.store.files import reading
 
 MOST_BYTES = 200 * 2**20
@@ -34,6 +35,7 @@ def read_template(path: Path) -> Design:
     try:
         presentation = Presentation(_as_presentation(path, data))
         strip(presentation)
+        mend(presentation)
         presentation.save(file := BytesIO())
         return design_of(file.getvalue())
     except NagoriError:

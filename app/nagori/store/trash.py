@@ -47,6 +47,8 @@ class Parcel:
                 return "chat"
             case [("sub_modes" | "flows") as kind, _file]:
                 return kind
+            case ["slide-templates", _file]:
+                return "template"
             case ["plugins", _folder]:
                 return "plugin"
             case [("presets" | "worldbooks" | "regex" | "personas") as kind, _file]:
@@ -108,6 +110,8 @@ def title_of(parcel: Parcel) -> str:
                 return chat_title(parcel.path)
             case "plugin":
                 return parcel.path.name
+            case "template":
+                return parcel.path.stem
             case "scrap":
                 return read_scrap(parcel).title
             case kind if kind != "file":

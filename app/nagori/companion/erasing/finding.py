@@ -70,7 +70,7 @@ def _pictures_in(uses: Iterable[Json]) -> Iterator[str]:
     for use in uses:
         slides = filter(None, use.get("deck", {}).get("slides", ()))
         yield from (it["picture"]["file"] for it in slides if "picture" in it)
-        yield from filter(None, [use.get("picture")])
+        yield from filter(None, [use.get("picture"), *use.get("assets", ())])
 
 
 def gather(haul: Haul, wish: Wish, report: Report) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec.structs import replace
@@ -35,6 +35,7 @@ class Draft:
     deck: Deck | None
     usual_theme: str
     _show_last: Callable[..., None] | None = None
+    _copied: list[tuple[Call, str]] = field(default_factory=list)
 
     def tools(self) -> Sequence[Tool]:
         return (
@@ -131,10 +132,16 @@ class Draft:
         if slide.picture:
             held = (it.picture for _number, it in old.written if it.picture)
             picture = next((it for it in held if it.name == name), None)
-            picture = picture or await picture_for(name, call.turn, self.studio, self.projects)
+            picture = picture or await self._copy(call, name)
             deck = _with_slide(old, number, replace(slide, picture=picture))
         self._keep(call, deck)
         return f"Slide {number} is long, and runs over {len(pages)} pages." * (len(pages) > 1)
+
+    async def _copy(self, call: Call, name: str) -> Picture:
+        picture = await picture_for(name, call.turn, self.studio, self.projects)
+        self._copied.append((call, picture.file))
+        call.show(assets=tuple(file for by, file in self._copied if by is call))
+        return picture
 
     def _keep(self, call: Call, deck: Deck) -> None:
         """A reply stores its deck once, with the last use that changed it."""

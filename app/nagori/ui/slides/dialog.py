@@ -48,6 +48,10 @@ class DeckDialog(Dialog):
         self._status = label(kind="caption", wrap=True)
         self.themes = Combo(_("Theme"))
         self.themes.chosen.connect(lambda theme: navigator.run(self._restyle(theme), self))
+        self._removing = Button(
+            _("Delete template"), lambda: navigator.run(self._remove_template(), self), "link"
+        )
+        self._removing.hide()
         page = column(
             self.view,
             field(_("Speaker notes"), self.notes),
@@ -77,6 +81,7 @@ class DeckDialog(Dialog):
         navigator, chat, run = self._navigator, self._chat, self._navigator.run
         return (
             Button(_("Use my template…"), lambda: run(self._add_template(), self), "link"),
+            self._removing,
             STRETCH,
             Button(_("Open"), lambda: run(open_deck(navigator, chat, self.proofs.deck))),
             Button(_("Save as…"), lambda: run(save_deck(navigator, chat, self.proofs.deck))),
@@ -117,6 +122,7 @@ class DeckDialog(Dialog):
         studio, names = self.proofs.studio, {id: _(name) for id, name in _THEMES.items()}
         names |= {it: it.removesuffix(".pptx") for it in await asyncio.to_thread(studio.templates)}
         self.themes.offer(names, await asyncio.to_thread(studio.theme_of, self.proofs.deck))
+        self._removing.setVisible(self.themes.currentData() not in _THEMES)
 
     async def _show_standing(self) -> None:
         """A request always goes to the chat's newest deck."""
@@ -173,6 +179,12 @@ class DeckDialog(Dialog):
         except NagoriError as error:
             self.show_fault(str(error))
             await self._offer_themes()
+
+    async def _remove_template(self) -> None:
+        """The deck still names it, and so takes it again if it comes back from the trash."""
+        await asyncio.to_thread(self.proofs.studio.remove_template, self.proofs.deck.theme)
+        self._start("deck", self._show_deck())
+        self._navigator.toasts.add(_("The template is in the trash."))
 
     async def _add_template(self) -> None:
         kinds = _("PowerPoint files") + " (*.pptx *.potx)"
