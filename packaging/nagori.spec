@@ -45,8 +45,9 @@ found = Analysis(
     excludes=[*contents.unwanted_modules(LIVE2D), "pip"],
     hookspath=[str(HERE / "hooks")],
     runtime_hooks=[str(HERE / "worker_hook.py")],
-    # The LGPL asks that users can replace these.
-    module_collection_mode=dict.fromkeys(["PySide6", "shiboken6", "pystray", "Xlib"], "py"),
+    # The LGPL asks that users can replace the first four. python-pptx reads its templates by way
+    # of `oxml/..`, so that folder must exist.
+    module_collection_mode=dict.fromkeys(["PySide6", "shiboken6", "pystray", "Xlib", "pptx"], "py"),
 )
 files = [it for it in found.binaries + found.datas if contents.is_wanted(*it[:2])]
 files = [

@@ -10,6 +10,8 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import msgspec
+import numpy as np
 import psutil
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -24,6 +26,7 @@ from nagori.store.home import Home
 from tests.support.agent import native
 from tests.support.api import free_port, openai_client, user
 from tests.support.audio import IS_POSSIBLE, SoundServer, spoken
+from tests.support.decks import ENGLISH, deck_of, opened, with_notes
 from tests.support.desktop import desktop, eventually, needs
 from tests.support.hearing import whisper
 from tests.support.installed import (
@@ -38,12 +41,15 @@ from tests.support.mcp_client import other_tool
 from tests.support.mcp_server import by_command
 from tests.support.pets import blob_in, home_with_pet
 from tests.support.real_model import ensure_on_disk
+from tests.support.web import Site
 
 pytestmark = [pytest.mark.frozen, pytest.mark.timeout(1200)]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about the Linux build")
 
 PROGRAM = {"win32": "nagori-cli.exe", "darwin": "Nagori.app/Contents/MacOS/nagori"}
 FIREFLY, HEARTS, BLOB = "fff4e4", "ff7f93", "ffc850"
+NIGHT, OPEN_AT = "14171f", (163, 21)
+"""A deck's cover, and the way from its middle to the Open button."""
 
 
 @pytest.fixture(scope="module")
@@ -202,6 +208,49 @@ def test_f1_opens_its_manual(nagori, build):
         manual = x.window("^Help")
         # Text is smoothed, so a page of it has many more shades than an empty window.
         eventually(lambda: len(x.pixels(manual).getcolors(1 << 24)) > 200)
+
+
+def test_it_reads_a_page_and_adds_a_job(nagori, model):
+    async def allow(site):
+        companion = Companion(Home(nagori.home))
+        site.open_to(companion)
+        await companion.close()
+
+    nagori.add_source()
+    with Site() as site:
+        asyncio.run(allow(site))
+        model.script += [native("web_read", url=f"{site.origin}/sencha")]
+        nagori.say("Read it.", "--mode=work")
+    assert "boiling water draws out" in model.prompt(1)
+    for when in ("every weekday at 8:30", "30 9 * * 1-5"):
+        nagori.run("job", "add", when, "Take the pills")
+    assert nagori.run("job", "list").count("Take the pills") == 2
+
+
+@needs()
+def test_its_window_writes_a_deck(nagori):
+    slides = with_notes([ENGLISH[1], ENGLISH[5], ENGLISH[6]])
+    nagori.add_source()
+    nagori.say("Make a deck.")
+    # The terminal cannot approve an outline, so the reply is given its deck here.
+    [log] = nagori.home.glob("characters/*/chats/*.jsonl")
+    records = list(map(json.loads, log.read_bytes().splitlines()))
+    reply = [it for it in records if it.get("role") == "assistant"][-1]
+    deck = deck_of(slides, "night")
+    reply["tool_uses"] = [{"tool": "write_slides", "outcome": "done", "deck": deck}]
+    log.write_bytes(msgspec.json.Encoder().encode_lines(records))
+    with nagori.window("frozen-deck") as (x, _app):
+        window = x.window("Hotaru")
+        eventually(lambda: len(places_of(NIGHT, x.pixels())) > 5000, 60)
+        x.do("windowfocus", "--sync", window, "sleep", 2)
+        down, across = map(int, np.median(places_of(NIGHT, x.pixels()), axis=0))
+        x.do("mousemove", across + OPEN_AT[0], down + OPEN_AT[1], "click", 1)
+        [file] = eventually(lambda: list(nagori.home.glob("cache/decks/*/*/[!.]*.pptx")), 60)
+    written = opened(file.read_bytes())
+    assert [it.notes_slide.notes_text_frame.paragraphs[0].text for it in written] == [
+        it["notes"] for it in slides
+    ]
+    assert any(it.has_chart for it in written[2].shapes)
 
 
 def test_it_calls_an_mcp_tool(nagori, model):
