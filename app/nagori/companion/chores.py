@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 
-from nagori.companion.diary import Diary
 from nagori.companion.sitting import Draft, Outcome
+from nagori.companion.summing import Summing
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Change, Close, Item, Move, Step
@@ -25,20 +25,20 @@ from nagori.memory.tending.retiring import doubtful, faded, is_safe, retiring
 
 @dataclass
 class Chores:
-    diary: Diary
+    summing: Summing
     report: Report
     label: str
     _said: list[str] = field(default_factory=list)
     _changes: list[Change] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.today, self._scope = self.diary.today, self.diary.scope
-        self._memories = self.diary.sittings.memories
+        self.today, self._scope = self.summing.today, self.summing.scope
+        self._memories = self.summing.sittings.memories
 
     def outcome(self) -> Outcome:
         failure = _("The model failed, so the rest was done without it. {cause}")
-        faults = [failure.format(cause=fault) for fault in filter(None, [self.diary.fault])]
-        if declined := self.diary.declined:
+        faults = [failure.format(cause=fault) for fault in filter(None, [self.summing.fault])]
+        if declined := self.summing.declined:
             told = _("The model declined to work on {what}, so only what code can do was done.")
             faults.append(told.format(what=", ".join(declined[:5] + ["…"] * (len(declined) > 5))))
         return Outcome("\n".join([*self._said, *faults]), tuple(self._changes), bool(faults))
@@ -56,14 +56,14 @@ class Chores:
         draft = await self._draft()
         rows = draft.memory.rows(places.EVENTS)
         if events := [row for row in rows if row.id not in spared and len(rows) > beyond]:
-            await self.diary.digest(draft, events)
+            await self.summing.digest(draft, events)
         await draft.take(partial(trimming, today=self.today))
         await self._record(draft, "P2")
         told = ngettext("Archived {count} event.", "Archived {count} events.", len(events))
         self._said.append(told.format(count=len(events)) if events else _("No events to archive."))
 
     async def sum_up_day(self, day: date) -> None:
-        await self.diary.day(draft := await self._draft(), day)
+        await self.summing.day(draft := await self._draft(), day)
         await self._tell_of_summary(draft, "P3", f"{day}", day in draft.memory.days)
 
     async def sum_up_month(self, month: date) -> None:
@@ -72,7 +72,7 @@ class Chores:
 
     async def _tell_of_summary(self, draft: Draft, by: str, period: str, exists: bool) -> None:
         is_new = await self._record(draft, by, period)
-        if not is_new and (self.diary.fault or self.diary.declined):
+        if not is_new and (self.summing.fault or self.summing.declined):
             return
         if not exists:
             told = _("There are no notes of {period}, and no messages that a model could sum up.")
@@ -81,7 +81,7 @@ class Chores:
         self._said.append(told.format(period=period))
 
     async def _month(self, month: date) -> Draft:
-        await self.diary.month(draft := await self._draft(), month)
+        await self.summing.month(draft := await self._draft(), month)
         if is_cold(month, self.today):
             await draft.take(partial(cooling, month=month))
         return draft
@@ -91,7 +91,7 @@ class Chores:
 
         It also leaves a stale summary for the user to ask for.
         """
-        memory = (backlog := await self.diary.backlog()).memory
+        memory = (backlog := await self.summing.backlog()).memory
         lived = {day.replace(day=1) for day in memory.closed} - set(backlog.stale_months)
         due = await asyncio.to_thread(months_to_cool, memory, self.today)
         months, count = [month for month in due if month in lived or not only_lived], 0
@@ -110,12 +110,12 @@ class Chores:
             self.report(Progress(self.label, done, len(days) * (len(days) > 1)))
             count += await self._end(day)
             # Days that are left for later can still get a model's summary.
-            if self.diary.fault and self.today not in days:
+            if self.summing.fault and self.today not in days:
                 break
         if count:
             told = ngettext("Ended {count} day.", "Ended {count} days.", count)
             self._said.append(told.format(count=count))
-        elif not (self.diary.fault or self.diary.declined):
+        elif not (self.summing.fault or self.summing.declined):
             self._said.append(await self._nothing_ended(is_today=self.today in days))
         await self.cool_months(only_lived=True)
 
@@ -128,14 +128,14 @@ class Chores:
 
     async def _end(self, day: date) -> bool:
         """Whether the day was open, and is ended now."""
-        backlog, draft = await self.diary.backlog(), await self._draft()
-        is_summed = await self.diary.day(draft, day) and day in draft.memory.days
+        backlog, draft = await self.summing.backlog(), await self._draft()
+        is_summed = await self.summing.day(draft, day) and day in draft.memory.days
         has_news = is_summed or day in backlog.reopened or day in backlog.missed
         is_lived = backlog.count(day) > 0 or day in draft.memory.days
         is_open = has_news or (is_lived and day not in draft.memory.closed)
         # A day that a failing model left out of its summary stays among the missed ones.
         is_covered = is_summed or (day in draft.memory.days and day not in backlog.reopened)
-        has_failed = bool(self.diary.fault) or f"{day}" in self.diary.declined
+        has_failed = bool(self.summing.fault) or f"{day}" in self.summing.declined
         await draft.take(partial(ending, day=day, today=self.today))
         await draft.take(partial(trimming, today=self.today))
         await draft.take(partial(self._retired, with_todays=False))
@@ -146,14 +146,14 @@ class Chores:
 
     async def rebuild(self) -> None:
         """The stale summaries. A month's is written from its days', so those come first."""
-        backlog, count = await self.diary.backlog(), 0
+        backlog, count = await self.summing.backlog(), 0
         stale = [("P3", it) for it in backlog.stale_days]
         stale += [("P5", it) for it in backlog.stale_months]
         for done, (by, day) in enumerate(stale):
-            if self.diary.fault:
+            if self.summing.fault:
                 break
             self.report(Progress(self.label, done, len(stale) * (len(stale) > 1)))
-            sum_up = self.diary.day if by == "P3" else self.diary.month
+            sum_up = self.summing.day if by == "P3" else self.summing.month
             await sum_up(draft := await self._draft(), day)
             count += await self._record(draft, by, f"{day}" if by == "P3" else f"{day:%Y-%m}")
         if count:
@@ -178,9 +178,9 @@ class Chores:
             shown.update({at + 1: candidates[at] for at in lines})
             return "\n".join(lines.values())
 
-        is_listed = self.diary.sittings.asking.uses("P4", "candidates")
+        is_listed = self.summing.sittings.asking.uses("P4", "candidates")
         if candidates or not is_listed:
-            minutes = await self.diary.ask("P4", draft, self.today, {"candidates": numbered})
+            minutes = await self.summing.ask("P4", draft, self.today, {"candidates": numbered})
             if minutes:
                 chosen = filter(None, map(shown.get, dict.fromkeys(numbers_in(minutes.prose))))
                 await draft.take(lambda _memory: minutes.steps_sparing(is_safe) + retiring(chosen))
@@ -197,8 +197,8 @@ class Chores:
             said.append(_("The search index was damaged, and has been rebuilt."))
         await draft.take(repairs)
         is_filled = any(sheet.rows for sheet in draft.memory.sheets)
-        if is_filled or not self.diary.sittings.asking.uses("P6", "tableData"):
-            minutes = await self.diary.ask("P6", draft, self.today)
+        if is_filled or not self.summing.sittings.asking.uses("P6", "tableData"):
+            minutes = await self.summing.ask("P6", draft, self.today)
             if minutes and await draft.take(lambda _memory: minutes.steps_sparing(is_safe)):
                 said += [] if says_nothing(minutes.prose) else [minutes.prose[:500]]
         if count := len(draft.steps):
@@ -208,7 +208,7 @@ class Chores:
         self._said += said or [_("The files, the indexes and the tables are sound.")]
 
     async def follow(self, instruction: str) -> None:
-        sittings, memory = self.diary.sittings, await self._memories.of(self._scope)
+        sittings, memory = self.summing.sittings, await self._memories.of(self._scope)
         macros = {"instruction": instruction}
         minutes = await sittings.hold("instruction", self._scope, memory, self.today, macros=macros)
         if minutes is None:

@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from nagori.companion.chores import Chores
-from nagori.companion.diary import Diary
 from nagori.companion.jobs import Jobs
 from nagori.companion.memory_files import MemoryFiles
 from nagori.companion.sitting import Outcome, Sittings
+from nagori.companion.summing import Summing
 from nagori.domain.chat import Message, Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Turn
@@ -49,7 +49,7 @@ class Tending:
         with self.jobs.watched() as report:
             report(Progress(label))
             async with self._locks[scope.character, scope.circle]:
-                yield Chores(Diary(self.sittings, scope, now().date()), report, label)
+                yield Chores(Summing(self.sittings, scope, now().date()), report, label)
 
     async def run(self, preset_id: str, scope: Scope, day: date | None = None) -> Outcome:
         """One of P2 to P6. A `day` makes P3 sum up that day, and P5 its month."""
@@ -83,7 +83,7 @@ class Tending:
             return chores.outcome()
 
     async def backlog(self, scope: Scope) -> Backlog:
-        return await Diary(self.sittings, scope, now().date()).backlog()
+        return await Summing(self.sittings, scope, now().date()).backlog()
 
     async def missed(self, scope: Scope) -> list[date]:
         return (await self.backlog(scope)).missed

@@ -37,7 +37,7 @@ SHORTEST_SUMMARY = 10
 
 
 @dataclass
-class Diary:
+class Summing:
     """Serves one operation. Once a model has failed it is not asked again, and code goes on."""
 
     sittings: Sittings
