@@ -24,6 +24,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks.stand_in import write_stand_in
 from nagori.companion.options import MEMORY_SOURCE, REPLY_TOKENS
 from nagori.domain.model import BUILT_IN, Finished, PromptMessage, Request, Sampling, Source, Usage
+from nagori.domain.privacy import NOBODY
 from nagori.features.recall import MOST_LINES
 from nagori.memory.facts.options import AUTOMATIC
 from tests.support.homes import Household, until
@@ -52,7 +53,7 @@ async def talk(house, lines, turns, reply_lines):
 
 async def replay(house, requests, options):
     source = Source(name=BUILT_IN, protocol=BUILT_IN, model=options.model, context=options.context)
-    connection, usages = await house.companion.sources.connect(source), []
+    connection, usages = await house.companion.sources.connect(source, whose=NOBODY), []
     for body in requests:
         messages = tuple(PromptMessage(it["role"], it["content"]) for it in body["messages"])
         async with connection.stream(Request(messages, Sampling(max_tokens=1))) as events:

@@ -14,6 +14,7 @@ from nagori.companion.narration import SpeechService
 from nagori.companion.security import acting, listening, secrets
 from nagori.domain.errors import NagoriError
 from nagori.domain.handoffs import Boundary
+from nagori.domain.privacy import NOBODY
 from nagori.domain.tools import Answer
 from nagori.features.files.options import ACCEPT_EDITS
 from nagori.memory.musing.options import IDLE, IDLE_MINUTES
@@ -132,7 +133,7 @@ async def test_a_forgotten_key_stops_its_reply_and_is_never_sent_again(
     sources = house.companion.sources
     monkeypatch.setenv("SOME_KEY", KEY)
     await sources.save(house.source(key_env=variable), "" if variable else KEY)
-    held, chat = await sources.connect(sources.for_replies), await house.say("Hi.")
+    held, chat = await sources.connect(sources.for_replies, whose=NOBODY), await house.say("Hi.")
     await house.chats.say(chat, "More.")
     reply, _release = await house.hold(chat, "A long answer", 3)
     assert KEY in str(house.model.headers[-1]) and KEY not in repr(await keys(house.companion))

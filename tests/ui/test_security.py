@@ -15,6 +15,7 @@ from nagori.companion.doctor import desktop
 from nagori.domain.logs import MODULES
 from nagori.domain.model import BUILT_IN, Source
 from nagori.domain.people import Links
+from nagori.domain.privacy import NOBODY
 from nagori.domain.probe import Displays, Fonts, Sound
 from nagori.senses.hearing.options import HOTKEY, SPEECH_MODEL
 from nagori.store import ring
@@ -79,7 +80,7 @@ class Said(list):
 
 async def test_the_ports_close(app, model, tiny_gguf):  # noqa: F811
     source = Source(name=BUILT_IN, protocol=BUILT_IN, model=str(tiny_gguf), context=512)
-    url = (await app.companion.sources.connect(source)).source.url
+    url = (await app.companion.sources.connect(source, whose=NOBODY)).source.url
     port, said = int(url.split(":")[2].partition("/")[0]), Said()
 
     def guest(*words):

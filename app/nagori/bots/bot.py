@@ -25,6 +25,7 @@ from nagori.domain.bots import PLATFORMS, RUNNING, BotSetup, Channel, token_name
 from nagori.domain.chat import MAIN_UNIVERSE, Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
+from nagori.domain.privacy import Outlet
 from nagori.providers.connections import proxy_for
 from nagori.store.bots import write_setup
 from nagori.store.keys import read_key, write_key
@@ -170,6 +171,7 @@ class Bot:
         """Writing to a character or a universe that was deleted would bring part of it back."""
         if not self.companion.characters.get(scope.character):
             raise NagoriError(_("The bot's character is gone. Choose another."))
+        self.companion.privacy.check({scope.character}, Outlet(self.platform.title()))
         is_main = scope.universe == MAIN_UNIVERSE
         if not (is_main or scope.universe in await self.companion.universes.names(scope.character)):
             raise NagoriError(_("The bot's universe is gone. Choose another."))
@@ -256,6 +258,7 @@ class Bot:
         self, channel: str, text: str, answering: str = "", topic: str = ""
     ) -> list[str]:
         """Returns the ids of the messages that it took."""
+        self.companion.privacy.check({self.setup.character}, Outlet(self.platform.title()))
         posted: list[str] = []
         for part in split(text, (await self._live_link()).longest):
             link = await self._live_link()

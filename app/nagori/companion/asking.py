@@ -114,11 +114,11 @@ class Asking:
         has_source = _choice(preset).source or self.sources.for_tending
         return bool(preset.enabled and is_written and has_source)
 
-    def context(self, preset_id: str) -> int:
-        """The tokens that its model takes."""
+    def context(self, preset_id: str, character_id: str = "") -> int:
+        """The tokens that its model takes, or the local one that stands in for this character."""
         choice = _choice(self.presets[preset_id])
         source = self._named(choice.source) or self.sources.for_tending or self.sources.built_in
-        return source.context
+        return (self.sources.suited(source, {character_id}) if character_id else source).context
 
     def uses(self, preset_id: str, macro: str) -> bool:
         return _uses(self.presets[preset_id], macro)
@@ -143,7 +143,8 @@ class Asking:
         if not self.has_model(preset_id):
             return None
         preset = self.presets[preset_id]
-        connection = await self.sources.connect(source := self._source(preset))
+        source = self.sources.suited(self._source(preset), {character_id})
+        connection = await self.sources.connect(source, whose={character_id})
         context, choice = min(most_tokens, connection.source.context), _choice(preset)
         sampling = Sampling(
             max_tokens=max(16, min(choice.max_tokens, longest_answer, context // 4)),

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from nagori.domain.chat import Attachment
+from nagori.domain.chat import Attachment, new_id
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.model import Image
@@ -17,6 +17,19 @@ TEXT_BYTES = 2 * 1024 * 1024
 class Attachments:
     def __init__(self, home: Home) -> None:
         self._home = home
+        self.held: dict[str, bytes] = {}
+        """Those of off-the-record chats, by a name that begins with the chat's id."""
+
+    def hold(self, chat_id: str, name: str, media_type: str, data: bytes) -> Attachment:
+        self.held[file := f"{chat_id}-{new_id()}"] = data
+        return Attachment(name, media_type, file)
+
+    async def hold_text(self, chat_id: str, path: Path) -> Attachment:
+        text = await asyncio.to_thread(_read_text, path)
+        return self.hold(chat_id, path.name, "text/plain", text.encode())
+
+    def let_go(self, chat_id: str) -> None:
+        self.held = {file: it for file, it in self.held.items() if not file.startswith(chat_id)}
 
     async def add_image(self, character: str, name: str, image: Image) -> Attachment:
         where = (self._home, character, name)
@@ -33,7 +46,8 @@ class Attachments:
     def content(self, character: str, attachment: Attachment) -> str | Image:
         """What the model gets. A file that has gone must not make its chat unusable."""
         try:
-            data = read_attachment(self._home, character, attachment)
+            data = self.held.get(attachment.file)
+            data = read_attachment(self._home, character, attachment) if data is None else data
         except NagoriError:
             return "(This file is no longer available.)"
         if attachment.is_image:

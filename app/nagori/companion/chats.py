@@ -15,6 +15,7 @@ from nagori.companion.learning import Learning
 from nagori.companion.library import Library
 from nagori.companion.staging import Staging
 from nagori.domain.chat import (
+    FLEETING_PREFIX,
     MAIN_UNIVERSE,
     Attachment,
     ChatInfo,
@@ -64,12 +65,26 @@ class Chats:
         """A new chat. Unless it is for a project, it opens with the greetings as swipes."""
         scope = Scope(character.id, universe, project=project)
         chat_id, info = new_id(), ChatInfo(format=FORMAT, scope=scope, created=now())
-        if project or not (written := self.greetings(character)):
-            return await self.create(chat_id, info, [])
+        lines = [] if project else await self._opening(character, chat_id)
+        return await self.create(chat_id, info, lines)
+
+    async def start_fleeting(self, character: Character, universe: str = MAIN_UNIVERSE) -> Chat:
+        """An off-the-record chat. `Companion.end_fleeting` ends it."""
+        from nagori.store.fleeting import FleetingChat
+
+        chat_id = FLEETING_PREFIX + new_id()
+        info = ChatInfo(format=FORMAT, scope=Scope(character.id, universe), created=now())
+        lines = (with_own_states(it, info.extra) for it in await self._opening(character, chat_id))
+        return FleetingChat(chat_id, info, lines)
+
+    async def _opening(self, character: Character, chat_id: str) -> list[Swipes]:
+        if not (written := self.greetings(character)):
+            return []
         stage = await self._staging.opening(character, chat_id)
         arrivals = await asyncio.to_thread(lambda: [greeted(stage, each) for each in written])
-        await self._staging.globals.change(stage.scene.globals, arrivals[0].globals)
-        return await self.create(chat_id, info, [Swipes(tuple(it.message for it in arrivals))])
+        before, after = stage.scene.globals, arrivals[0].globals
+        await self._staging.keep_globals(character.id, chat_id, before, after)
+        return [Swipes(tuple(it.message for it in arrivals))]
 
     def greetings(self, character: Character) -> tuple[Message, ...]:
         """As the card writes them, before macros and scripts."""
@@ -93,6 +108,7 @@ class Chats:
 
     async def branch(self, chat: Chat, message_id: str, universe: str = "") -> Chat:
         """A new chat that shares this one's messages up to the one given."""
+        chat.require_kept()
         await chat.refresh()
         title = _("{title} (branch)").format(title=chat.info.title or _("New chat"))
         info = replace(chat.info, created=now(), title=title, branched_from=chat.id, archived=False)
@@ -108,7 +124,7 @@ class Chats:
         _check(text, attachments)
         if not chat.info.scope.is_owners:
             raise NagoriError(_("This chat is with someone else, so it can only be read."))
-        if self.riding:
+        if self.riding and not chat.is_fleeting:
             attachments = (*attachments, *await self.riding(chat))
         message = Message(
             id=new_id(),
@@ -128,7 +144,8 @@ class Chats:
             stage = await self._staging.stage(chat)
             arrival = await asyncio.to_thread(typed, stage, message)
             await chat.add(message := await overheard(chat, len(chat), arrival.message))
-        await self._staging.globals.change(stage.scene.globals, arrival.globals)
+        before = stage.scene.globals
+        await self._staging.keep_globals(chat.character, chat.id, before, arrival.globals)
         await self._changed(chat)
         if not chat.info.title:
             try:
@@ -163,7 +180,8 @@ class Chats:
         stage = await self._staging.stage(chat, position)
         revised = await asyncio.to_thread(edited, stage, message, text)
         revised = await overheard(chat, position, replace(revised, revision=message.revision + 1))
-        await self.learning.from_rewording(chat.id, chat.info.scope, revised, message)
+        if not chat.is_fleeting:
+            await self.learning.from_rewording(chat.id, chat.info.scope, revised, message)
         await self.put(chat, revised)
         await self._pass_on(chat, position, message.state, revised.state)
 
@@ -247,7 +265,8 @@ class Chats:
         await self._changed(await (await self._library.shelf(character)).take_back(trashed))
 
     async def _changed(self, chat: Chat) -> None:
-        (await self._library.shelf(chat.character)).note(chat)
+        if not chat.is_fleeting:
+            (await self._library.shelf(chat.character)).note(chat)
         self._events.emit(ChatChanged(chat.character, chat.id))
 
 

@@ -12,7 +12,7 @@ from nagori.companion.attachments import Attachments
 from nagori.companion.characters import Characters
 from nagori.companion.chats import Chats, Undo
 from nagori.companion.cleanup import Cleanup
-from nagori.companion.desk import Desk
+from nagori.companion.desk import Desk, Draft
 from nagori.companion.documents import Documents
 from nagori.companion.encoders import EncoderModels
 from nagori.companion.events import Events, SettingChanged, TurnUndone
@@ -34,6 +34,7 @@ from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.preset_switch import PresetSwitch
 from nagori.companion.presets import Presets
+from nagori.companion.privacy import Privacy
 from nagori.companion.prompting import Prompter
 from nagori.companion.replies import Replies
 from nagori.companion.retrieval import Retrieval
@@ -113,8 +114,9 @@ class Companion:
         follow_switches(preferences, events)
         self.audit = AuditLog(home, masked)
         self.audit.open()
-        self.sources = Sources(home, preferences, jobs, events)
         self.characters = characters = Characters(home, events)
+        self.privacy = Privacy(home, characters, events)
+        self.sources = Sources(home, preferences, self.privacy, jobs, events)
         self.personas = personas = Personas(home, preferences, events)
         self.presets = Presets(Documents(home, "presets", events), preferences)
         self.books = Documents(home, "worldbooks", events)
@@ -384,6 +386,15 @@ class Companion:
     async def delete_chat(self, chat: Chat, *, keep_memory: bool) -> Undo:
         await self.replies.stop(chat.id)
         return await self.chats.delete(chat, keep_memory=keep_memory)
+
+    async def end_fleeting(self, chat: Chat) -> None:
+        """Let go of all that is held for an off-the-record chat."""
+        await self.replies.stop(chat.id)
+        self.replies.dismiss_failure(chat.id)
+        self.attachments.let_go(chat.id)
+        self.staging.let_go(chat.id)
+        if "desk" in vars(self):
+            self.desk.keep_draft(chat.id, Draft())
 
     async def undo_files(self, chat: Chat, reply_id: str) -> list[str]:
         """Take back what a reply did to its project, or make it again if it was taken back.

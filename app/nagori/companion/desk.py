@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from nagori.companion.events import DraftChanged, Events, UnreadChanged
-from nagori.domain.chat import Attachment
+from nagori.domain.chat import Attachment, is_fleeting
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.files import read_json
@@ -84,6 +84,7 @@ class Desk:
         self._drafts_path = home.root / "drafts.json"
         self._layout_path = home.root / "window.json"
         self._drafts = self._read(self._drafts_path, dict[str, Draft]) or {}
+        self._fleeting: dict[str, Draft] = {}
         self.layout = self._read(self._layout_path, Layout) or Layout()
 
     def _read(self, path: Path, shape: type[T]) -> T | None:
@@ -97,14 +98,18 @@ class Desk:
             return None
 
     def draft(self, chat_id: str) -> Draft:
-        return self._drafts.get(chat_id, Draft())
+        return (self._fleeting if is_fleeting(chat_id) else self._drafts).get(chat_id, Draft())
 
     def keep_draft(self, chat_id: str, draft: Draft) -> None:
-        if draft != self.draft(chat_id):
+        if draft == self.draft(chat_id):
+            return
+        if is_fleeting(chat_id):
+            self._fleeting[chat_id] = draft
+        else:
             drafts = self._drafts | {chat_id: draft}
             self._drafts = {id: kept for id, kept in drafts.items() if kept != Draft()}
             self._scribe.save(self._drafts_path, self._drafts)
-            self._events.emit(DraftChanged(chat_id))
+        self._events.emit(DraftChanged(chat_id))
 
     @cached_property
     def unsaved(self) -> dict[str, Unsaved]:

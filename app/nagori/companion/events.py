@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from nagori.domain.chat import Scope
+from nagori.domain.privacy import unrecorded
 
 E = TypeVar("E")
 
@@ -210,8 +211,10 @@ class Events:
         return lambda: self._listeners[kind].remove(listener)
 
     def emit(self, event: object) -> None:
-        for listener in tuple(self._listeners[type(event)]):
-            listener(event)
+        # What a listener begins is its own work, and is logged whoever set it off.
+        with unrecorded(False):
+            for listener in tuple(self._listeners[type(event)]):
+                listener(event)
 
     def notify(self, text: str) -> None:
         self.emit(Notice(text))

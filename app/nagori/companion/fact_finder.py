@@ -160,7 +160,7 @@ class Finder:
         from nagori.memory.facts.batches import in_batches, tokens_of, unread_in
 
         unread = await asyncio.to_thread(unread_in, transcripts, shut)
-        batches = in_batches(unread, self.asking.context(PRESET))
+        batches = in_batches(unread, self.asking.context(PRESET, scope.character))
         return len(unread), await asyncio.to_thread(lambda: list(map(tokens_of, batches)))
 
     async def find(self, where: Chat | Scope) -> list[Change]:
@@ -183,7 +183,7 @@ class Finder:
         from nagori.memory.facts.batches import in_batches
 
         changes, done = [], 0
-        for batch in in_batches(unread, self.asking.context(PRESET)):
+        for batch in in_batches(unread, self.asking.context(PRESET, scope.character)):
             report(Progress(_("Finding facts"), done, len(unread)))
             async with self._searching:
                 shut = await self._shut(scope)
@@ -197,7 +197,8 @@ class Finder:
         from nagori.memory.facts.lines import proposals_in
 
         passages = await asyncio.to_thread(lambda: list(map(passage_of, batch)))
-        macros = await asyncio.to_thread(macros_for, batch, passages, self.asking.context(PRESET))
+        context = self.asking.context(PRESET, scope.character)
+        macros = await asyncio.to_thread(macros_for, batch, passages, context)
         answer = await self.ask(PRESET, scope, macros) if macros else ""
         if not batch or self.asking.staging.characters.get(scope.character) is None:
             return []

@@ -53,6 +53,7 @@ class Intake:
             character_id, delivery = known.id, await self._missing_parts(known, card)
         else:
             character_id = card.identity
+            await self.to.sources.privacy.pass_to_namesake(character_id, card.name)
             delivery = _delivery(card, card.document, Belongings(), card.portrait)
         if delivery:
             await self.to.characters.receive(character_id, delivery, report)

@@ -15,6 +15,7 @@ from nagori.domain.features import Feature
 from nagori.domain.people import Persona
 from nagori.domain.settings import Setting, SettingValues, T
 from nagori.domain.tags import without_tags
+from nagori.memory.options import MEMORY
 from nagori.prompt.macros import MacroScene
 from nagori.prompt.stage import Stage
 from nagori.store.documents import Document
@@ -37,6 +38,11 @@ def settings_for(scope: Scope, own: SettingValues, features: Sequence[Feature]) 
         return own
     needed = {it.key for feature in features_for(scope, features) for it in feature.needs}
     return _Withheld(own, {it.switch.key for it in features if not it.serves_others} - needed)
+
+
+def fleeting_settings(own: SettingValues, *, with_memory: bool) -> SettingValues:
+    """An off-the-record chat has memory only if the user wishes."""
+    return own if with_memory else _Withheld(own, {MEMORY.key})
 
 
 @dataclasses.dataclass(frozen=True)

@@ -57,7 +57,8 @@ class Keeper:
         stage = with_state(plan.stage, plan.state, globals=plan.globals)
         arrival = await asyncio.to_thread(replied, stage, reply.message, begun)
         reply.message = arrival.message
-        await self.prompter.staging.globals.change(plan.stage.scene.globals, arrival.globals)
+        chat, before = reply.chat, plan.stage.scene.globals
+        await self.prompter.staging.keep_globals(chat.character, chat.id, before, arrival.globals)
 
     async def _overhear(self, reply: Reply, _begun: Message) -> None:
         reply.message = await overheard(reply.chat, reply.position, reply.message)
@@ -71,6 +72,8 @@ class Keeper:
         await reply.sweep.obey(reply.message.text)
 
     async def act(self, turn: Turn, reply: Reply) -> None:
+        if turn.is_fleeting:
+            return
         message, enabled = reply.message, self.prompter.taking_part(turn)
         for feature in enabled:
             for tag, body in find_tags(message.text, () if turn.has_web_text else feature.tags):

@@ -28,7 +28,7 @@ class Learning:
     async def from_reply(self, turn: Turn, reply: Message, begun: Message) -> None:
         """`begun` is the reply as it stood before it was continued, or else has no text."""
         # A web page could have dictated what it proposes.
-        if reply.off_record or turn.has_web_text:
+        if reply.off_record or turn.is_fleeting or turn.has_web_text:
             return
         if begun.text:
             await self.from_rewording(turn.chat, turn.scope, reply, begun)

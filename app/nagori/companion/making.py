@@ -24,6 +24,7 @@ from nagori.domain.features import Turn
 from nagori.domain.logs import MEMORY, PROMPT, WORLD
 from nagori.domain.model import Purpose, Request, Source, TextDelta
 from nagori.domain.modes import Duty
+from nagori.domain.privacy import Whose
 from nagori.domain.tags import without_tags
 from nagori.prompt.layout import Plan, Prompt
 from nagori.prompt.lore import title_of
@@ -71,7 +72,7 @@ class Maker:
         chat = reply.chat
         await chat.refresh()
         source = await self.prompter.source_for(chat, reply.position, reply.message.id, source)
-        connection, source = await self.connect(source)
+        connection, source = await self.connect(source, {chat.character})
         reply.records = chat.records
         turn = await self.prompter.turn(chat, reply.position, source, making=reply.message.id)
         reply.turn, turn.is_continuing, turn.glance = turn, reply.trigger == "continue", glance
@@ -80,14 +81,14 @@ class Maker:
             # It has its own errand, and is no step of the chat's flow or loop.
             turn.duty = Duty(turn.duty.sub_mode, source=source)
         with ExitStack() as guards:
-            if turn.scope.is_owners and self.home.screen.exists():
+            if turn.scope.is_owners and not turn.is_fleeting and self.home.screen.exists():
                 guards.enter_context(self.captures().guarding(turn))
                 await self.captures().show(turn, source)
             await self._ask(reply, turn, connection, source, deliver)
         return turn
 
     async def impersonate(self, chat: Chat, on_text: Callable[[str], None]) -> str:
-        connection, source = await self.connect(self.sources.for_replies)
+        connection, source = await self.connect(self.sources.for_replies, {chat.character})
         await chat.refresh()
         turn = await self.prompter.turn(chat, len(chat), source)
         planning = partial(self.prompter.plan, chat, turn, source, "impersonate")
@@ -110,8 +111,9 @@ class Maker:
         await _fitted(turn, planning, attempt, may_retry=lambda: not text)
         return said()
 
-    async def connect(self, source: Source) -> tuple[Connection, Source]:
-        connection = await self.sources.connect(source)
+    async def connect(self, source: Source, whose: Whose) -> tuple[Connection, Source]:
+        source = self.sources.suited(source, whose)
+        connection = await self.sources.connect(source, whose=whose)
         served = connection.source
         return connection, replace(source, model=served.model, context=served.context)
 
@@ -125,7 +127,8 @@ class Maker:
     ) -> None:
         toolbox = None if deliver else await self._toolbox(reply, turn, source)
         deliver = deliver or partial(self._stream, reply, toolbox)
-        if turn.scope.is_owners and not (turn.glance or turn.cleaned.hides_origin("recall")):
+        is_unsifted = turn.glance or turn.is_fleeting or turn.cleaned.hides_origin("recall")
+        if turn.scope.is_owners and not is_unsifted:
             await self.retrieval.before_reply(turn, is_new=reply.trigger == "normal")
         plan_within = partial(self.prompter.plan, reply.chat, turn, source, reply.trigger)
 

@@ -5,15 +5,19 @@ import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from nagori.companion.companion import Companion
 from nagori.companion.reply import Reply
 from nagori.domain.chat import Message
 from nagori.domain.i18n import _
 from nagori.domain.model import Source
+from nagori.domain.privacy import Whose
 from nagori.domain.tags import without_tags
 from nagori.prompt.stage import Stage
 from nagori.prompt.views import BOOKKEEPING, for_display
 from nagori.providers.hosts import server_of
+from nagori.providers.locality import is_local
 from nagori.senses import speech_options as options
 from nagori.senses.sentences import Sentence, sentences_of
 from nagori.store.keys import read_key, write_key
@@ -69,7 +73,11 @@ class SpeechService:
     def source(self) -> Source:
         url = self._get(options.SERVICE_URL).strip().rstrip("/").removesuffix("/audio/speech")
         model, proxy = self._get(options.SERVICE_MODEL).strip(), self._get(options.SERVICE_PROXY)
-        return Source(name=_("Speech"), protocol="openai", url=url, model=model, proxy=proxy)
+        source = Source(name=_("Speech"), protocol="openai", url=url, model=model, proxy=proxy)
+        return replace(source, place="remote") if self._get(options.SERVICE_RELAYS) else source
+
+    def may_hear(self, whose: Whose) -> bool:
+        return is_local(self.source) or not self._companion.privacy.reason(whose)
 
     @property
     def account(self) -> str:
@@ -93,9 +101,9 @@ class SpeechService:
         """One for an earlier address may still be in memory."""
         self._keys.pop(account, None)
 
-    async def recording(self, words: str) -> bytes:
-        connection = await self._companion.sources.connect(self.source, await self.key())
-        voice, speed = self._get(options.SERVICE_VOICE).strip(), self._get(options.SPEED)
-        return await connection.client.speech(
-            connection.source, connection.key, words, voice, speed
+    async def recording(self, words: str, whose: Whose) -> bytes:
+        connection = await self._companion.sources.connect(
+            self.source, await self.key(), whose=whose
         )
+        voice, speed = self._get(options.SERVICE_VOICE).strip(), self._get(options.SPEED)
+        return await connection.speech(words, voice, speed)

@@ -3,7 +3,7 @@
 import asyncio
 import dataclasses
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import msgspec
 
 from nagori.companion.attachments import Attachments
-from nagori.companion.isolation import features_for, settings_for, visitor
+from nagori.companion.isolation import features_for, fleeting_settings, settings_for, visitor
 from nagori.companion.jobs import explained
 from nagori.companion.library import Library
 from nagori.companion.modes.standing import mode_of
@@ -109,7 +109,21 @@ class Prompter:
                 return False
             return feature.id not in KITS or feature.id == "handoff" or turn.duty.allows(feature.id)
 
-        return list(filter(is_kept, self.enabled_for(turn.scope)))
+        return self._discreet(turn, filter(is_kept, self.enabled_for(turn.scope)))
+
+    def _with_standing(self, turn: Turn) -> list[Feature]:
+        standing = self._discreet(turn, features_for(turn.scope, self.always))
+        return [*self.taking_part(turn), *standing]
+
+    def _discreet(self, turn: Turn, features: Iterable[Feature]) -> list[Feature]:
+        if self.staging.sources.privacy.is_local_only(turn.character.id):
+            features = (it for it in features if not it.reaches_out)
+        if not turn.is_fleeting:
+            return list(features)
+        is_on = turn.settings.get
+        return [
+            it for it in features if it.leaves_no_trace and all(map(is_on, (it.switch, *it.needs)))
+        ]
 
     async def duty(self, chat: Chat, length: int, making: str = USER) -> Duty:
         if mode_of(chat) == "chat":
@@ -155,6 +169,10 @@ class Prompter:
             context=source.context,
             last_seen=await self._last_seen(chat, length),
         )
+        if chat.is_fleeting:
+            with_memory = chat.id in staging.with_memory
+            turn.settings = fleeting_settings(turn.settings, with_memory=with_memory)
+            turn.last_seen = turn.last_seen if with_memory else None
         withheld = (await self.minds.seen(turn)).withheld if chat.upkeep.summaries else ()
         forgotten = {origin.message for origin in withheld}
         turn.cleaned = cleaned_in(chat, length, forgotten=forgotten, making=making)
@@ -181,8 +199,7 @@ class Prompter:
     async def tools(self, turn: Turn) -> list[Tool]:
         """Those that the owner's switches offer and the sub-mode allows, each with its kit."""
         tools: list[Tool] = []
-        features = (*self.taking_part(turn), *features_for(turn.scope, self.always))
-        for feature in () if turn.glance else features:
+        for feature in () if turn.glance or turn.is_fleeting else self._with_standing(turn):
             try:
                 offered = await feature.offered(turn)
                 tools += [dataclasses.replace(it, kit=it.kit or feature.id) for it in offered]
@@ -192,7 +209,7 @@ class Prompter:
 
     async def stage(self, chat: Chat) -> Stage:
         """What the next reply would be made from."""
-        source = self.staging.sources.for_replies
+        source = self.staging.sources.suited(self.staging.sources.for_replies, {chat.character})
         return await self.stage_for(chat, await self.turn(chat, len(chat), source), source)
 
     async def stage_for(
@@ -264,7 +281,7 @@ class Prompter:
 
     async def _plan(self, turn: Turn, stage: Stage, share: float) -> Plan:
         pieces = [*summary_pieces(turn)]
-        for feature in (*self.taking_part(turn), *features_for(turn.scope, self.always)):
+        for feature in self._with_standing(turn):
             pieces += await self._pieces(feature, turn, partial(feature.pieces, turn))
         if venue := self.venues.get(turn.chat):
             pieces += venue.pieces(turn.context)

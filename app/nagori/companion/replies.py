@@ -23,6 +23,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.logs import CHAT, Public, milliseconds_since
 from nagori.domain.model import Source
+from nagori.domain.privacy import unrecorded
 from nagori.domain.progress import to_the_end
 from nagori.domain.tags import without_tags
 from nagori.store.chat import Chat
@@ -95,7 +96,8 @@ class Replies:
     async def impersonate(self, chat: Chat, on_text: Callable[[str], None]) -> str:
         """Write the user's next message, and store nothing. `on_text` gets all of it so far."""
         self._require_idle(chat)
-        return await self.maker.impersonate(chat, on_text)
+        with unrecorded(chat.is_fleeting):
+            return await self.maker.impersonate(chat, on_text)
 
     def dismiss_failure(self, chat_id: str) -> None:
         if self.failed.pop(chat_id, None):
@@ -123,7 +125,8 @@ class Replies:
         self._require_idle(chat)
         reply = self.live[chat.id] = Reply(chat, position, outline, self.events, trigger)
         self.failed.pop(chat.id, None)
-        reply.task = self.jobs.spawn(self._run(reply, self.sources.for_replies))
+        with unrecorded(chat.is_fleeting):
+            reply.task = self.jobs.spawn(self._run(reply, self.sources.for_replies))
         # A task that is cancelled before it starts runs none of its own code.
         reply.task.add_done_callback(lambda _task: self._end(reply))
         self.events.emit(ReplyChanged(chat.id))

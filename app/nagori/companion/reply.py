@@ -88,7 +88,7 @@ class Reply:
         self.update(ending=finished.ending, usage=_total(self.message.usage, finished.usage))
         return finished
 
-    def _saving(self) -> PartialReply:
+    def _saving(self) -> PartialReply | None:
         if self._partial is None:
             self._partial = self.chat.begin_reply(self.message)
         self.grown, self.status = True, ""
@@ -100,7 +100,8 @@ class Reply:
             text, self.joint = text if text[0].isspace() else self.joint + text, ""
         try:
             # Saved before it is shown, so that a crash never takes back what the user has read.
-            partial.grow(text=text, reasoning=reasoning)
+            if partial:
+                partial.grow(text=text, reasoning=reasoning)
         finally:
             self.update(text=self.message.text + text, reasoning=self.message.reasoning + reasoning)
 
@@ -117,7 +118,7 @@ class Reply:
             nonlocal use
             use, uses = replace(use, **changes), self.message.tool_uses
             # A command's output changes too often to save each time.
-            if changes.keys() != {"result"}:
+            if partial and changes.keys() != {"result"}:
                 partial.note(index, use)
             self.update(tool_uses=(*uses[:index], use, *uses[index + 1 :]))
 

@@ -10,6 +10,7 @@ from nagori.companion.sources import Connection, Sources
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.model import Finished, PromptMessage, Request, Sampling, TextDelta
+from nagori.domain.privacy import Whose
 from nagori.domain.tags import THOUGHT_TAGS
 from nagori.prompt.tokens import estimate_tokens
 from nagori.workspace.placeholders import placeholder_in
@@ -37,9 +38,9 @@ class Selection:
     after: str
 
 
-async def rewrite(sources: Sources, selection: Selection, wish: str) -> str:
-    """The text to put in the selection's place."""
-    connection = await sources.connect(sources.for_replies)
+async def rewrite(sources: Sources, selection: Selection, wish: str, whose: Whose) -> str:
+    """The text to put in the selection's place. `whose` project it is may have written it."""
+    connection = await sources.connect(sources.suited(sources.for_replies, whose), whose=whose)
     new = replacement_in(await _answer(connection, selection, wish), selection.text)
     if line := placeholder_in(selection.text, new):
         message = _("The model left code out and wrote “{line}” instead, so nothing was changed.")

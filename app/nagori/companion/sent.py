@@ -41,11 +41,14 @@ async def recording(
     home: Home, reply: Reply, connection: Connection, prompt: Prompt, request: Request
 ) -> AsyncIterator[None]:
     """Record a request once it has gone out, and again if a refusal made it go out otherwise."""
+    if reply.chat.is_fleeting:
+        yield
+        return
     source, recorded = connection.source, None
 
     def record() -> None:
         nonlocal recorded
-        if (handling := connection.client.handling(source, request)) == recorded:
+        if (handling := connection.handling(request)) == recorded:
             return
         parts = msgspec.convert(prompt.parts, tuple[SentPart, ...], from_attributes=True)
         if reply.turn and (reply.turn.screens or reply.turn.pages):

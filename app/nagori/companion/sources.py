@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, count
 from typing import TYPE_CHECKING
 
@@ -20,10 +21,12 @@ from nagori.companion.events import Events
 from nagori.companion.jobs import Jobs
 from nagori.companion.options import MEMORY_SOURCE, SOURCE
 from nagori.companion.preferences import Preferences
+from nagori.companion.privacy import Privacy
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.model import (
     BUILT_IN,
+    Handling,
     PromptMessage,
     Purpose,
     Request,
@@ -32,8 +35,10 @@ from nagori.domain.model import (
     StreamEvent,
     TextDelta,
 )
+from nagori.domain.privacy import NOBODY, KeptLocalError, Outlet, Whose
 from nagori.providers.address import request_address
 from nagori.providers.builtin.runner import BuiltInModel
+from nagori.providers.locality import is_local
 from nagori.store.home import Home
 from nagori.store.keys import read_key, write_key
 from nagori.store.trash import Scrap, keep_scrap
@@ -52,19 +57,32 @@ def _is_variable(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Connection:
-    """A source that is ready to be asked."""
+    """A source that is ready to be asked. Nothing else holds a client, so all pass the gate."""
 
     source: Source
     key: str = field(repr=False)
-    client: ModelClient
+    _client: ModelClient
+    _gate: Callable[[], None]
+    """Asked before each request, since a character may be marked while work is under way."""
     is_revoked: Callable[[], bool] = lambda: False
     """Long work keeps its connection, and must not outlive the key."""
 
     def stream(self, request: Request) -> aclosing[AsyncGenerator[StreamEvent, None]]:
+        self._gate()
         if self.is_revoked():
             message = _("{name} needs a key. Add one in its settings.")
             raise NagoriError(message.format(name=self.source.name))
-        return aclosing(self.client.stream(self.source, self.key, request))
+        return aclosing(self._client.stream(self.source, self.key, request))
+
+    async def speech(self, words: str, voice: str, speed: float) -> bytes:
+        self._gate()
+        return await self._client.speech(self.source, self.key, words, voice, speed)
+
+    async def models(self) -> list[ModelInfo]:
+        return await self._client.models(self.source, self.key)
+
+    def handling(self, request: Request) -> Handling:
+        return self._client.handling(self.source, request)
 
     async def ask(self, text: str, max_tokens: int, purpose: Purpose = "other") -> str:
         sampling = Sampling(max_tokens=max_tokens, effort="off")
@@ -74,7 +92,10 @@ class Connection:
 
 
 class Sources:
-    def __init__(self, home: Home, preferences: Preferences, jobs: Jobs, events: Events) -> None:
+    def __init__(
+        self, home: Home, preferences: Preferences, privacy: Privacy, jobs: Jobs, events: Events
+    ) -> None:
+        self.privacy = privacy
         self._home = home
         self._preferences = preferences
         self._jobs = jobs
@@ -117,6 +138,13 @@ class Sources:
     def for_tending(self) -> Source | None:
         """Who does memory's work: its own source, else the one that replies, if one is chosen."""
         return self.for_memory or self.named(self._preferences.get(SOURCE))
+
+    def suited(self, source: Source, whose: Whose) -> Source:
+        """This one, or a local one in its place if the words must stay local and there is one."""
+        if is_local(source) or not self.privacy.reason(whose):
+            return source
+        chosen = (self.named(self._preferences.get(SOURCE)), self.for_memory)
+        return next((it for it in (*chosen, *self.all) if it and is_local(it)), source)
 
     def choose(self, source: Source) -> None:
         self.update(source)
@@ -211,24 +239,34 @@ class Sources:
             self._client = self._client or module.ModelClient()
         return self._client
 
-    async def connect(self, source: Source, key: str | None = None) -> Connection:
-        """Make a source ready. For the built-in model that can mean a download."""
+    def _admit(self, source: Source, whose: Whose) -> None:
+        # Long work must also notice a source that the user has since called remote.
+        is_disowned = (stored := self.named(source.name)) is not None and stored.place == "remote"
+        try:
+            self.privacy.check(whose, Outlet(source.name, is_local(source) and not is_disowned))
+        except KeptLocalError as error:
+            advice = _("This waits for a local source. Add one under Sources.")
+            raise (KeptLocalError(f"{error} {advice}") if whose else error) from None
+
+    async def connect(self, source: Source, key: str | None = None, *, whose: Whose) -> Connection:
+        """Make a source ready for these characters' words. The built-in may need a download."""
+        gate = partial(self._admit, source, whose)
+        gate()
         client = await self._model_client()
         if source.protocol != BUILT_IN:
             name, before = source.name, self._revocations[source.name]
             key = await self.key_of(source) if key is None else key
-            return Connection(source, key, client, lambda: self._revocations[name] != before)
+            return Connection(source, key, client, gate, lambda: self._revocations[name] != before)
         with self._jobs.watched() as report:
             served = await self._built_in.serve(source, report, self._events.notify)
-        return Connection(served.source, served.key, client)
+        return Connection(served.source, served.key, client, gate)
 
     async def models(self, source: Source, key: str | None = None) -> list[ModelInfo]:
-        connection = await self.connect(source, key)
-        return await connection.client.models(connection.source, connection.key)
+        return await (await self.connect(source, key, whose=NOBODY)).models()
 
     async def test(self, source: Source, key: str | None = None) -> float:
         """Ask for a few words, and return how many seconds they took."""
-        connection = await self.connect(source, key)
+        connection = await self.connect(source, key, whose=NOBODY)
         began = time.monotonic()
         await connection.ask("Say hello.", max_tokens=16, purpose="test")
         return time.monotonic() - began

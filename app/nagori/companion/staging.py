@@ -26,7 +26,7 @@ from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.presets import Presets
 from nagori.companion.sources import Sources
-from nagori.domain.chat import Message, Transcript, now
+from nagori.domain.chat import Message, Transcript, is_fleeting, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.lore import Book, Reach, WorldSettings
 from nagori.domain.model import Source
@@ -124,7 +124,28 @@ class Staging:
     sources: Sources
     events: Events
     language: str = "en"
+    with_memory: set[str] = field(default_factory=set)
+    """The off-the-record chats that may read memory."""
     _told: set[str] = field(default_factory=set)
+    _own_globals: dict[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By chat or by character, for those whose words must reach no other's prompt."""
+
+    def _holder(self, character: str, chat_id: str) -> str:
+        if is_fleeting(chat_id):
+            return chat_id
+        return character if self.sources.privacy.is_local_only(character) else ""
+
+    async def keep_globals(
+        self, character: str, chat_id: str, before: Mapping[str, Any], after: Mapping[str, Any]
+    ) -> None:
+        if not (holder := self._holder(character, chat_id)):
+            await self.globals.change(before, after)
+        elif before != after:
+            self._own_globals[holder] = after
+
+    def let_go(self, chat_id: str) -> None:
+        self.with_memory.discard(chat_id)
+        self._own_globals.pop(chat_id, None)
 
     async def stage(
         self,
@@ -143,6 +164,8 @@ class Staging:
         character = self.characters[chat.character]
         length = len(history) if length is None else length
         facts = {"seed": chat.id} | _swiping(chat, length, facts.get("trigger")) | facts
+        if (own_globals := self._own_globals.get(self._holder(character.id, chat.id))) is not None:
+            facts["globals"] = dict(own_globals)
         props = await self._props(character, metadata, source, facts)
         if not (scope := chat.info.scope).is_owners:
             preset = self.presets.as_shipped(source or self.sources.for_replies)

@@ -23,7 +23,8 @@ async def name_chat(chat: Chat, chats: Chats, sources: Sources, source: Source) 
     from nagori.recall.entries import said_in
 
     lines = [f"{message.speaker}: {excerpt(said_in(message), (), 600)}" for message in opening]
-    connection = await sources.connect(source)
+    whose = {chat.character}
+    connection = await sources.connect(sources.suited(source, whose), whose=whose)
     answer = await connection.ask(
         "\n".join([*lines, "", INSTRUCTION]), max_tokens=64, purpose="title"
     )

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from nagori.domain.chat import Zoned, now
 from nagori.domain.logs import AUTH, Public
 from nagori.domain.model import Purpose
+from nagori.domain.privacy import is_unrecorded
 
 Verdict = Literal["allowed", "always", "partly", "denied", "unanswered", "revoked"]
 Judge = Literal["owner", "rule", "boundary", "setting", "earlier", "script", "nobody"]
@@ -47,6 +48,8 @@ keepers: list[Keeper] = []
 
 def record(entry: Approval | Sent) -> None:
     """Returns at once, from any thread."""
+    if is_unrecorded():
+        return
     if isinstance(entry, Approval):
         AUTH.note("A request was %s, by: %s", Public(entry.answer), Public(entry.by))
     for keep in keepers[-1:]:

@@ -18,6 +18,7 @@ MAIN_UNIVERSE = "main"
 OWNER = "owner"
 SCREEN_PREFIX = "screen-"
 PAGE_PREFIX = "page-"
+FLEETING_PREFIX = "fleeting-"
 
 Mode = Literal["chat", "code", "work"]
 Zoned = Annotated[datetime, Meta(tz=True)]
@@ -26,6 +27,11 @@ Zoned = Annotated[datetime, Meta(tz=True)]
 
 def new_id() -> str:
     return secrets.token_hex(8)
+
+
+def is_fleeting(name: str) -> bool:
+    """Whether this id or file name belongs to an off-the-record chat, which is never stored."""
+    return name.startswith(FLEETING_PREFIX)
 
 
 def now() -> datetime:
@@ -131,7 +137,7 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     hidden: bool = False
     """Shown in the chat, but kept from the model and from recall."""
     off_record: bool = False
-    """Said while memory was off. Its own chat has it, and memory never does."""
+    """Said while memory was off. Its own chat has it, on disk, and memory never does."""
     echoed: tuple[str, ...] = ()
     """The secrets in `text` that only earlier messages name as such."""
     attachments: tuple[Attachment, ...] = ()

@@ -6,7 +6,16 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from nagori.domain.chat import Attachment, Message, Mode, Occasion, Recollection, Scope, Transcript
+from nagori.domain.chat import (
+    Attachment,
+    Message,
+    Mode,
+    Occasion,
+    Recollection,
+    Scope,
+    Transcript,
+    is_fleeting,
+)
 from nagori.domain.cleaning import Cleaned
 from nagori.domain.memory import Sheet
 from nagori.domain.model import Image, ToolSpec
@@ -70,6 +79,11 @@ class Turn:
     """What has been cleaned out of the context."""
     shared: dict[str, Any] = field(default_factory=dict)
     """What features keep for the length of this reply, by their ids. Its delegates share it."""
+
+    @property
+    def is_fleeting(self) -> bool:
+        """Its chat is off the record, so nothing may be written because of it."""
+        return is_fleeting(self.chat)
 
     @property
     def is_wary(self) -> bool:
@@ -139,6 +153,10 @@ class Feature:
     serves_others = False
     """It also takes part in turns for other people and groups, where it must keep to
     `turn.scope` and give away nothing of the owner's."""
+    leaves_no_trace = False
+    """Its macros, pieces and notes write nothing, so an off-the-record chat may have them."""
+    reaches_out = False
+    """It may send a turn's words elsewhere, so a character who is kept local goes without it."""
     needs: Sequence[Setting[bool]] = ()
     """Switches besides its own that must be on."""
     settings: Sequence[AnySetting] = ()

@@ -4,6 +4,7 @@ import logging
 import time
 
 from nagori.domain.i18n import N_
+from nagori.domain.privacy import is_unrecorded
 from nagori.domain.settings import Setting
 
 PREFIX = "nagori.modules."
@@ -27,7 +28,7 @@ class Module:
 
     def note(self, template: str, *values: object) -> None:
         """`template` goes into reports, so it must be a literal, with `%s` for each value."""
-        if self.is_on:
+        if self.is_on and not is_unrecorded():
             self._log.debug(template, *values, stacklevel=2)
 
 

@@ -38,6 +38,8 @@ class Source(Struct, frozen=True, kw_only=True):
     key_env: str = ""
     proxy: str = ""
     """A proxy address, `DIRECT`, or empty for the system's proxy."""
+    place: Literal["", "local", "remote"] = ""
+    """Where the user says that its model runs; when empty, that is told from `url`."""
 
 
 class Sampling(Struct, frozen=True, kw_only=True):

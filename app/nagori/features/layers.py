@@ -31,6 +31,7 @@ _PLAIN_HOT = Injection(content="What you remember:\n{{hotMemory}}", order=110)
 class Layers(Feature):
     id, title, help, switch = "memory", MEMORY.title, MEMORY.help, MEMORY
     tags = MEMORY_TAGS
+    leaves_no_trace = True
 
     def __init__(
         self,
@@ -97,7 +98,7 @@ def _retraction(memory: Memory, history: History) -> Callable[[Message], bool]:
 
 def _terms(turn: Turn) -> Terms:
     names = Names(turn.character.card.spoken_name, turn.persona.name)
-    to_edit = not turn.compact or turn.settings.get(SMALL_MODELS_EDIT)
+    to_edit = not turn.is_fleeting and (not turn.compact or turn.settings.get(SMALL_MODELS_EDIT))
     has_tables, floor = turn.settings.get(TABLES), turn.cleaned.floor
     return Terms(turn.now.date(), names, turn.context, has_tables, to_edit, floor)
 

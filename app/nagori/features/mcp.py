@@ -32,6 +32,7 @@ class Mcp(Feature):
     title = N_("MCP tools")
     help = N_("Lets the character use the tools of the MCP servers that you have approved.")
     tags = ("mcpConnect",)
+    reaches_out = True
 
     def __init__(self, listed: Path, servers: Callable[[], Servers], projects: Projects) -> None:
         """Nothing more is loaded until the file `listed` exists."""

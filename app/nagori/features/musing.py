@@ -41,6 +41,7 @@ class _Layer(Feature):
 class Echoes(_Layer):
     id, switch = "echoes", options.ECHOES
     title, help = options.ECHOES.title, options.ECHOES.help
+    leaves_no_trace = True
 
     async def _echoes(self, turn: Turn) -> list[Item]:
         return on_mind(await self._minds.seen(turn), turn.now.date())
@@ -66,6 +67,7 @@ class Journal(_Layer):
 class Biography(_Layer):
     id, switch = "biography", options.BIOGRAPHY
     title, help = options.BIOGRAPHY.title, options.BIOGRAPHY.help
+    leaves_no_trace = True
     _last: tuple[object, Sequence[Item]] = (None, ())
 
     async def _lines(self, turn: Turn) -> Sequence[Item]:

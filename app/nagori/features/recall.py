@@ -47,6 +47,7 @@ class Recall(Feature):
     id, title, help, switch = "recall", RECALL.title, RECALL.help, RECALL
     needs = (MEMORY,)
     serves_others = True
+    leaves_no_trace = True
     settings = (MEANING, MOST_LINES, STRICT, PATIENCE)
 
     def __init__(self, minds: Minds) -> None:

@@ -23,6 +23,7 @@ class SystemInfo(Feature):
     id = "system-info"
     title = N_("Date and time")
     help = N_("Tells the character the date, the time and how long you were away.")
+    leaves_no_trace = True
 
     async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:
         now = turn.now

@@ -21,6 +21,7 @@ class Traits(Feature):
     id, title, help, switch = "traits", TRAITS.title, TRAITS.help, TRAITS
     needs = (MEMORY,)
     tags = (TAG,)
+    leaves_no_trace = True
 
     def __init__(self, minds: Minds, entries: Callable[[str], Sequence[Injection]]) -> None:
         self._minds, self._entries = minds, entries
@@ -36,7 +37,7 @@ class Traits(Feature):
         room = min(MOST_TOKENS, turn.context // 16)
         avoided, confirmed, tentative = share_out(list(by_standing.values()), room, _cost)
         name, in_project = turn.persona.name, bool(turn.scope.project)
-        offers = () if turn.compact else self._entries(self.id)
+        offers = () if turn.compact or turn.is_fleeting else self._entries(self.id)
         # The settled ones seldom change, so they go where the prompt is cached.
         return [
             *self._listed(f"How {name} likes things done:", [*avoided, *confirmed], "above"),

@@ -21,6 +21,7 @@ from msgspec.structs import replace
 from nagori.domain.chat import Message, Recalled, Scope, Transcript, digests_of
 from nagori.domain.errors import NagoriError
 from nagori.domain.memory import Origin
+from nagori.domain.privacy import is_unrecorded
 from nagori.domain.progress import Report, in_thread, unreported
 from nagori.memory.item_index import ItemTranscript
 from nagori.memory.state import Memory
@@ -111,7 +112,7 @@ class Archive:
             for changed in [id for id, chat in summaries.items() if chat.stamp != stamps.get(id)]:
                 if (chat := await self._open(changed)) is not None:
                     stamps[changed] = await self._follow(chat, report)
-            if time.monotonic() - began > SAVE_AFTER_SECONDS:
+            if time.monotonic() - began > SAVE_AFTER_SECONDS and not is_unrecorded():
                 await self._run(self._index.save)
 
     async def verify(self, report: Report = unreported) -> bool:
@@ -252,7 +253,8 @@ class Archive:
     async def close(self) -> None:
         self._is_closed = True
         if self._stamps is not None:
-            await self._run(self._index.save)
+            if not is_unrecorded():
+                await self._run(self._index.save)
             await self._run(self._index.close)
             self._stamps = None
         self._worker.shutdown(wait=False)

@@ -29,3 +29,9 @@ SERVICE_URL = Setting("speech.url", N_("Address"), "")
 SERVICE_MODEL = Setting("speech.model", N_("Model"), "gpt-4o-mini-tts")
 SERVICE_VOICE = Setting("speech.voice", N_("Voice"), "alloy")
 SERVICE_PROXY = Setting("speech.proxy", N_("Proxy"), "")
+SERVICE_RELAYS = Setting(
+    "speech.relays",
+    N_("It passes the words on to a cloud service"),
+    False,
+    N_("A character who uses local models only then speaks with the system's voice."),
+)

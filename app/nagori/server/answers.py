@@ -10,6 +10,7 @@ from nagori.companion.companion import Companion
 from nagori.companion.conversations.matching import Line
 from nagori.domain.chat import Scope, new_id
 from nagori.domain.model import Ending, Finished, PromptMessage, Request, Sampling, TextDelta, Usage
+from nagori.domain.privacy import Whose
 from nagori.prompt.tokens import estimate_tokens
 
 HOUSEKEEPING = ("### Task:", "<chat_history>")
@@ -72,10 +73,11 @@ class Answer:
         given = [it.text for it in self.prompt if it.role == "system"]
         return "\n\n".join(it.strip() for it in (*noted, *given))
 
-    async def plainly(self, sampling: Sampling) -> AsyncGenerator[str]:
+    async def plainly(self, sampling: Sampling, whose: Whose) -> AsyncGenerator[str]:
         """With no character and no memory. Nothing is stored."""
         sources = self.companion.sources
-        connection = await sources.connect(sources.for_memory or sources.for_replies)
+        source = sources.suited(sources.for_memory or sources.for_replies, whose)
+        connection = await sources.connect(source, whose=whose)
         *before, last = self.prompt
         request = Request(tuple(self.prompt), sampling)
         if before and last.role == "assistant":

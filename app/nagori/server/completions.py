@@ -18,6 +18,7 @@ from nagori.companion.tokens import Token
 from nagori.domain.chat import MAIN_UNIVERSE, Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.privacy import ANYBODY
 from nagori.server.access import Served, needs
 from nagori.server.answers import Answer
 from nagori.server.openai_shapes import (
@@ -81,7 +82,8 @@ async def create_chat_completion(
     answer = Answer(companion, await asyncio.to_thread(asked.prompt))
     if scope is None or answer.is_aside:
         sampling = asked.sampling(sampling_from(companion.preferences))
-        return Relay(_Delivery(asked, answer, answer.plainly(sampling)).run)
+        whose = {scope.character} if scope else ANYBODY
+        return Relay(_Delivery(asked, answer, answer.plainly(sampling, whose)).run)
     return Relay(_Delivery(asked, answer, answer.in_character(scope, token.name)).run)
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from nagori.domain.errors import NagoriError
+from nagori.domain.privacy import is_unrecorded
 from nagori.store.files import replacing
 
 T = TypeVar("T")
@@ -29,6 +30,8 @@ def read_cached(path: Path, shape: type[T]) -> T | None:
 
 
 def write_cached(path: Path, value: object) -> None:
+    if is_unrecorded():
+        return
     body = msgspec.json.encode(value)
     try:
         # The checksum tells what a power cut has spoilt, so a turn need not wait for the disk.

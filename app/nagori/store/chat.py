@@ -1,13 +1,13 @@
 """One open chat: its kept path, and the changes that can be appended to it."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from nagori.domain.chat import ChatInfo, Message, Swipes
+from nagori.domain.chat import ChatInfo, Message, Swipes, is_fleeting
 from nagori.domain.cleaning import Upkeep, UpkeepRecord
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -41,8 +41,32 @@ class Chat:
         self._writing = asyncio.Lock()
         self._adopt(*self._load())
 
+    @property
+    def is_fleeting(self) -> bool:
+        """It is off the record: held in memory, and on no shelf."""
+        return is_fleeting(self.id)
+
+    def require_kept(self) -> None:
+        if self.is_fleeting:
+            raise NagoriError(
+                _("That would write to disk, which an off-the-record chat never does.")
+            )
+
+    @property
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def _stamp_now(self) -> str:
+        return stamp_of(self.path)
+
+    def _read(self, offsets: Iterable[int]) -> Iterator[Message]:
+        return read_messages(self.path, offsets)
+
+    async def _write(self, data: bytes) -> None:
+        await asyncio.to_thread(append_synced, self.path, data)
+
     def _load(self) -> tuple[Replay, str]:
-        stamp = stamp_of(self.path)
+        stamp = self._stamp_now()
         return replay_log(self.path, self._checkpoint), stamp
 
     def _adopt(self, replay: Replay, stamp: str) -> None:
@@ -57,9 +81,9 @@ class Chat:
 
     def __getitem__(self, position: int) -> Message:
         # An edit by hand moves the lines. It is rare enough to be worth blocking for.
-        if not self._writing.locked() and stamp_of(self.path) != self.stamp:
+        if not self._writing.locked() and self._stamp_now() != self.stamp:
             self._adopt(*self._load())
-        [message] = read_messages(self.path, [self._tree.kept_offsets[position]])
+        [message] = self._read([self._tree.kept_offsets[position]])
         return message
 
     @property
@@ -109,7 +133,7 @@ class Chat:
         """Any message's newest revision, kept or not."""
         node = self._tree.nodes.get(message_id)
         offset = self._tree.offsets[node] if node else LOST
-        return None if offset == LOST else next(read_messages(self.path, [offset]))
+        return None if offset == LOST else next(self._read([offset]))
 
     def is_on_path(self, message_id: str) -> bool:
         """It is kept, or would be if it had not been deleted."""
@@ -118,7 +142,7 @@ class Chat:
     def written_after(self, message_id: str) -> Iterator[Message]:
         """Kept or not, as they were added; all for an empty id. Any thread may run the iterator."""
         offsets = self._tree.offsets[self._tree.nodes[message_id] + 1 :]
-        return read_messages(self.path, [it for it in offsets if it != LOST])
+        return self._read([it for it in offsets if it != LOST])
 
     def alternatives(self, position: int) -> list[str]:
         """The ids of the message at `position` and its siblings, oldest first."""
@@ -129,7 +153,7 @@ class Chat:
         tree = self._tree
         groups = [(node, tree.siblings(node)) for node in tree.kept]
         offsets = [tree.offsets[node] for _kept, group in groups for node in group]
-        messages = read_messages(self.path, offsets)
+        messages = self._read(offsets)
         return (
             Swipes(tuple(next(messages) for _node in group), group.index(kept))
             for kept, group in groups
@@ -171,7 +195,7 @@ class Chat:
             return await self._refresh()
 
     async def _refresh(self) -> bool:
-        changed = stamp_of(self.path) != self.stamp
+        changed = self._stamp_now() != self.stamp
         if changed:
             self._adopt(*await asyncio.to_thread(self._load))
         return changed
@@ -184,11 +208,11 @@ class Chat:
         async with self._writing:
             await self._refresh()
             data = self._replay.line_end + b"".join(json_line(record()) for record in records)
-            await asyncio.to_thread(append_synced, self.path, data)
+            await self._write(data)
             self._replay.take(data)
-            self._adopt(self._replay, stamp_of(self.path))
+            self._adopt(self._replay, self._stamp_now())
 
-    def begin_reply(self, outline: Message) -> PartialReply:
+    def begin_reply(self, outline: Message) -> PartialReply | None:
         return PartialReply(self.path.with_suffix(".partial"), outline)
 
     def recover_reply(self) -> None:

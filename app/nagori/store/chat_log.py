@@ -196,7 +196,11 @@ def transcript_when(path: Path, records: int) -> LogTranscript:
 
 def write_log(path: Path, info: ChatInfo, lines: Iterable[Swipes]) -> None:
     """Create a whole log at once, so that a failure leaves no half of one."""
-    replace_file(path, b"".join(map(json_line, [info, *_chained(lines)])))
+    replace_file(path, log_of(info, lines))
+
+
+def log_of(info: ChatInfo, lines: Iterable[Swipes]) -> bytes:
+    return b"".join(map(json_line, [info, *_chained(lines)]))
 
 
 def _chained(lines: Iterable[Swipes]) -> Iterator[Record]:

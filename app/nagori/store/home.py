@@ -57,6 +57,10 @@ class Home:
         return self.root / "lock.json"
 
     @property
+    def privacy(self) -> Path:
+        return self.root / "privacy.json"
+
+    @property
     def door(self) -> Path:
         """Says how to reach the owner. One that dies leaves it behind."""
         return self.root / ".owner"

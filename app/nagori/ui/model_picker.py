@@ -12,6 +12,7 @@ from nagori.companion.events import JobsChanged, SourcesChanged
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.model import BUILT_IN, Source
+from nagori.domain.privacy import NOBODY
 from nagori.providers.builtin.catalogue import Entry, catalogue, is_ready
 from nagori.ui.navigator import Navigator
 from nagori.widgets.dialogs import ask_files
@@ -37,7 +38,7 @@ def use_built_in(navigator: Navigator, source: Source) -> None:
     """Choose the built-in source, and start its download or loading now."""
     sources = navigator.companion.sources
     sources.choose(source)
-    navigator.run(sources.connect(source))
+    navigator.run(sources.connect(source, whose=NOBODY))
 
 
 class ServiceModels(Combo):

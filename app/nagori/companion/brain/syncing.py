@@ -20,6 +20,7 @@ from nagori.companion.handoffs.stock import Stock, boundaries_in, joined, mark_o
 from nagori.domain.chat import Scope
 from nagori.domain.handoffs import Boundary
 from nagori.domain.i18n import _
+from nagori.domain.privacy import Outlet
 from nagori.domain.progress import Progress, Report, in_thread, to_the_end
 from nagori.formats.brain import blocks
 from nagori.formats.brain.check import refuse_secrets, secrets_in
@@ -66,6 +67,7 @@ class Sync:
         branch, theirs = fetched or (None, None)
         await self._join(theirs)
         if branch:
+            self.companion.privacy.check({self.scope.character}, Outlet(_("the brain's remote")))
             await in_thread(lambda report: self._push(branch, theirs, report), self.report)
 
     def _fetch(self, report: Report) -> tuple[Ref, ObjectID | None] | None:

@@ -61,7 +61,8 @@ class Learner:
         unread = await asyncio.to_thread(_unread, circle)
         if len(unread) < self._enough(scope):
             return False
-        batches = await asyncio.to_thread(in_batches, unread, companion.asking.context(PRESET))
+        context = companion.asking.context(PRESET, scope.character)
+        batches = await asyncio.to_thread(in_batches, unread, context)
         with companion.jobs.watched() as report:
             for done, batch in enumerate(batches):
                 report(Progress(_("Learning group context"), done, len(batches)))
@@ -73,7 +74,7 @@ class Learner:
         batch = [line for line in batch if not before.shut.hides(line.message)]
         if not (batch and self.categories(scope)):
             return
-        shown = spell_batch(batch, before.roster, companion.asking.context(PRESET))
+        shown = spell_batch(batch, before.roster, companion.asking.context(PRESET, scope.character))
         answer = await companion.facts.finder.ask(PRESET, scope, {"messages": shown})
         async with companion.others.changing:
             # A member may have had a message forgotten while the model wrote.

@@ -116,7 +116,7 @@ class Delegator:
 
     async def _work(self, errand: Errand, turn: Turn, source: Source, parent: Duty) -> None:
         companion, maker = self.companion, self.companion.replies.maker
-        connection, source = await maker.connect(source)
+        connection, source = await maker.connect(source, {turn.character.id})
         turn.duty.source, turn.context = source, source.context
         turn.compact = companion.prompter.is_compact(turn.scope, turn.duty, source)
         prompter = self._prompter(parent)

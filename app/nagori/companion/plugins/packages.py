@@ -86,6 +86,9 @@ def _require_sound(tool: object) -> None:
 class Guarded(Feature):
     """`halt` is told of a hook or tool that exits, or that a reply has waited too long for."""
 
+    reaches_out = True
+    """There is no telling what another author's code does with a turn."""
+
     def __init__(self, feature: Feature, halt: Callable[[str], None]) -> None:
         self._feature, self._halt = feature, halt
         for name in (*Feature.__annotations__, "on_by_default", "serves_others", "switch"):

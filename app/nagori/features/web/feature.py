@@ -18,6 +18,7 @@ class Web(Feature):
     id = "web"
     title, help = READING.title, READING.help
     settings = (IN_CHAT,)
+    reaches_out = True
 
     def __init__(self, access: WebAccess) -> None:
         self._access = access
@@ -49,6 +50,7 @@ class Web(Feature):
 class Browsing(Feature):
     id = "browsing"
     title, help, on_by_default = BROWSING.title, BROWSING.help, BROWSING.default
+    reaches_out = True
 
     def __init__(self, access: WebAccess) -> None:
         self._access = access

@@ -15,6 +15,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.handoffs import project_key
 from nagori.domain.i18n import _
 from nagori.domain.people import Character
+from nagori.domain.privacy import Outlet
 from nagori.memory.options import MEMORY
 from nagori.server.mcp import handoffs, memories
 from nagori.server.mcp.errands import Errand, ReadHandoff, Recall, Remember, UpdateHandoff
@@ -29,7 +30,10 @@ async def answer(companion: Companion, errand: Errand) -> str:
         raise NagoriError(_("Other AI tools are switched off in Nagori's security centre."))
     if not companion.preferences.get(MEMORY):
         raise NagoriError(_("Memory is switched off in Nagori."))
-    result = msgspec.json.encode(await _run(companion, await _scope(companion, errand), errand))
+    scope = await _scope(companion, errand)
+    # The tool hands what it reads to a model of its own, which may be anywhere.
+    companion.privacy.check({scope.character}, Outlet(errand.client))
+    result = msgspec.json.encode(await _run(companion, scope, errand))
     record(Sent(purpose="sharing", host=errand.client, size=len(result)))
     return result.decode()
 

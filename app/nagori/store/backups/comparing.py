@@ -21,6 +21,7 @@ from nagori.domain.progress import Progress, Report
 from nagori.store.backups.addresses import has_addresses, with_passwords_of
 from nagori.store.backups.contents import Backup, listed, pieces_of
 from nagori.store.backups.permissions import (
+    PRIVACY,
     apart_from_keys,
     document_in,
     host_of,
@@ -111,7 +112,7 @@ def adapted(home: Home, name: str, data: bytes, *, granting: bool) -> tuple[byte
         data = with_passwords_of(own, data)
     if name.casefold() == SETTINGS:
         data = apart_from_keys(data, own)
-    if not granting and (rule := rule_for(name)):
+    if (not granting or name.casefold() == PRIVACY) and (rule := rule_for(name)):
         data, withheld = restrained(rule, data, own)
     return data, withheld
 

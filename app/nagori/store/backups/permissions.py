@@ -15,6 +15,9 @@ from nagori.domain.i18n import N_, _
 from nagori.domain.schedules import Job
 from nagori.store.files import readable_json
 
+PRIVACY = "privacy.json"
+"""Its rule holds even when the owner restores permissions too."""
+
 Document = dict[str, Any]
 Rule = Callable[[Document, Document], Iterator[str]]
 """Takes out of a restored document what the current one does not allow, and names each."""
@@ -89,6 +92,38 @@ def _settings(restored: Document, current: Document) -> Iterator[str]:
             values[key] = named
             yield _(title)
     yield from _key_variables(restored, current)
+    yield from _places(restored, current)
+
+
+def _places(restored: Document, current: Document) -> Iterator[str]:
+    """A source that counts as remote here must not come back as local."""
+    message = _("Count {name} as local")
+    for source in sources_in(restored):
+        host, place = host_of(source.get("url")), source.get("place", "")
+        own = {it.get("place", "") for it in sources_in(current) if host_of(it.get("url")) == host}
+        is_same = any(it == source for it in sources_in(current))
+        if "remote" in own and place != "remote" and not is_same:
+            source["place"] = "remote"
+            yield message.format(name=source["name"])
+        elif place == "local" and own and place not in own:
+            source["place"] = ""
+            yield message.format(name=source["name"])
+    if current.get("values", {}).get("speech.relays") and not restored["values"].get(
+        "speech.relays"
+    ):
+        restored["values"]["speech.relays"] = True
+        yield message.format(name=_("A speech service"))
+
+
+def _marks(restored: Document, current: Document) -> Iterator[str]:
+    heard, own = restored.setdefault("heard", {}), current.get("heard", {})
+    lists = [(heard.setdefault(witness, []), voices) for witness, voices in own.items()]
+    lists.append((restored.setdefault("local_only", []), current.get("local_only", ())))
+    missing = [(held, it) for held, wanted in lists for it in wanted if it not in held]
+    for held, character in missing:
+        held.append(character)
+    if missing:
+        yield _("Send the words of a character who uses local models only")
 
 
 def _key_variables(restored: Document, current: Document) -> Iterator[str]:
@@ -205,6 +240,7 @@ _RULES: dict[str, Rule] = {
     "command_rules.json": _commands,
     "boundaries.json": _boundaries,
     "mcp.json": _servers,
+    PRIVACY: _marks,
     "plugins.json": _plugins,
     "bots.json": _bots,
     "schedules.json": _jobs,

@@ -6,7 +6,16 @@ from functools import partial
 
 from nagori.companion.companion import Companion
 from nagori.companion.narration import SpeechService
-from nagori.companion.security import acting, backups, listening, plugins, schedules, secrets, web
+from nagori.companion.security import (
+    acting,
+    backups,
+    listening,
+    plugins,
+    privacy,
+    schedules,
+    secrets,
+    web,
+)
 from nagori.companion.security.grant import Grant
 from nagori.domain.i18n import N_, _
 from nagori.domain.settings import Setting
@@ -61,6 +70,9 @@ async def _bots(navigator: Navigator) -> list[Grant]:
 KINDS = (
     Kind(N_("The screen"), "eye", _of(listening.screen), N_("Nothing is watched or sent")),
     Kind(N_("Microphone and hotkeys"), "microphone", _microphone, N_("Nothing is listening")),
+    Kind(
+        N_("Local models only"), "computer", _of(privacy.local_only), N_("No character is marked")
+    ),
     Kind(N_("Keys and tokens"), "key", _keys),
     Kind(N_("MCP servers"), "computer", _of(acting.mcp_servers)),
     Kind(N_("The web"), "globe", _of(web.grants), N_("Nothing is sent until you agree")),

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame
 from nagori.companion.rewriting import AROUND, Selection, rewrite
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.privacy import ANYBODY
 from nagori.ui.files.mentions import may_send
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import ENTER_KEYS, Button, IconButton
@@ -73,8 +74,10 @@ class RewriteBar(QFrame):
         if not await may_send(self._navigator, self._name):
             return
         self._say(_("Rewriting… Esc stops it"))
+        character = self._navigator.character
+        whose = {character.id} if character else ANYBODY
         try:
-            new = await rewrite(self._navigator.companion.sources, self._selection(), wish)
+            new = await rewrite(self._navigator.companion.sources, self._selection(), wish, whose)
         except NagoriError as error:
             self._say("", str(error))
             return

@@ -1,5 +1,7 @@
 """The settings of speech, with a way to hear them."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from nagori.companion.events import SettingChanged
@@ -13,7 +15,7 @@ from nagori.ui.dialogs.settings import settings_card
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of, field
-from nagori.widgets.forms import evenly
+from nagori.widgets.forms import evenly, switch_row
 from nagori.widgets.inputs import Combo, line_edit, secret_edit
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, scrolling
@@ -89,11 +91,14 @@ class SpeechDialog(Dialog):
         self._navigator.run(show_key(), key)
         model, voice = self._box(options.SERVICE_MODEL), self._box(options.SERVICE_VOICE)
         proxy = self._box(options.SERVICE_PROXY, _("The system's"))
+        preferences, relays = self._navigator.companion.preferences, options.SERVICE_RELAYS
+        store = partial(preferences.set, relays)
         return frame(
             column(
                 column(field(_("Address"), address), final, gap=4),
                 evenly(field(_("Model"), model), field(_("Voice"), voice)),
                 evenly(field(_("Key"), key), field(_("Proxy"), proxy)),
+                switch_row(_(relays.title), preferences.get(relays), store, _(relays.help)),
                 gap=12,
             )
         )

@@ -11,7 +11,8 @@ from PySide6.QtCore import QObject, QTimer
 from nagori.companion.events import MouthMoved, Remarked, ReplyChanged, SettingChanged, Speaking
 from nagori.companion.narration import Narration, SpeechService
 from nagori.companion.reply import Reply
-from nagori.domain.chat import Message
+from nagori.domain.chat import Message, is_fleeting
+from nagori.domain.privacy import NOBODY, Whose, unrecorded
 from nagori.senses import speech_options as options
 from nagori.senses.sentences import Sentence, language_of
 from nagori.store.chat import Chat
@@ -79,7 +80,7 @@ class Speech(QObject):
             self._reply = reply
             self.stop()
             if self._is_wanted:
-                self._begin(reply.chat.id, self._narration.of_reply(reply, reply.message))
+                self._begin(reply.chat, self._narration.of_reply(reply, reply.message))
         elif reply.message.ending == "stopped":
             self.stop()
 
@@ -120,23 +121,28 @@ class Speech(QObject):
 
     async def read_aloud(self, chat: Chat, message: Message) -> None:
         stage = await self._companion.prompter.stage(chat)
-        self.say(await self._narration.of_message(message, stage, is_whole=True), chat.id)
+        self.say(await self._narration.of_message(message, stage, is_whole=True), chat)
 
-    def say(self, sentences: Iterable[Sentence], chat_id: str = "") -> None:
+    def say(self, sentences: Iterable[Sentence], chat: Chat | None = None) -> None:
+        """Without a chat, they must be nobody's words."""
+
         async def given() -> AsyncIterator[Sentence]:
             for sentence in sentences:
                 yield sentence
 
-        self._begin(chat_id, given())
+        self._begin(chat, given())
 
     def stop(self) -> None:
         """The reply's text stays as it is, so the model has no marker to imitate."""
         if self._task:
             self._task.cancel()
 
-    def _begin(self, chat_id: str, sentences: AsyncIterator[Sentence]) -> None:
+    def _begin(self, chat: Chat | None, sentences: AsyncIterator[Sentence]) -> None:
         self.stop()
-        self._task = self._navigator.run(self._speak(chat_id, sentences, self._task), self)
+        chat_id, whose = ("", NOBODY) if chat is None else (chat.id, {chat.character})
+        with unrecorded(is_fleeting(chat_id)):
+            speaking = self._speak(chat_id, whose, sentences, self._task)
+            self._task = self._navigator.run(speaking, self)
         self._task.add_done_callback(partial(self._ended, chat_id))
         self._navigator.voice_changed.emit()
 
@@ -148,15 +154,20 @@ class Speech(QObject):
             self._navigator.voice_changed.emit()
 
     async def _speak(
-        self, chat_id: str, sentences: AsyncIterator[Sentence], earlier: "asyncio.Task[Any] | None"
+        self,
+        chat_id: str,
+        whose: Whose,
+        sentences: AsyncIterator[Sentence],
+        earlier: "asyncio.Task[Any] | None",
     ) -> None:
-        coming = asyncio.ensure_future(self._next(sentences))
+        coming = asyncio.ensure_future(self._next(sentences, whose))
         try:
             if earlier:
                 await asyncio.wait([earlier])
             while ready := await coming:
                 # The next sentence is fetched while this one is heard.
-                coming, (sentence, sound) = asyncio.ensure_future(self._next(sentences)), ready
+                coming = asyncio.ensure_future(self._next(sentences, whose))
+                sentence, sound = ready
                 await self._take_the_floor()
                 self._companion.events.emit(Speaking(chat_id, sentence.words or "…", sentence.cues))
                 await sound()
@@ -174,14 +185,14 @@ class Speech(QObject):
         self._echo.stop()
         dictation.set_deaf(not self._get(options.HEADPHONES))
 
-    async def _next(self, sentences: AsyncIterator[Sentence]) -> Ready | None:
+    async def _next(self, sentences: AsyncIterator[Sentence], whose: Whose) -> Ready | None:
         if (sentence := await anext(sentences, None)) is None:
             return None
         if not sentence.words:
             return sentence, partial(asyncio.sleep, 0)
-        if self._get(options.ENGINE) == "system":
+        if self._get(options.ENGINE) == "system" or not self.service.may_hear(whose):
             return sentence, partial(self._say_here, sentence.words)
-        recording = await self.service.recording(sentence.words)
+        recording = await self.service.recording(sentence.words, whose)
         await asyncio.to_thread(import_module, "nagori.devices.loudspeaker")
         return sentence, partial(self._loudspeaker.play, recording)
 

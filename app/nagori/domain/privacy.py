@@ -1,0 +1,45 @@
+"""Whose words a request carries, where it goes, and work that is to leave no record."""
+
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from nagori.domain.errors import NagoriError
+
+Whose = Set[str]
+"""The ids of the characters whose words a request may carry. An empty one is refused."""
+
+NOBODY: Whose = frozenset({"/nobody"})
+"""For fixed words, such as a test's. No folder can have this name, so no character can."""
+ANYBODY: Whose = frozenset({"/anybody"})
+"""For words that another program hands in, which it may have had from any character."""
+
+
+class Outlet(NamedTuple):
+    """Somewhere that words can be sent."""
+
+    name: str
+    is_local: bool = False
+
+
+class KeptLocalError(NagoriError):
+    """Nothing was sent."""
+
+
+_unrecorded = ContextVar("unrecorded", default=False)
+
+
+def is_unrecorded() -> bool:
+    """Whether the work at hand is for an off-the-record chat, so no log or cache may be written."""
+    return _unrecorded.get()
+
+
+@contextmanager
+def unrecorded(is_so: bool = True) -> Iterator[None]:
+    """It also holds for the tasks and the `to_thread` calls that are begun inside."""
+    token = _unrecorded.set(is_so)
+    try:
+        yield
+    finally:
+        _unrecorded.reset(token)
