@@ -100,6 +100,12 @@ def _add_chat(commands: "Commands", path: Callable[[str], Path]) -> None:
     command.add_argument(
         "--until-done", action="store_true", help=_("go on until done, or until a cap is reached")
     )
+    command.add_argument(
+        "--off-the-record", action="store_true", help=_("write nothing of this chat to disk")
+    )
+    command.add_argument(
+        "--with-memory", action="store_true", help=_("let an off-the-record chat read memory")
+    )
     turn = command.add_mutually_exclusive_group()
     turn.add_argument("-m", dest="message", metavar="TEXT", help=_("send only this message"))
     turn.add_argument("--regenerate", action="store_true", help=_("make the last reply again"))
@@ -251,6 +257,12 @@ def _add_source(commands: "Commands") -> None:
     add.add_argument("--context", metavar="TOKENS", type=_positive)
     add.add_argument("--key-env", metavar="VAR", default="", help=_("the variable with the key"))
     add.add_argument("--proxy", metavar="URL", default="", help=_("a proxy, or “direct” for none"))
+    add.add_argument(
+        "--place",
+        choices=["local", "remote"],
+        default="",
+        help=_("where its model runs, if its address does not tell"),
+    )
     add.add_argument(
         "--for", dest="use", choices=["memory"], help=_("use it for all work other than replies")
     )

@@ -22,6 +22,13 @@ from nagori.store.chat import Chat
 
 
 async def talk(companion: Companion, flags: Namespace, console: Console) -> None:
+    if flags.off_the_record:
+        await _talk_off_the_record(companion, flags, console)
+        return
+    if flags.with_memory:
+        raise NagoriError(
+            _("--with-memory needs --off-the-record. Other chats have memory anyway.")
+        )
     if flags.regenerate and not flags.chat:
         raise NagoriError(_("--regenerate needs --chat, to know which reply to make again."))
     if flags.allow and not flags.workspace:
@@ -41,6 +48,27 @@ async def talk(companion: Companion, flags: Namespace, console: Console) -> None
         await _see_through(companion, await companion.replies.send(chat, text), flags, console)
         if flags.message is not None:
             return
+
+
+async def _talk_off_the_record(companion: Companion, flags: Namespace, console: Console) -> None:
+    kept = ("chat", "regenerate", "workspace", "allow", "mode", "sub_mode", "flow", "until_done")
+    if option := next((it for it in kept if getattr(flags, it)), None):
+        message = _("{option} needs a chat that is kept, so it cannot go with --off-the-record.")
+        raise NagoriError(message.format(option="--" + option.replace("_", "-")))
+    characters = companion.characters
+    character = characters.named(flags.character) if flags.character else await characters.default()
+    chat = await companion.chats.start_fleeting(character, flags.universe or MAIN_UNIVERSE)
+    if flags.with_memory:
+        companion.staging.with_memory.add(chat.id)
+    if not flags.json:
+        console.err(_("Off the record with {name}").format(name=character.name))
+    try:
+        while text := await _next_message(flags, console):
+            await _follow(companion, await companion.replies.send(chat, text), flags, console)
+            if flags.message is not None:
+                return
+    finally:
+        await companion.end_fleeting(chat)
 
 
 async def _next_message(flags: Namespace, console: Console) -> str:

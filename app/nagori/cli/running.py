@@ -11,6 +11,7 @@ from nagori.companion.jobs import explained
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.privacy import unrecorded
 
 PROGRESS_SECONDS = 2.0
 
@@ -59,11 +60,16 @@ async def _resolve_universe(companion: Companion, flags: Namespace) -> None:
         flags.universe = known or await companion.universes.free_id(character.id, flags.universe)
 
 
+def is_off_the_record(flags: Namespace) -> bool:
+    return bool(getattr(flags, "off_the_record", False))
+
+
 async def run_command(companion: Companion, flags: Namespace, console: Console) -> int:
     try:
         _require_text(flags)
-        await _resolve_universe(companion, flags)
-        await flags.run(companion, flags, console)
+        with unrecorded(is_off_the_record(flags)):
+            await _resolve_universe(companion, flags)
+            await flags.run(companion, flags, console)
         await companion.flush()
     except Exception as error:
         console.err(str(explained(error)))

@@ -21,6 +21,7 @@ async def add(companion: Companion, flags: Namespace, console: Console) -> None:
         model=flags.model,
         key_env=flags.key_env,
         proxy=flags.proxy,
+        place=flags.place,
     )
     source = replace(source, context=flags.context or service_of(source).context)
     await companion.sources.save(source)

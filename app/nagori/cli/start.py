@@ -17,11 +17,12 @@ from pathlib import Path
 
 from nagori.cli.console import Terminal
 from nagori.cli.owner import POLL_SECONDS, hosting, request, visit
-from nagori.cli.running import relay_news, run_command
+from nagori.cli.running import is_off_the_record, relay_news, run_command
 from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.privacy import is_unrecorded, unrecorded
 from nagori.domain.probe import PROBE_FLAG, has_display
 from nagori.store.catalogues import language_for, speak
 from nagori.store.files import writing
@@ -142,7 +143,8 @@ async def _command(home: Home, flags: Namespace, terminal: Terminal) -> int:
             code = await run_command(companion, flags, terminal)
         patience = BACKGROUND_SECONDS
     finally:
-        await companion.close(patience)
+        with unrecorded(is_off_the_record(flags)):
+            await companion.close(patience)
     return code
 
 
@@ -151,6 +153,7 @@ def _log_to(path: Path) -> None:
     # A disk with no room for the log is no reason to keep the user from their data.
     with suppress(NagoriError), writing(path):
         file = RotatingFileHandler(path, maxBytes=1 << 20, backupCount=2, encoding="utf-8")
+    file.addFilter(lambda _record: not is_unrecorded())
     logging.raiseExceptions = False
     logging.basicConfig(handlers=[file], format="%(asctime)s %(name)s: %(message)s", force=True)
     catch_everything()

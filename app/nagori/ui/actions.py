@@ -33,6 +33,7 @@ from nagori.ui.dialogs.settings import edit_settings
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.editors.actions import EDITORS
 from nagori.ui.files.asking import choose_project, open_sandbox
+from nagori.ui.fleeting.actions import FLEETING
 from nagori.ui.handoffs.actions import HANDOFFS
 from nagori.ui.help.actions import HELP
 from nagori.ui.lock.actions import LOCK
@@ -196,6 +197,7 @@ def _swipe(step: int) -> Run:
 ACTIONS = {action.id: action for action in (
     Action("palette", N_("Search everything"), _palette, "Ctrl+K", "search"),
     Action("new-chat", N_("New chat"), Navigator.new_chat, "Ctrl+N", "chat", "app"),
+    FLEETING,
     Action("new-character", N_("New character"), edit_character, "", "plus", "add"),
     Action("import", N_("Import cards or chats…"), transfer.choose_imports, "Ctrl+O", "import",
            "add"),

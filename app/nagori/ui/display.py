@@ -50,7 +50,7 @@ class Display(QObject):
     async def restage(self) -> None:
         """Follow a change to the scripts, the card or the persona."""
         chat = self._chat
-        is_there = chat is not None and chat.path.exists()
+        is_there = chat is not None and chat.exists
         if (
             chat is not None
             and is_there

@@ -75,15 +75,16 @@ class Avatar(QWidget):
 
 
 class Preview(QWidget):
-    def __init__(self, path: Path, name: str) -> None:
+    def __init__(self, shown: Path | QImage, name: str) -> None:
         super().__init__()
-        self._path = path
+        self._shown = shown
         self.setAccessibleName(name)
         self.setFixedSize(160, 112)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         place = QRectF(self.rect())
-        picture = _picture_for(self, self._path, place)
+        shown = self._shown
+        picture = shown if isinstance(shown, QImage) else _picture_for(self, shown, place)
         with QPainter(self) as painter:
             hints = QPainter.RenderHint
             painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)

@@ -56,7 +56,7 @@ class Digests:
         companion = self.companion
         if not companion.asking.has_model(PRESET):
             return ""
-        room = companion.asking.context(PRESET) // 2
+        room = companion.asking.context(PRESET, circle.scope.character) // 2
         listed = await asyncio.to_thread(numbered, shown, circle.roster, room)
         try:
             return await companion.facts.finder.ask(PRESET, circle.scope, {"messages": listed})

@@ -105,7 +105,7 @@ def _places(restored: Document, current: Document) -> Iterator[str]:
         if "remote" in own and place != "remote" and not is_same:
             source["place"] = "remote"
             yield message.format(name=source["name"])
-        elif place == "local" and own and place not in own:
+        elif place == "local" and sources_in(current) and place not in own:
             source["place"] = ""
             yield message.format(name=source["name"])
     if current.get("values", {}).get("speech.relays") and not restored["values"].get(

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from nagori.companion.desk import Aside
 from nagori.companion.events import CharactersChanged, ChatChanged
@@ -31,10 +31,12 @@ _ELSEWHERE = {"own-window", "delete-chat"}
 
 
 class AsideWindow(QMainWindow):
+    navigating: type[AsideNavigator] = AsideNavigator
+
     def __init__(self, main: Navigator, chat: Chat) -> None:
         super().__init__()
         self._main, self.chat, self._desk = main, chat, main.companion.desk
-        self.navigator = navigator = AsideNavigator(main, self)
+        self.navigator = navigator = self.navigating(main, self)
         self._is_kept = False
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowIcon(app_icon())
@@ -59,14 +61,17 @@ class AsideWindow(QMainWindow):
     def _dress(self) -> None:
         self._name, self._title = ShortLabel(kind="strong"), ShortLabel(kind="caption")
         self.page = ChatPage(self.navigator)
-        back = IconButton("window", _("Show in the main window"), self._move_back)
-        menu = menu_button(_("Chat menu"), self._menu)
-        header = row(self._name, self._title, menu, back, margins=(16, 7, 10, 7), grow=self._title)
-        surface = frame(column(header, rule(), self.page, gap=0, grow=self.page), "surface")
+        surface = frame(column(self._header(), self.page, gap=0, grow=self.page), "surface")
         self.setCentralWidget(whole := frame(column(surface, margins=8)))
         whole.lower()
         self.page.setFocus()
         self._follow()
+
+    def _header(self) -> QWidget:
+        back = IconButton("window", _("Show in the main window"), self._move_back)
+        menu = menu_button(_("Chat menu"), self._menu)
+        header = row(self._name, self._title, menu, back, margins=(16, 7, 10, 7), grow=self._title)
+        return frame(column(header, rule(), gap=0))
 
     def _menu(self) -> list[MenuItem | None]:
         listed = (it for it in ACTIONS.values() if it.menu == "chat" and it.id not in _ELSEWHERE)
@@ -104,5 +109,8 @@ class AsideWindow(QMainWindow):
         if self._is_kept:
             self._keep_place()
         else:
-            self._desk.layout.asides.pop(self.chat.id, None)
-            self._desk.keep_layout()
+            self._forget_place()
+
+    def _forget_place(self) -> None:
+        self._desk.layout.asides.pop(self.chat.id, None)
+        self._desk.keep_layout()

@@ -10,9 +10,10 @@ from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from nagori.companion.companion import Companion
-from nagori.domain.chat import Attachment
+from nagori.domain.chat import Attachment, is_fleeting
 from nagori.domain.i18n import _
 from nagori.memory.excerpt import excerpt
+from nagori.store.chat import Chat
 from nagori.ui.api.in_chat import PageTile
 from nagori.ui.screen.in_chat import CaptureTile
 from nagori.widgets.avatar import Preview
@@ -30,15 +31,20 @@ _PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp"}
 _SAFE_TO_OPEN = {".png", ".jpeg", ".txt"}
 
 
-async def attach(companion: Companion, character: str, given: Path | QImage) -> Attachment:
+async def attach(companion: Companion, chat: Chat, given: Path | QImage) -> Attachment:
+    attachments = companion.attachments
     if isinstance(given, QImage):
         name, picture = _("Pasted picture"), given
     elif given.suffix.lower() in _PICTURES or await asyncio.to_thread(is_picture, given):
         name, picture = given.name, await asyncio.to_thread(read_picture, given)
+    elif chat.is_fleeting:
+        return await attachments.hold_text(chat.id, given)
     else:
-        return await companion.attachments.add_text(character, given)
+        return await attachments.add_text(chat.character, given)
     image = await asyncio.to_thread(encoded, picture)
-    return await companion.attachments.add_image(character, name, image)
+    if chat.is_fleeting:
+        return attachments.hold(chat.id, name, image.media_type, image.data)
+    return await attachments.add_image(chat.character, name, image)
 
 
 def _chip(attachment: Attachment, icon_name: str, run: Callable[[], object]) -> Button:
@@ -66,6 +72,8 @@ def removable(attachments: Sequence[Attachment], remove: Callable[[Attachment], 
 
 def gallery(companion: Companion, character: str, attachments: Sequence[Attachment]) -> QWidget:
     def tile(attachment: Attachment) -> QWidget:
+        if is_fleeting(attachment.file):
+            return _held_tile(attachment, companion.attachments.held.get(attachment.file, b""))
         path = companion.attachments.path(character, attachment)
         if attachment.is_screen:
             return CaptureTile(companion, path)
@@ -76,6 +84,15 @@ def gallery(companion: Companion, character: str, attachments: Sequence[Attachme
         return _chip(attachment, "file", partial(_open, path))
 
     return _grid(list(map(tile, attachments)), from_right=True)
+
+
+def _held_tile(attachment: Attachment, data: bytes) -> QWidget:
+    if attachment.is_image:
+        return Preview(QImage.fromData(data), attachment.name)
+    # Another program could only open a file.
+    chip = _chip(attachment, "file", lambda: None)
+    chip.setEnabled(False)
+    return chip
 
 
 def _open(path: Path) -> None:

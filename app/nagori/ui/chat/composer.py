@@ -235,7 +235,7 @@ class Composer(QFrame):
         _check_count(len(given) + len(self._shown))
         for each in given:
             try:
-                added = await attach(self._companion, chat.character, each)
+                added = await attach(self._companion, chat, each)
             except NagoriError as error:
                 self._companion.events.fault(error)
                 continue

@@ -76,7 +76,7 @@ class MessageList(VirtualList):
 
     def redraw(self) -> None:
         # A deleted chat stays in sight until the next one has opened.
-        if not (self.isVisible() and self.rows.chat.path.exists()):
+        if not (self.isVisible() and self.rows.chat.exists):
             return
         began = time.perf_counter()
         self.arrange()

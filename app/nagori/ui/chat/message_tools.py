@@ -82,7 +82,8 @@ class MessageTools:
             (True, _("Delete"), "trash", "Del", lambda: run(intents.delete(*about))),
             (True, _("Erase for good…"), "forget", "", lambda: run(erase_message(*about))),
         ]
-        return [MenuItem(title, do, icon, key) for on, title, icon, key, do in offered if on]
+        items = [MenuItem(title, do, icon, key) for on, title, icon, key, do in offered if on]
+        return [it for it in items if it.icon in _OFF_THE_RECORD or not chat.is_fleeting]
 
     def _go_on(self) -> None:
         self.navigator.run(intents.go_on(self.navigator, self.chat))
@@ -127,3 +128,5 @@ class MessageTools:
 
 
 _ON_THE_BAR = ("regenerate", "continue", "copy", "edit")
+_OFF_THE_RECORD = (*_ON_THE_BAR, "speaker", "hide", "file", "trash")
+"""Those that write nothing to disk."""

@@ -82,6 +82,7 @@ class ChatPage(QWidget):
         if is_empty:
             self.messages = None
             sentence = _("{name} will remember it in every later chat.").format(name=name)
+            sentence = "" if chat.is_fleeting else sentence
             self._middle.hold(empty_state("chat", _("Say something"), sentence))
         else:
             self.messages = MessageList(self._navigator, chat)

@@ -61,7 +61,7 @@ class ChatRows:
         try:
             return self._read(index)
         except NagoriError:
-            if self.chat.path.exists():
+            if self.chat.exists:
                 raise
         # A thread moves a deleted chat's log at any moment, and its rows are about to go.
         blank = Message(id=str(self.key(index)), role="system", speaker="", at=now(), text="…")

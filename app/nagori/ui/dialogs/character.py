@@ -9,6 +9,7 @@ import msgspec
 
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.domain.people import Card, Character, Links
+from nagori.providers.locality import is_local
 from nagori.ui.books.opening import edit_book, edit_card_book
 from nagori.ui.dialogs.editor import ROLES, Editor, focus_on, page, role_names
 from nagori.ui.dialogs.scripts import edit_card_scripts
@@ -50,11 +51,14 @@ class CharacterEditor(Editor):
         self._first_note = note if isinstance(note, dict) else {}
         self._note = Form(deepcopy(self._first_note), self.changed)
         self._portrait: bytes | None = None
+        is_marked = bool(character and self.companion.privacy.is_marked(character.id))
+        self._privacy = Form({"local_only": is_marked}, self.changed)
         self._pages = {
             _("Character"): self._story,
             _("Greetings"): self._greetings,
             _("Prompts"): self._prompts,
             _("Books and scripts"): self._linked,
+            _("Privacy"): self._local_only,
         }
         self._tabs = {
             name: Button(name, partial(self._turn_to, name), "tab") for name in self._pages
@@ -156,6 +160,22 @@ class CharacterEditor(Editor):
         linked = field(_("Other world books that are on with this character"), column(*books))
         return [self._own_buttons(), freed, linked if books else 0]
 
+    def _local_only(self) -> list[Item]:
+        hint = _(
+            "None of this character's chats or memories is sent to a remote source, by a reply or "
+            "by background work. A local source answers in its place. The web, MCP servers, "
+            "plugins, bots and other AI tools are closed to this character."
+        )
+        privacy, known = self.companion.privacy, self._character
+        heard = privacy.reason({known.id}) if known and not privacy.is_marked(known.id) else ""
+        names = ", ".join(it.name for it in self.companion.sources.all if is_local(it))
+        served = _("Local sources: {names}").format(names=names or _("None"))
+        return [
+            self._privacy.switch("local_only", _("Local models only"), hint),
+            label(f"{heard}\n{served}".strip(), "muted", wrap=True),
+            STRETCH,
+        ]
+
     def _own_buttons(self) -> Item:
         if self._character is None:
             return 0
@@ -177,6 +197,7 @@ class CharacterEditor(Editor):
         card = msgspec.convert(values | {"name": values["name"].strip()}, Card)
         known = self._character.id if self._character else ""
         self._character = saved = await characters.save(card, known, self._portrait)
+        await self.companion.privacy.mark(saved.id, local_only=self._privacy.values["local_only"])
         if self._note.values != self._first_note:
             await characters.add(
                 saved.id, _with_note(await characters.document(saved.id), self._note.values), None

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QLayout, QWidget
 from nagori.companion.options import MEMORY_SOURCE
 from nagori.companion.sources import CONTEXT_TOKENS
 from nagori.domain.errors import NagoriError
-from nagori.domain.i18n import _
+from nagori.domain.i18n import N_, _
 from nagori.domain.model import BUILT_IN, Source
 from nagori.providers.address import request_address
+from nagori.providers.locality import locality_of
 from nagori.providers.services import Service, service_of, services
 from nagori.ui.model_picker import ServiceModels
 from nagori.ui.navigator import Navigator
@@ -27,6 +28,14 @@ _PROTOCOLS = {
     "anthropic": "Anthropic",
     "gemini": "Gemini",
     "ollama": "Ollama",
+}
+_PLACES = {"": N_("As its address says"), "local": N_("Local"), "remote": N_("Remote")}
+_LOCALITIES = {
+    "local": N_("Local: every character may use it."),
+    "marked": N_("Remote: closed to characters who use local models only."),
+    "address": N_("Remote: closed to characters who use local models only."),
+    "cloud model": N_("Remote: this model runs in Ollama's cloud."),
+    "proxy": N_("Remote until its proxy is “direct”, since a proxy would see the words."),
 }
 
 
@@ -68,6 +77,8 @@ class SourceForm(QWidget):
         self.protocol.offer(_PROTOCOLS, "")
         self.name, self.url = line_edit(_("Name")), line_edit(_("Address"))
         self.address = label(kind="caption", wrap=True)
+        self.place, self.locality = Combo(_("Where it runs")), label(kind="caption", wrap=True)
+        self.place.offer({place: _(name) for place, name in _PLACES.items()}, "")
         self.key = secret_edit(_("API key"))
         self.model = ServiceModels(self._navigator, lambda: (self.source(), self.typed_key()))
         self.context = NumberBox(_("Context"), (CONTEXT_TOKENS[0], CONTEXT_TOKENS[-1]), 1024)
@@ -81,7 +92,10 @@ class SourceForm(QWidget):
         return [
             _pair(field(_("Service"), self.service), field(_("Name"), self.name)),
             address,
-            field(_("API key"), self.key),
+            _pair(
+                field(_("API key"), column(self.key, STRETCH, gap=0)),
+                field(_("Where it runs"), column(self.place, self.locality, gap=4)),
+            ),
             _pair(field(_("Model"), self.model), field(_("Protocol"), self.protocol)),
         ]
 
@@ -105,10 +119,20 @@ class SourceForm(QWidget):
         self.service.chosen.connect(self._use_service)
         self.model.committed.connect(self._use_model)
         self.model.report_fault = lambda error: self._say(str(error), "fault")
+        self.url.textEdited.connect(self._doubt_place)
+        for changed in (self.place.chosen, self.proxy.textChanged):
+            changed.connect(self._show_address)
         for changed in (self.url.textChanged, self.model.editTextChanged, self.protocol.chosen):
             changed.connect(self._show_address)
 
+    def _doubt_place(self) -> None:
+        """The user vouched for the old address."""
+        if self.place.currentData() == "local":
+            self.place.pick("")
+            self._show_address()
+
     def _fill(self, source: Source) -> None:
+        self.place.pick(source.place)
         self.service.pick(service_of(source).id)
         self.protocol.pick(source.protocol)
         self.name.setText(source.name)
@@ -135,6 +159,7 @@ class SourceForm(QWidget):
         except NagoriError as error:
             text = str(error)
         self.address.setText(text)
+        self.locality.setText(_(_LOCALITIES[locality_of(self.source())]))
         self.key.setPlaceholderText(self._key_hint())
 
     def _key_hint(self) -> str:
@@ -166,6 +191,7 @@ class SourceForm(QWidget):
             url=self.url.text().strip(),
             model=self.model.currentText().strip(),
             service=self.service.currentData(),
+            place=self.place.currentData(),
             key_env=self.original.key_env if self._keeps_key() else "",
         )
 
