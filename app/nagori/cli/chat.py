@@ -56,7 +56,8 @@ async def _talk_off_the_record(companion: Companion, flags: Namespace, console: 
         message = _("{option} needs a chat that is kept, so it cannot go with --off-the-record.")
         raise NagoriError(message.format(option="--" + option.replace("_", "-")))
     characters = companion.characters
-    character = characters.named(flags.character) if flags.character else await characters.default()
+    name = flags.character
+    character = characters.named(name, or_scene=True) if name else await characters.default()
     chat = await companion.chats.start_fleeting(character, flags.universe or MAIN_UNIVERSE)
     if flags.with_memory:
         companion.staging.with_memory.add(chat.id)
@@ -83,7 +84,7 @@ async def _next_message(flags: Namespace, console: Console) -> str:
 
 
 async def _chat_for(companion: Companion, flags: Namespace, project: str | None) -> Chat | None:
-    named = companion.characters.named(flags.character) if flags.character else None
+    named = companion.characters.named(flags.character, or_scene=True) if flags.character else None
     if flags.chat is None:
         return None
     chat = await companion.library.find(flags.chat)
@@ -132,7 +133,13 @@ async def _set_course(companion: Companion, chat: Chat, flags: Namespace) -> Non
 async def _see_through(
     companion: Companion, first: Reply, flags: Namespace, console: Console
 ) -> None:
-    """The reply, and those that a flow or a loop makes after it."""
+    """The reply, and those that a scene, a flow or a loop makes after it."""
+    if first.message.actor:
+        spoken: Reply | None = first
+        while spoken:
+            await _follow(companion, spoken, flags, console)
+            spoken = spoken.following
+        return
     if not may_go_on(first.chat):
         await _follow(companion, first, flags, console)
         return
@@ -178,12 +185,16 @@ async def _follow(companion: Companion, reply: Reply, flags: Namespace, console:
 
 async def _show(companion: Companion, reply: Reply, flags: Namespace, console: Console) -> None:
     printed, status = "", ""
+    if reply.message.actor and not flags.json:
+        console.out(f"{reply.message.speaker}: ")
 
     def follow(event: ReplyChanged) -> None:
         nonlocal printed, status
         if reply.status and reply.status != status:
             console.err(status := reply.status)
-        if not flags.json and reply.plan and not _rewrites(reply.plan.stage):
+        # A member may begin with their own name, which is taken off once the reply is whole.
+        is_final = reply.plan and not (reply.message.actor or _rewrites(reply.plan.stage))
+        if is_final and not flags.json:
             shown = companion.replies.shown(reply.message, streaming=True)
             shown = without_tags(shown, BOOKKEEPING, streaming=True).rstrip()
             console.out(shown[len(printed) :])
@@ -206,6 +217,7 @@ async def _show(companion: Companion, reply: Reply, flags: Namespace, console: C
     if flags.json:
         cited = [{"number": it.number, "url": it.url, "title": it.title} for it in sources]
         turn = {"chat": reply.chat.id, "reply": shown, **({"sources": cited} if cited else {})}
+        turn |= {"speaker": reply.message.speaker} if reply.message.actor else {}
         console.out(json.dumps(turn, ensure_ascii=False) + "\n")
     elif sources:
         console.out(f"\n{listed(message)}\n")

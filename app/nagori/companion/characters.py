@@ -1,6 +1,7 @@
 """The characters of a home."""
 
 import asyncio
+from collections.abc import Iterable
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Card, Character, Links
 from nagori.domain.progress import Report
+from nagori.domain.scenes import Cast
 from nagori.store.characters import (
     Delivery,
     asset_path,
@@ -24,6 +26,7 @@ from nagori.store.characters import (
     write_character,
     write_delivery,
     write_links,
+    write_scene,
 )
 from nagori.store.files import read_json
 from nagori.store.home import Home
@@ -47,6 +50,15 @@ class Characters:
 
     @property
     def all(self) -> list[Character]:
+        """Without the scenes, which have no memory or voice of their own."""
+        return [each for each in self.listed if not each.is_scene]
+
+    @property
+    def scenes(self) -> list[Character]:
+        return [each for each in self.listed if each.is_scene]
+
+    @property
+    def listed(self) -> list[Character]:
         return sorted(self._by_id.values(), key=lambda each: (each.name.casefold(), each.id))
 
     def __getitem__(self, character_id: str) -> Character:
@@ -58,18 +70,28 @@ class Characters:
     def get(self, character_id: str) -> Character | None:
         return self._by_id.get(character_id)
 
-    def find(self, name: str) -> Character | None:
+    def each(self, ids: Iterable[str]) -> list[Character]:
+        """Those of them that are not in the trash."""
+        return [self._by_id[id] for id in ids if id in self._by_id]
+
+    def cast_of(self, character_id: str) -> Cast:
+        """An empty one for anyone but a scene."""
+        character = self.get(character_id)
+        return (character and character.cast) or Cast()
+
+    def find(self, name: str, *, or_scene: bool = False) -> Character | None:
         """The character with this id or name. Letter case matters only to tell two apart."""
         wanted = name.strip()
-        alike = [each for each in self.all if each.name.strip().casefold() == wanted.casefold()]
+        known = self.listed if or_scene else self.all
+        alike = [each for each in known if each.name.strip().casefold() == wanted.casefold()]
         matches = [each for each in alike if each.name == wanted] or alike
         if len(matches) > 1:
             message = _("Several characters are called {name}. Use one of their ids: {ids}.")
             raise NagoriError(message.format(name=name, ids=", ".join(m.id for m in matches)))
-        return matches[0] if matches else self.get(wanted)
+        return matches[0] if matches else next((it for it in known if it.id == wanted), None)
 
-    def named(self, name: str) -> Character:
-        if character := self.find(name):
+    def named(self, name: str, *, or_scene: bool = False) -> Character:
+        if character := self.find(name, or_scene=or_scene):
             return character
         message = _("There is no character called {name}. Import a card or a chat first.")
         raise NagoriError(message.format(name=name))
@@ -97,6 +119,12 @@ class Characters:
             raise NagoriError(_("Give the character a name."))
         where = (self._home, character_id or new_id())
         return self._hold(await asyncio.to_thread(write_card, *where, card, portrait))
+
+    async def save_scene(self, card: Card, cast: Cast, scene_id: str = "") -> Character:
+        known = self.get(scene_id)
+        links = msgspec.structs.replace(known.links if known else Links(), cast=cast)
+        where = (self._home, scene_id or new_id())
+        return self._hold(await asyncio.to_thread(write_scene, *where, card, links))
 
     async def add(
         self, character_id: str, document: dict[str, Any], portrait: bytes | None

@@ -29,7 +29,7 @@ from nagori.domain.cues import without_cues
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Character
-from nagori.domain.progress import Progress, Report, in_thread
+from nagori.domain.progress import Progress, Report, in_thread, to_the_end
 from nagori.domain.state import AuthorsNote, State
 from nagori.memory.discretion import LOOK_BACK, Overhearing
 from nagori.memory.excerpt import excerpt
@@ -58,11 +58,17 @@ class Chats:
         self._saying = asyncio.Lock()
         self.riding: Callable[[Chat], Awaitable[Sequence[Attachment]]] | None = None
         """Gives what is to go with the user's next message."""
+        self.follow: Callable[[Chat], Awaitable[None]] | None = None
+        """Passes a change in a scene's chat on to its members."""
+        self.withdraw: Callable[[str, str], Awaitable[None]] | None = None
+        """Takes a scene's chat from its members."""
 
     async def start(
         self, character: Character, universe: str = MAIN_UNIVERSE, project: str | None = None
     ) -> Chat:
         """A new chat. Unless it is for a project, it opens with the greetings as swipes."""
+        if project and character.is_scene:
+            raise NagoriError(_("A group scene cannot work in a folder. Open a character first."))
         scope = Scope(character.id, universe, project=project)
         chat_id, info = new_id(), ChatInfo(format=FORMAT, scope=scope, created=now())
         lines = [] if project else await self._opening(character, chat_id)
@@ -72,6 +78,8 @@ class Chats:
         """An off-the-record chat. `Companion.end_fleeting` ends it."""
         from nagori.store.fleeting import FleetingChat
 
+        if character.is_scene:
+            raise NagoriError(_("A group scene cannot be off the record."))
         chat_id = FLEETING_PREFIX + new_id()
         info = ChatInfo(format=FORMAT, scope=Scope(character.id, universe), created=now())
         lines = (with_own_states(it, info.extra) for it in await self._opening(character, chat_id))
@@ -95,9 +103,19 @@ class Chats:
             if words := expand(text, scene).strip():
                 texts.setdefault(id_from(words), text)
         return tuple(
-            Message(id=id, role="assistant", speaker=card.name, at=scene.now, text=text)
+            Message(
+                id=id,
+                role="assistant",
+                speaker=card.name,
+                at=scene.now,
+                text=text,
+                witnesses=self._hearing(character.id),
+            )
             for id, text in texts.items()
         )
+
+    def _hearing(self, character: str) -> tuple[str, ...]:
+        return self._staging.characters.cast_of(character).hearing
 
     async def create(self, chat_id: str, info: ChatInfo, lines: Iterable[Swipes]) -> Chat:
         shelf = await self._library.shelf(info.scope.character)
@@ -142,6 +160,7 @@ class Chats:
         async with self._saying:
             await chat.refresh()
             stage = await self._staging.stage(chat)
+            message = replace(message, witnesses=self._hearing(chat.character))
             arrival = await asyncio.to_thread(typed, stage, message)
             await chat.add(message := await overheard(chat, len(chat), arrival.message))
         before = stage.scene.globals
@@ -257,6 +276,8 @@ class Chats:
             await self.set_archived(chat, True)
             return lambda: self.set_archived(chat, False)
         shelf = await self._library.shelf(chat.character)
+        if self.withdraw and self._staging.characters.cast_of(chat.character).members:
+            await self.withdraw(chat.character, chat.id)
         trashed = await shelf.throw_away(chat.id)
         self._events.emit(ChatChanged(chat.character, chat.id))
         return lambda: self.take_back(chat.character, trashed)
@@ -268,6 +289,8 @@ class Chats:
         if not chat.is_fleeting:
             (await self._library.shelf(chat.character)).note(chat)
         self._events.emit(ChatChanged(chat.character, chat.id))
+        if self.follow and self._staging.characters.cast_of(chat.character).members:
+            await to_the_end(self.follow(chat))
 
 
 async def overheard(chat: Chat, position: int, message: Message) -> Message:

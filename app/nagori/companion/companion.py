@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nagori.companion.approvals import Approvals
@@ -47,6 +48,7 @@ from nagori.companion.transfer import Transfer
 from nagori.companion.universes import Universes
 from nagori.companion.vectors import Vectors
 from nagori.domain.features import Feature
+from nagori.domain.people import Character
 from nagori.domain.schedules import NUDGES
 from nagori.features.archiving import Archiving
 from nagori.features.context import SelfCleaning, Summarising
@@ -60,6 +62,7 @@ from nagori.features.modes import Delegating, Steering
 from nagori.features.musing import IdleWork, musing_features
 from nagori.features.plugins import PluginTexts
 from nagori.features.recall import Recall
+from nagori.features.scenes import SceneBriefing
 from nagori.features.schedules.feature import Occasions, Scheduling
 from nagori.features.screen import Screen
 from nagori.features.slides.feature import Slides
@@ -90,6 +93,7 @@ if TYPE_CHECKING:
     from nagori.companion.musing.musing import Musing
     from nagori.companion.plugins.host import Plugins
     from nagori.companion.rebuilding import Rebuilding
+    from nagori.companion.scenes.scenes import Scenes
     from nagori.companion.schedules.schedules import Schedules
     from nagori.companion.tokens import Tokens
     from nagori.companion.trash import Trash
@@ -143,6 +147,8 @@ class Companion:
         )
         self.asking = Asking(self.memory_presets, self.sources, staging)
         self.chats = chats = Chats(library, staging, Learning(memories, preferences), events)
+        chats.follow = lambda chat: self.scenes.copies.follow(chat)
+        chats.withdraw = lambda scene, chat_id: self.scenes.copies.withdraw(scene, chat_id)
         self.universes = Universes(home, library, chats, events)
         self.facts = Facts(
             memories, library, chats, self.asking, jobs, events, lambda: bool(self.replies.live)
@@ -213,6 +219,7 @@ class Companion:
             lambda: self.modes,
             always=[
                 Bounding(self.projects),
+                SceneBriefing(characters.get),
                 Occasions(lambda: self.schedules.clerk),
                 Steering(lambda: self.modes.steerer),
             ],
@@ -224,7 +231,15 @@ class Companion:
         """A face that stays open is running, so scheduled jobs run too."""
         self.summaries = Summaries(self.asking, memories, jobs, events)
         prompter, sources, approvals = self.prompter, self.sources, self.approvals
-        maker = Maker(home, prompter, self.retrieval, sources, approvals, lambda: self.captures)
+        maker = Maker(
+            home,
+            prompter,
+            self.retrieval,
+            sources,
+            approvals,
+            lambda: self.captures,
+            lambda: self.scenes,
+        )
         keeper = Keeper(chats, prompter, self.summaries, sources, jobs, events)
         self.replies = Replies(maker, keeper, chats, prompter, sources, approvals, jobs, events)
         self.cleanup = Cleanup(prompter, self.replies, self.summaries, events)
@@ -332,6 +347,12 @@ class Companion:
         return Others(self)
 
     @cached_property
+    def scenes(self) -> "Scenes":
+        from nagori.companion.scenes.scenes import Scenes
+
+        return Scenes(self)
+
+    @cached_property
     def trash(self) -> "Trash":
         from nagori.companion.trash import Trash
 
@@ -380,6 +401,8 @@ class Companion:
         for documents in (self.presets.stored, self.books, self.scripts):
             await documents.load()
         await self.memory_files.open()
+        if self.characters.scenes:
+            await self.scenes.copies.catch_up()
         if self.home.screen.exists():
             self.jobs.spawn(self.captures.thin())
 
@@ -414,12 +437,21 @@ class Companion:
     async def delete_character(self, character_id: str) -> Undo:
         """Move a character to the trash, with their chats."""
         for reply in list(self.replies.live.values()):
-            if reply.chat.character == character_id:
+            if character_id in (reply.chat.character, reply.message.actor):
                 await self.replies.stop(reply.chat.id)
+        if self.characters[character_id].is_scene:
+            for chat_id in list((await self.library.shelf(character_id)).summaries):
+                await self.scenes.copies.withdraw(character_id, chat_id)
         await self.memory_files.put_away(character_id)
         await self.library.put_away(character_id)
         trashed = await self.characters.throw_away(character_id)
-        return lambda: self.characters.take_back(trashed)
+        return lambda: self.restore_character(trashed)
+
+    async def restore_character(self, trashed: Path) -> Character:
+        character = await self.characters.take_back(trashed)
+        await self.scenes.copies.withdraw_orphans(character.id)
+        await self.scenes.copies.catch_up()
+        return character
 
     async def flush(self) -> None:
         """Wait until settings and drafts are on disk."""

@@ -61,7 +61,7 @@ class Keeper:
         await self.prompter.staging.keep_globals(chat.character, chat.id, before, arrival.globals)
 
     async def _overhear(self, reply: Reply, _begun: Message) -> None:
-        reply.message = await overheard(reply.chat, reply.position, reply.message)
+        reply.message = await overheard(*reply.known, reply.message)
 
     async def _learn(self, reply: Reply, begun: Message) -> None:
         assert reply.turn
@@ -75,17 +75,18 @@ class Keeper:
         if turn.is_fleeting:
             return
         message, enabled = reply.message, self.prompter.taking_part(turn)
+        chat = reply.known[0]
         for feature in enabled:
             for tag, body in find_tags(message.text, () if turn.has_web_text else feature.tags):
                 await self._guarded(feature, partial(feature.on_tag, turn, message, tag, body))
             self.jobs.spawn(self._guarded(feature, partial(feature.after_reply, turn, message)))
         if turn.scope.is_owners and (source := self.sources.for_memory):
-            self.jobs.spawn(name_chat(reply.chat, self.chats, self.sources, source))
+            self.jobs.spawn(name_chat(chat, self.chats, self.sources, source))
         # A reply that has just cleaned may have made room enough.
-        has_cleaned = any(it.by == message.id for it in reply.chat.upkeep.cleanings[-1:])
+        has_cleaned = any(it.by == message.id for it in chat.upkeep.cleanings[-1:])
         summarising = next((it for it in enabled if it.id == SUMMARY), None)
         if summarising and reply.plan and not has_cleaned:
-            follow = partial(self.summaries.follow, reply.chat, reply.plan, message)
+            follow = partial(self.summaries.follow, chat, reply.plan, message)
             await self._guarded(summarising, follow)
 
     async def _guarded(self, feature: Feature, hook: Callable[[], Awaitable[None]]) -> None:

@@ -33,6 +33,7 @@ from nagori.store.home import Home
 
 if TYPE_CHECKING:
     from nagori.companion.captures import Captures
+    from nagori.companion.scenes.scenes import Scenes
     from nagori.companion.tool_calls import Toolbox
 
 CONTEXT_SHARES = (1.0, 0.6, 0.35)
@@ -58,6 +59,7 @@ class Maker:
     sources: Sources
     approvals: Approvals
     captures: Callable[[], "Captures"]
+    scenes: Callable[[], "Scenes"]
     tooling: dict[str, Tooling] = field(default_factory=dict)
     """By chat, that of its last reply. Asking for the tools anew could start a server."""
 
@@ -69,12 +71,14 @@ class Maker:
         deliver: Delivery | None = None,
     ) -> Turn:
         """Fill a reply from the model. With a `glance`, it answers that instead of the user."""
-        chat = reply.chat
+        if reply.message.actor:
+            await self.scenes().take_viewpoint(reply)
+        chat, position = reply.known
         await chat.refresh()
-        source = await self.prompter.source_for(chat, reply.position, reply.message.id, source)
+        source = await self.prompter.source_for(chat, position, reply.message.id, source)
         connection, source = await self.connect(source, {chat.character})
         reply.records = chat.records
-        turn = await self.prompter.turn(chat, reply.position, source, making=reply.message.id)
+        turn = await self.prompter.turn(chat, position, source, making=reply.message.id)
         reply.turn, turn.is_continuing, turn.glance = turn, reply.trigger == "continue", glance
         turn.occasion = reply.message.occasion
         if turn.occasion:
@@ -130,7 +134,7 @@ class Maker:
         is_unsifted = turn.glance or turn.is_fleeting or turn.cleaned.hides_origin("recall")
         if turn.scope.is_owners and not is_unsifted:
             await self.retrieval.before_reply(turn, is_new=reply.trigger == "normal")
-        plan_within = partial(self.prompter.plan, reply.chat, turn, source, reply.trigger)
+        plan_within = partial(self.prompter.plan, reply.known[0], turn, source, reply.trigger)
 
         async def planning(share: float) -> Plan:
             if toolbox:
@@ -158,7 +162,7 @@ class Maker:
 
     async def _prepare(self, reply: Reply, turn: Turn, source: Source, plan: Plan) -> Prompt:
         tags, preset = self.prompter.block_tags, plan.stage.preset
-        sweep = Sweep(reply.chat, turn, reply.message, plan, source.context, tags)
+        sweep = Sweep(reply.known[0], turn, reply.message, plan, source.context, tags)
         prompt = await self.prompter.finish(turn, plan, sweep.notes())
         reply.plan, reply.sweep = plan, sweep
         if reply.trigger == "continue" and not preset.prefills:

@@ -53,6 +53,9 @@ class Privacy:
             return self.fault
         if self.is_marked(character):
             return _("{name} uses local models only.").format(name=self.name_of(character))
+        if members := self._characters.cast_of(character).ever:
+            # A scene's own chats hold the words of everyone who was ever in it.
+            return self.reason(set(members))
         if secrets := self.confided_by(character):
             message = _("{name} has shared a scene with {other}, who uses local models only.")
             return message.format(name=self.name_of(character), other=self.name_of(secrets[0]))

@@ -164,6 +164,7 @@ class Prompter:
             caution=duty.caution,
             has_read_web=duty.has_read_web,
             mode=mode_of(chat),
+            scene=chat.info.scene,
             duty=duty,
             settings=settings_for(scope, staging.preferences, self.features),
             context=source.context,

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -17,6 +17,7 @@ from nagori.companion.making import Maker
 from nagori.companion.prompting import Prompter
 from nagori.companion.reply import Reply
 from nagori.companion.sources import Sources
+from nagori.domain.actors import with_actors_named
 from nagori.domain.chat import Message, new_id, now
 from nagori.domain.cues import without_cues
 from nagori.domain.errors import NagoriError
@@ -46,6 +47,11 @@ class Replies:
     _sending: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def shown(self, message: Message, *, streaming: bool = False) -> str:
+        text = self.acted(message, streaming=streaming)
+        return with_actors_named(text) if message.role == "assistant" else text
+
+    def acted(self, message: Message, *, streaming: bool = False) -> str:
+        """As shown, but with its `ACTOR` cues, for a face that sets the speakers apart itself."""
         if message.role != "assistant":
             return message.text
         text = without_cues(message.text, streaming=streaming)
@@ -58,8 +64,13 @@ class Replies:
             await self.chats.say(chat, text)
             return self.answer(chat)
 
-    def answer(self, chat: Chat) -> Reply:
-        """Start a reply to the end of the chat."""
+    def answer(self, chat: Chat, actors: Sequence[str] = ()) -> Reply:
+        """Start a reply to the end of the chat. In a scene, `actors` may say who speak."""
+        if self._is_scene(chat):
+            first, *rest = actors or self.maker.scenes().speakers(chat)
+            reply = self._start(chat, len(chat), self.outline(chat, chat.tip, first))
+            reply.waiting = rest
+            return reply
         return self._start(chat, len(chat), self.outline(chat, chat.tip))
 
     def regenerate(self, chat: Chat, message_id: str = "") -> Reply:
@@ -70,7 +81,11 @@ class Replies:
         position = position_of(chat, message_id) if message_id else len(chat) - 1
         if position < 0 or chat[position].role != "assistant":
             return self.answer(chat)
-        outline = self.outline(chat, (old := chat[position]).parent)
+        old = chat[position]
+        outline = self.outline(chat, old.parent, old.actor)
+        if old.witnesses:
+            # One who has come back since did not hear what it answers.
+            outline = self.maker.scenes().given(chat, outline, outline.actor, old.witnesses)
         if old.occasion:
             outline = replace(outline, occasion=old.occasion, off_record=old.off_record)
         return self._start(chat, position, outline, trigger)
@@ -79,12 +94,18 @@ class Replies:
         """Continue the last reply from where it stops."""
         if not len(chat) or (last := chat[len(chat) - 1]).role != "assistant":
             return self.answer(chat)
+        if self._is_scene(chat) and not last.actor:
+            return self.answer(chat)
         outline = replace(last, revision=last.revision + 1, ending=None, usage=None)
         return self._start(chat, len(chat) - 1, outline, "continue")
 
     def retry(self, chat: Chat) -> Reply:
         """Try the reply that failed again, with the source that is chosen now."""
         failed = self.failed.get(chat.id)
+        if failed and failed.message.actor and failed.position >= len(chat):
+            able = self.maker.scenes().can_speak(chat)
+            actors = (failed.message.actor, *(failed.waiting or ()))
+            return self.answer(chat, [actor for actor in actors if actor in able])
         if failed is None or failed.position >= len(chat):
             return self.answer(chat)
         # What its tools did stays done, so it is carried on rather than replaced.
@@ -107,15 +128,22 @@ class Replies:
         """Return once the chat's reply has stopped and what had arrived is saved."""
         reply = self.live.get(chat_id)
         if reply and reply.task:
+            reply.waiting = None
             reply.task.cancel()
             await asyncio.wait([reply.task])
 
-    def outline(self, chat: Chat, parent: str | None) -> Message:
+    def outline(self, chat: Chat, parent: str | None, actor: str = "") -> Message:
         name = self.prompter.staging.characters[chat.character].name
         blank = Message(
             id=new_id(), parent=parent, role="assistant", speaker=name, at=now(), text=""
         )
+        if self._is_scene(chat):
+            scenes = self.maker.scenes()
+            blank = scenes.given(chat, blank, actor or scenes.speakers(chat)[0])
         return replace(blank, off_record=self.chats.is_off_record(chat.find(parent or "")))
+
+    def _is_scene(self, chat: Chat) -> bool:
+        return self.prompter.staging.characters[chat.character].is_scene
 
     def _require_idle(self, chat: Chat) -> None:
         if chat.id in self.live:
@@ -139,6 +167,14 @@ class Replies:
             if reply.error:
                 self.failed[reply.chat.id] = reply
             self.events.emit(ReplyChanged(reply.chat.id))
+            self._hand_on(reply)
+
+    def _hand_on(self, reply: Reply) -> None:
+        """In a scene the next member speaks at once, so that no message slips in between."""
+        is_whole = not reply.error and reply.message.ending not in (None, "stopped")
+        is_free = is_whole and reply.waiting is not None and reply.chat.id not in self.live
+        if is_free and (actors := self.maker.scenes().after(reply)):
+            reply.following = self.answer(reply.chat, actors)
 
     async def _run(self, reply: Reply, source: Source) -> None:
         turn, begun, began = None, reply.message, time.monotonic()

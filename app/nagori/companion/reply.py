@@ -50,7 +50,18 @@ class Reply:
     sweep: Sweep | None = None
     task: "asyncio.Task[None] | None" = None
     error: NagoriError | None = None
+    viewpoint: tuple[Chat, int] | None = None
+    """In a scene, its speaker's copy of the chat, and where it stands in that."""
+    waiting: list[str] | None = None
+    """In a scene, the members who speak after it. Once this is `None`, nobody will."""
+    following: "Reply | None" = None
+    """The next of those members', once it has begun."""
     _partial: PartialReply | None = None
+
+    @property
+    def known(self) -> tuple[Chat, int]:
+        """The chat as the speaker knows it, and how many of its messages come first."""
+        return self.viewpoint or (self.chat, self.position)
 
     async def result(self) -> Message:
         """Wait until the reply is on disk, and raise what went wrong with it."""

@@ -59,7 +59,8 @@ async def recording(
         fired = tuple(SentEntry(each.book, title_of(each), each.why) for each in prompt.fired)
         facts = (reply.message.id, source.name, source.model, source.context, reply.records)
         snapshot = Snapshot(*facts, parts, fired, handling)
-        Snapshots(home, reply.chat.character).add(reply.chat.id, snapshot)
+        chat = reply.known[0]
+        Snapshots(home, chat.character).add(chat.id, snapshot)
         recorded = handling
 
     async def record_meanwhile() -> None:
@@ -86,7 +87,8 @@ async def read_sent(home: Home, chat: Chat, reply: str) -> Sent | None:
     def read() -> Sent | None:
         snapshots = Snapshots(home, chat.character)
         # A branch's first replies were made in another chat.
-        for maker in [chat.id, *(snapshots.chats() if chat.info.branched_from else ())]:
+        is_shared = chat.info.branched_from or chat.info.scene
+        for maker in [chat.id, *(snapshots.chats() if is_shared else ())]:
             log = chat.path.with_stem(maker)
             if log.exists() and (snapshot := snapshots.find(maker, reply)):
                 transcript = transcript_when(log, snapshot.records)

@@ -166,6 +166,8 @@ class Staging:
         facts = {"seed": chat.id} | _swiping(chat, length, facts.get("trigger")) | facts
         if (own_globals := self._own_globals.get(self._holder(character.id, chat.id))) is not None:
             facts["globals"] = dict(own_globals)
+        cast = self.characters.cast_of(chat.info.scene or chat.character)
+        facts["group"] = ", ".join(it.card.spoken_name for it in self.characters.each(cast.hearing))
         props = await self._props(character, metadata, source, facts)
         if not (scope := chat.info.scope).is_owners:
             preset = self.presets.as_shipped(source or self.sources.for_replies)

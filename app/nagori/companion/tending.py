@@ -147,5 +147,9 @@ class Tending:
 
 
 def _is_made_here(message: Message, chat: ChatSummary | None) -> bool:
-    was_brought = chat is None or chat.copy_of or (chat.moved and message.at < chat.moved)
+    was_brought = (
+        chat is None
+        or (chat.copy_of and not chat.scene)
+        or (chat.moved and message.at < chat.moved)
+    )
     return bool(message.ending) and not was_brought

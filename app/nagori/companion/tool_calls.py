@@ -211,7 +211,7 @@ class Toolbox:
         if name := turn.duty.delegate:
             title = _("The delegate “{name}” asks: {request}").format(name=name, request=ask.title)
             ask = replace(ask, title=title)
-        return await self.approvals.ask(self.turn.chat, ask)
+        return await self.approvals.ask(self.reply.chat.id, ask)
 
     async def _round(self, asked: PromptMessage, calls: Sequence[Written], rounds: Rounds) -> Round:
         room = rounds.share(max(1, min(len(calls), MOST_CALLS)))

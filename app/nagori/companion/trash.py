@@ -70,7 +70,7 @@ class Trash:
         """The newest first."""
         home = self.companion.home
         things = await asyncio.to_thread(lambda: list(map(self._thing, parcels(home))))
-        for character in self.companion.characters.all:
+        for character in self.companion.characters.listed:
             things += await self._messages(character.id) + await self._remembered(character.id)
         return sorted(things, key=lambda thing: thing.at, reverse=True)
 
@@ -109,7 +109,7 @@ class Trash:
     async def _messages(self, character: str) -> list[Deleted]:
         companion, things = self.companion, []
         shelf = await companion.library.shelf(character)
-        for summary in [it for it in shelf.summaries.values() if it.deleted]:
+        for summary in [it for it in shelf.summaries.values() if it.deleted and not it.scene]:
             chat = await shelf.open(summary.id)
             for message in filter(None, map(chat.find, chat.deleted)):
                 names = ", ".join(attachment.name for attachment in message.attachments)
@@ -129,7 +129,7 @@ class Trash:
         if documents := next((it for it in (*shelves, *own) if it.kind == parcel.kind), None):
             await documents.take_back(parcel.path)
         elif parcel.kind == "character":
-            await companion.characters.take_back(parcel.path)
+            await companion.restore_character(parcel.path)
         elif parcel.kind == "scrap":
             await self._put_back(await asyncio.to_thread(read_scrap, parcel))
         elif parcel.parts[0] == "characters" and not companion.characters.get(parcel.parts[1]):

@@ -133,6 +133,10 @@ class Message(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="messag
     """For what came through a bot, who wrote it, as their `person_audience`."""
     fingerprint: str = ""
     """For what came through the local API, a hash of the words as its client has them."""
+    actor: str = ""
+    """In a scene, the id of the member who spoke."""
+    witnesses: tuple[str, ...] = ()
+    """In a scene, the ids of the members who were there to hear it."""
     revision: int = 0
     hidden: bool = False
     """Shown in the chat, but kept from the model and from recall."""
@@ -201,7 +205,9 @@ class ChatInfo(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="chat"
     archived: bool = False
     """Deleted from the list of chats, while what it taught is kept."""
     copy_of: str = ""
-    """Another universe's chat, whose words a copied memory rests on."""
+    """Another universe's chat, whose words a copied memory rests on; or a scene's."""
+    scene: str = ""
+    """For a member's copy of a scene's chat, the scene's id."""
     moved: Zoned | None = None
     """When it came to its universe from another."""
     mode: Mode | None = None

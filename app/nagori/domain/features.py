@@ -44,6 +44,8 @@ class Turn:
     """The model is small, so text for it should be short and plain."""
     settings: SettingValues
     mode: Mode = "chat"
+    scene: str = ""
+    """The id of the scene that the character speaks in. `chat` is then their own copy of it."""
     duty: Duty = field(default_factory=Duty)
     context: int = 8192
     """The tokens to size text by: the model's context, or less when the prompt did not fit."""

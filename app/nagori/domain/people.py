@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from nagori.domain.scenes import Cast
+
 NotePlace = Literal["instead", "before", "after", "nowhere"]
 
 
@@ -40,6 +42,8 @@ class Links(Struct, frozen=True):
     """An author's note for every chat with her."""
     note_place: NotePlace = "before"
     """Where it stands, against the chat's own note."""
+    cast: Cast | None = None
+    """With one, this is no person but a scene, in whose chats its members speak."""
 
 
 class Character(Struct, frozen=True):
@@ -51,6 +55,14 @@ class Character(Struct, frozen=True):
     @property
     def name(self) -> str:
         return self.card.name
+
+    @property
+    def cast(self) -> Cast | None:
+        return self.links.cast
+
+    @property
+    def is_scene(self) -> bool:
+        return self.cast is not None
 
 
 class Persona(Struct, frozen=True):

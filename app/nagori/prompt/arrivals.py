@@ -42,7 +42,7 @@ def replied(stage: Stage, message: Message, begun: Message) -> Arrival:
     """A reply that has grown from `begun`. `stage` holds the state that its prompt left."""
     workings = Workings(stage)
     text, reasoning = message.text[len(begun.text) :], message.reasoning[len(begun.reasoning) :]
-    if stage.preset.names_behavior > 0 and not begun.text:
+    if (stage.preset.names_behavior > 0 or message.actor) and not begun.text:
         # A model that reads names in front of messages tends to write its own.
         text = text.removeprefix(f"{message.speaker}: ")
     text = begun.text + workings.scripted(text, Placement.REPLY, "stored")

@@ -148,6 +148,10 @@ def _line(heard: Heard, workings: Workings, attached: Attached) -> Line:
     naming = stage.preset.names_behavior
     sent_as = message.extra.get("force_avatar") and message.speaker != stage.scene.persona.name
     is_prefixed = message.role != "system" and (naming == 2 or (naming == 0 and sent_as))
+    role = message.role
+    if message.witnesses and (role != "assistant" or stage.scene.trigger == "impersonate"):
+        # In a scene all the others speak to the model, which would go on from lines in its role.
+        is_prefixed, role = True, "user" if role == "system" else role
     prefix = f"{message.speaker}: " if is_prefixed else ""
     words = prefix + workings.in_chat(heard.text.replace("\r", ""))
     if is_prefixed and message.author and stage.preset.literal_chat:
@@ -156,7 +160,7 @@ def _line(heard: Heard, workings: Workings, attached: Attached) -> Line:
     text, images = _with_attachments(words, message, attached, stage.cleaned)
     position = heard.position if text == message.text else None
     spoken = _spoken if len(text) < REUSED_CHARACTERS else _spoken.__wrapped__
-    line = spoken(message.role, message.speaker, text, position, naming == 1)
+    line = spoken(role, message.speaker, text, position, naming == 1)
     return replace(line, images=images) if images else line
 
 

@@ -19,6 +19,8 @@ class MacroScene(Struct, frozen=True):
     model: str = ""
     seed: str = ""
     """Names the chat, so that `pick` chooses alike all through it."""
+    group: str = ""
+    """In a group scene, the members who are there."""
     last_message: str = ""
     idle: timedelta | None = None
     last_user_message: str = ""

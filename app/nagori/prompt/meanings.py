@@ -186,7 +186,8 @@ def _aliased(table: Mapping[str, Meaning]) -> dict[str, Meaning]:
 
 _PEOPLE: dict[str, Meaning] = {
     "user notchar": _fact(lambda scene: scene.persona.name),
-    "char group groupnotmuted charifnotgroup": _fact(lambda scene: scene.card.spoken_name),
+    "char": _fact(lambda scene: scene.card.spoken_name),
+    "group groupnotmuted charifnotgroup": _fact(lambda it: it.group or it.card.spoken_name),
     "persona": _field(lambda scene: scene.persona.description),
     "description chardescription": _field(lambda scene: scene.card.description),
     "personality charpersonality": _field(lambda scene: scene.card.personality),

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nagori.domain.actors import with_actors_named
 from nagori.domain.chat import Message
 from nagori.domain.cleaning import TAG as CLEAN_TAG
 from nagori.domain.cues import without_cues
@@ -47,7 +48,7 @@ def said_in(message: Message, longest: int | None = None) -> str:
     text = "" if message.off_record else message.text[:longest]
     if message.role == "assistant" and "<" in text:
         text = without_tags(
-            without_cues(split_thoughts(text)[1]), (*MEMORY_TAGS, CLEAN_TAG)
+            with_actors_named(without_cues(split_thoughts(text)[1])), (*MEMORY_TAGS, CLEAN_TAG)
         ).strip()
     return mask_secrets(text, message.echoed)
 

@@ -164,3 +164,14 @@ def read_attachment(home: Home, character_id: str, attachment: Attachment) -> by
     path = attachment_path(home, character_id, attachment)
     with reading(path):
         return path.read_bytes()
+
+
+def share_attachment(home: Home, giver: str, taker: str, attachment: Attachment) -> None:
+    if not (path := attachment_path(home, taker, attachment)).exists():
+        replace_file(path, read_attachment(home, giver, attachment))
+
+
+def write_scene(home: Home, scene_id: str, card: Card, links: Links) -> Character:
+    # The links go first, or a crash could leave a scene that passes for a character.
+    replace_file(_links_path(home, scene_id), readable_json(links))
+    return write_card(home, scene_id, card, None)

@@ -1,7 +1,7 @@
 """One open chat: its kept path, and the changes that can be appended to it."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from nagori.store.chat_log import (
 )
 from nagori.store.files import advice_on_damage, append_synced, json_line, remove_file, stamp_of
 from nagori.store.partial import PartialReply, read_partial
-from nagori.store.tree import LOST
+from nagori.store.tree import LOST, Tree
 
 
 class Chat:
@@ -85,6 +85,11 @@ class Chat:
             self._adopt(*self._load())
         [message] = self._read([self._tree.kept_offsets[position]])
         return message
+
+    @property
+    def tree(self) -> Tree:
+        """Only to be read, and only on the event loop."""
+        return self._tree
 
     @property
     def records(self) -> int:
@@ -178,6 +183,10 @@ class Chat:
 
     async def keep_up(self, *records: UpkeepRecord) -> None:
         """Record a change to what the context holds."""
+        await self.take(records)
+
+    async def take(self, records: Sequence[Record]) -> None:
+        """Append these in one write."""
         if records:
             await self._commit(*(partial(replace, record) for record in records))
 

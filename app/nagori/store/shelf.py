@@ -42,6 +42,7 @@ class ChatSummary(Struct, frozen=True):
     moved: datetime | None
     deleted: int
     """How many of its messages are."""
+    scene: str
 
     @classmethod
     def of(cls, chat: Chat) -> "ChatSummary":
@@ -52,7 +53,7 @@ class ChatSummary(Struct, frozen=True):
         last = max(last, info.created) if info.branched_from else last
         about = (chat.id, chat.stamp, info.scope, info.title, info.archived, length)
         descent = (info.created, info.branched_from, info.copy_of, info.moved)
-        return cls(*about, first, last, heard, *descent, len(chat.deleted))
+        return cls(*about, first, last, heard, *descent, len(chat.deleted), info.scene)
 
 
 class Shelf:

@@ -72,7 +72,7 @@ def _heard(chat: str, messages: Iterable[Message], shut: Shut) -> Iterator[Heard
             if message.text.strip():
                 yield Heard(chat, message, asked, previous)
             asked, previous = None, usable
-        elif message.role == "assistant":
+        elif message.role == "assistant" or message.actor:
             asked = usable
 
 

@@ -75,7 +75,8 @@ async def character_called(companion: Companion, name: str) -> Character:
     """With no name, the one that was last open in the window."""
     characters = companion.characters
     if not name:
-        last = characters.get(companion.desk.layout.character)
+        opened = companion.desk.layout.character
+        last = next((it for it in characters.all if it.id == opened), None)
         is_plain = len(characters.all) == 1
         return last or (characters.all[0] if is_plain else await characters.default())
     if character := characters.find(name):

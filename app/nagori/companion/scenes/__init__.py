@@ -1,0 +1,1 @@
+"""Group scenes: several characters in one chat, each knowing only what it witnessed."""
