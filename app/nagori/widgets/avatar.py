@@ -21,7 +21,7 @@ class Face:
     portrait: Path | None = None
 
 
-def _picture_for(widget: QWidget, path: Path, place: QRectF) -> QImage | None:
+def picture_for(widget: QWidget, path: Path, place: QRectF) -> QImage | None:
     def repaint() -> None:
         if isValid(widget):
             widget.update()
@@ -29,7 +29,7 @@ def _picture_for(widget: QWidget, path: Path, place: QRectF) -> QImage | None:
     return thumbnail(path, round(2 * place.width() * widget.devicePixelRatio()), repaint)
 
 
-def _covering(picture: QImage, place: QRectF) -> QBrush:
+def covering(picture: QImage, place: QRectF) -> QBrush:
     """A brush that fills `place`. A tall picture keeps its top, where a portrait has its face."""
     scale = max(place.width() / picture.width(), place.height() / picture.height())
     left = place.center().x() - picture.width() * scale / 2
@@ -41,13 +41,13 @@ def _covering(picture: QImage, place: QRectF) -> QBrush:
 
 def paint_face(painter: QPainter, widget: QWidget, place: QRectF, face: Face) -> None:
     tokens = theme()
-    picture = face.portrait and _picture_for(widget, face.portrait, place)
+    picture = face.portrait and picture_for(widget, face.portrait, place)
     tint = tokens.avatars[zlib.crc32(face.name.encode()) % len(tokens.avatars)]
     painter.save()
     hints = QPainter.RenderHint
     painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(_covering(picture, place) if picture else QBrush(QColor(tint)))
+    painter.setBrush(covering(picture, place) if picture else QBrush(QColor(tint)))
     painter.drawEllipse(place)
     if not picture:
         painter.setPen(QColor(tokens.on_avatar))
@@ -84,10 +84,10 @@ class Preview(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         place = QRectF(self.rect())
         shown = self._shown
-        picture = shown if isinstance(shown, QImage) else _picture_for(self, shown, place)
+        picture = shown if isinstance(shown, QImage) else picture_for(self, shown, place)
         with QPainter(self) as painter:
             hints = QPainter.RenderHint
             painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(_covering(picture, place) if picture else QColor(theme().raised))
+            painter.setBrush(covering(picture, place) if picture else QColor(theme().raised))
             painter.drawRoundedRect(place, 8, 8)

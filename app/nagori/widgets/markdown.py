@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from nagori.domain.i18n import _
+from nagori.widgets.contrast import dialogue_colour
+from nagori.widgets.dialogue import tint_dialogue
 from nagori.widgets.theme import MONOSPACE, Theme, theme
 
 if TYPE_CHECKING:
@@ -29,11 +31,14 @@ class Block:
     language: str = ""
 
 
-def blocks_of(text: str) -> list[Block]:
+def blocks_of(text: str, *, is_tinted: bool = False) -> list[Block]:
     """Prose, parted by the code blocks that stand at its top level."""
     parser = _parser()
     blocks: list[Block] = []
-    for is_code, tokens in groupby(parser.parse(text), key=_is_top_code):
+    parsed = parser.parse(text)
+    if is_tinted:
+        tint_dialogue(parsed)
+    for is_code, tokens in groupby(parsed, key=_is_top_code):
         if is_code:
             blocks += map(_code_block, tokens)
         else:
@@ -127,5 +132,6 @@ def prose_style(tokens: Theme, size: int) -> str:
         td.quote {{ border: none; border-left: 3px solid {tokens.track}; padding: 0 12px; }}
         td.code {{ background-color: {tokens.code}; border: none; }}
         .tools {{ font-size: {size - 2}px; white-space: nowrap; }}
+        .spoken {{ color: {dialogue_colour(tokens)}; }}
         .match {{ background-color: {tokens.accent_wash}; }}
     """

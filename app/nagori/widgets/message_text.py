@@ -61,9 +61,9 @@ class Panels:
 class Markdown(QWidget):
     """As text streams in, only the blocks that changed are drawn again."""
 
-    def __init__(self, size: int = BODY) -> None:
+    def __init__(self, size: int = BODY, *, is_tinted: bool = False) -> None:
         super().__init__()
-        self._size = size
+        self._size, self._is_tinted = size, is_tinted
         self._shown: object = None
         self._parts: list[QWidget] = []
         self._layout = column()
@@ -79,7 +79,7 @@ class Markdown(QWidget):
                 panel.show_html(part, scripts=bridge is not None, bridge=bridge or {})
                 count += 1
                 continue
-            for block in blocks_of("…" if is_html else part):
+            for block in blocks_of("…" if is_html else part, is_tinted=self._is_tinted):
                 self._show_block(count, block)
                 count += 1
         self._cut(count)

@@ -15,9 +15,13 @@ LONGEST_SIDE = 1568
 """Services shrink anything larger, and charge or refuse for the excess."""
 
 _THUMBNAILS_KEPT = 400
+_MOST_READERS = 2
+"""The other threads stay free for opening a chat, however many portraits are waiting."""
 
 _thumbnails: dict[tuple[Path, int], QImage] = {}
-_loading: dict[tuple[Path, int], "asyncio.Task[QImage]"] = {}
+_wanted: dict[tuple[Path, int], None] = {}
+_told: dict[tuple[Path, int], list[Callable[[], None]]] = {}
+_readers: list["asyncio.Task[None]"] = []
 
 
 def _reader(path: Path) -> QImageReader:
@@ -66,21 +70,30 @@ def thumbnail(path: Path, side: int, on_ready: Callable[[], None]) -> QImage | N
     key = (path, side)
     if key in _thumbnails:
         return None if _thumbnails[key].isNull() else _thumbnails[key]
-    if key not in _loading:
-        _loading[key] = asyncio.ensure_future(_load(path, side))
-    _loading[key].add_done_callback(lambda _task: on_ready())
+    _wanted[key] = _wanted.pop(key, None)
+    _told.setdefault(key, []).append(on_ready)
+    loop = asyncio.get_event_loop()
+    _readers[:] = [it for it in _readers if not it.done() and it.get_loop() is loop]
+    if len(_readers) < _MOST_READERS:
+        _readers.append(loop.create_task(_read_wanted()))
     return None
 
 
-async def _load(path: Path, side: int) -> QImage:
-    try:
-        picture = await asyncio.to_thread(lambda: _shrunk(_reader(path).read(), side))
-    finally:
-        del _loading[path, side]
-    if len(_thumbnails) >= _THUMBNAILS_KEPT:
-        del _thumbnails[next(iter(_thumbnails))]
-    _thumbnails[path, side] = picture
-    return picture
+async def _read_wanted() -> None:
+    """The latest wish first: after a long scroll, that is what is in sight."""
+    while _wanted:
+        key, _nothing = _wanted.popitem()
+        if key not in _thumbnails:
+            picture = await asyncio.to_thread(_read_small, *key)
+            if len(_thumbnails) >= _THUMBNAILS_KEPT:
+                del _thumbnails[next(iter(_thumbnails))]
+            _thumbnails[key] = picture
+        for on_ready in _told.pop(key, ()):
+            on_ready()
+
+
+def _read_small(path: Path, side: int) -> QImage:
+    return _shrunk(_reader(path).read(), side)
 
 
 def forget_thumbnails() -> None:
