@@ -1,5 +1,6 @@
 """Who talks: characters, and the user's personas."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,6 +9,16 @@ from msgspec import Struct
 from nagori.domain.scenes import Cast
 
 NotePlace = Literal["instead", "before", "after", "nowhere"]
+
+MOST_TAGS, LONGEST_TAG = 200, 80
+
+
+def tidy_tags(tags: Iterable[str]) -> tuple[str, ...]:
+    """Each on one line, and once whatever its letter case."""
+    kept: dict[str, str] = {}
+    for tag in filter(None, (" ".join(it.split())[:LONGEST_TAG] for it in tags)):
+        kept.setdefault(tag.casefold(), tag)
+    return tuple(kept.values())[:MOST_TAGS]
 
 
 class Card(Struct, frozen=True, kw_only=True):
@@ -42,6 +53,9 @@ class Links(Struct, frozen=True):
     """An author's note for every chat with her."""
     note_place: NotePlace = "before"
     """Where it stands, against the chat's own note."""
+    tags: tuple[str, ...] | None = None
+    """Once there are any, even none, they stand in place of the card's."""
+    favourite: bool = False
     cast: Cast | None = None
     """With one, this is no person but a scene, in whose chats its members speak."""
 
@@ -51,6 +65,11 @@ class Character(Struct, frozen=True):
     card: Card
     portrait: Path | None = None
     links: Links = Links()
+    card_tags: tuple[str, ...] = ()
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.card_tags if self.links.tags is None else self.links.tags
 
     @property
     def name(self) -> str:

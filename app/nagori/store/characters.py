@@ -12,14 +12,18 @@ from msgspec import Struct
 from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.people import Card, Character, Links
+from nagori.domain.people import Card, Character, Links, tidy_tags
 from nagori.domain.progress import Progress, Report
 from nagori.store.files import read_json, readable_json, reading, replace_file, replacing
 from nagori.store.home import Home
 
 
+class _TaggedCard(Card, frozen=True, kw_only=True):
+    tags: Any = None
+
+
 class _CardFile(Struct):
-    data: Card
+    data: _TaggedCard
 
 
 class Belongings(Struct, frozen=True):
@@ -53,11 +57,13 @@ def _links_path(home: Home, character_id: str) -> Path:
 
 
 def read_character(home: Home, character_id: str) -> Character:
-    card = read_json(_card_path(home, character_id), _CardFile).data
+    fields = msgspec.structs.asdict(read_json(_card_path(home, character_id), _CardFile).data)
+    stated, card = fields.pop("tags"), Card(**fields)
+    tags = tidy_tags(map(str, stated)) if isinstance(stated, list) else ()
     portrait = home.assets(character_id) / "portrait.png"
     linked = _links_path(home, character_id)
     links = read_json(linked, Links) if linked.exists() else Links()
-    return Character(character_id, card, portrait if portrait.exists() else None, links)
+    return Character(character_id, card, portrait if portrait.exists() else None, links, tags)
 
 
 def read_card_document(home: Home, character_id: str) -> dict[str, Any]:
