@@ -257,6 +257,10 @@ class Chats:
         await chat.describe(title=" ".join(title.split()))
         await self._changed(chat)
 
+    async def set_background(self, chat: Chat, file: str) -> None:
+        await chat.describe(background=file)
+        await self._changed(chat)
+
     async def set_project(self, chat: Chat, project: str) -> None:
         await chat.describe(scope=replace(chat.info.scope, project=project))
         await self._changed(chat)

@@ -37,6 +37,7 @@ from nagori.companion.preset_switch import PresetSwitch
 from nagori.companion.presets import Presets
 from nagori.companion.privacy import Privacy
 from nagori.companion.prompting import Prompter
+from nagori.companion.quick_replies import QuickReplies
 from nagori.companion.replies import Replies
 from nagori.companion.retrieval import Retrieval
 from nagori.companion.sitting import Sittings
@@ -164,6 +165,7 @@ class Companion:
         )
         self.tending = Tending(sittings, self.memory_files, jobs)
         self.retrieval = Retrieval(sittings, switch, jobs, events)
+        self.quick_replies = QuickReplies(home, self._scribe, events)
         self.transfer = Transfer(
             home,
             preferences,
@@ -179,6 +181,7 @@ class Companion:
             self.globals,
             memories,
             self.memory_presets,
+            self.quick_replies,
             lambda: self.handoffs,
         )
         self.outfits, self.cues = Outfits(home, self._scribe, events), Cues()

@@ -20,6 +20,7 @@ from nagori.companion.memory_presets import MemoryPresets
 from nagori.companion.personas import Personas
 from nagori.companion.preferences import Preferences
 from nagori.companion.presets import Presets
+from nagori.companion.quick_replies import QuickReplies
 from nagori.companion.sources import Sources
 from nagori.domain.chat import MAIN_UNIVERSE, OWNER, Scope, now
 from nagori.domain.errors import NagoriError
@@ -59,6 +60,7 @@ class Transfer:
     globals: Globals
     memories: Memories
     memory_presets: MemoryPresets
+    quick_replies: QuickReplies
     handoffs: "Callable[[], Handoffs]"
     _importing: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 

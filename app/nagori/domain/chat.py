@@ -213,6 +213,8 @@ class ChatInfo(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="chat"
     mode: Mode | None = None
     """Until one is chosen, a project's chat is in code mode and any other in chat mode."""
     course: Course = Course()
+    background: str = ""
+    """A picture's file name in the character's `assets` folder."""
     extra: dict[str, Any] = {}
 
 
