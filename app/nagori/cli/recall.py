@@ -58,7 +58,13 @@ async def recall(companion: Companion, flags: Namespace, console: Console) -> No
                 console.err(_(LATE))
         else:
             found = await archive.search(
-                question.dialogue, scope, asked_at, memory, limit=flags.k, encoders=encoders
+                question.dialogue,
+                scope,
+                asked_at,
+                memory,
+                limit=flags.k,
+                encoders=encoders,
+                with_diary=True,
             )
         ms = round(1000 * (time.perf_counter() - began), 2)
         if flags.json:

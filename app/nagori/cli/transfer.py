@@ -11,8 +11,10 @@ from nagori.companion.companion import Companion
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.transfer import CONTAINERS
 from nagori.domain.chat import OWNER
+from nagori.domain.diary import Reader
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.people import Card
 from nagori.store.documents import Document
 from nagori.store.files import replace_file
 
@@ -27,6 +29,7 @@ async def import_files(companion: Companion, flags: Namespace, console: Console)
         table=flags.rpack_table,
         circle=(flags.universe, OWNER),
     )
+    await _share_diary(companion, flags, outcome)
     if flags.json:
         console.out(json.dumps(list(map(_facts, outcome.imported)), ensure_ascii=False) + "\n")
     else:
@@ -34,12 +37,21 @@ async def import_files(companion: Companion, flags: Namespace, console: Console)
             console.out(f"{imported.kind}\t{imported.id}\t{imported.name}\n")
             for warning in _warnings(imported):
                 console.err(f"{imported.name}: {warning}")
-    for line in outcome.applied:
+    for line in (*outcome.dating, *outcome.applied):
         console.err(line)
     for line in outcome.skipped:
         console.err(_("Skipped: {what}").format(what=line))
     if outcome.faults:
         raise NagoriError("\n".join(outcome.faults))
+
+
+async def _share_diary(companion: Companion, flags: Namespace, outcome: Outcome) -> None:
+    """Naming a character for notes is the choice that they may recall the diary."""
+    characters, name = companion.characters, flags.character.strip()
+    if name and any(each.kind == "diary" for each in outcome.imported):
+        character = characters.find(name) or await characters.save(Card(name=name))
+        await companion.diary.let_read(Reader(character.id, flags.universe), may=True)
+        outcome.applied.append(_("{name} may now recall your diary.").format(name=character.name))
 
 
 def _warnings(imported: Imported) -> tuple[str, ...]:

@@ -124,6 +124,13 @@ class Chats:
         await self._changed(chat)
         return chat
 
+    async def extend(self, chat: Chat, lines: Iterable[Swipes]) -> None:
+        """Add what a longer copy of an imported log has and this chat lacks."""
+        for line in await asyncio.to_thread(list, _with_echoes(lines)):
+            if chat.find(line.kept.id) is None:
+                await chat.put(line.kept)
+        await self._changed(chat)
+
     async def branch(self, chat: Chat, message_id: str, universe: str = "") -> Chat:
         """A new chat that shares this one's messages up to the one given."""
         chat.require_kept()

@@ -14,6 +14,7 @@ from nagori.companion.characters import Characters
 from nagori.companion.chats import Chats, Undo
 from nagori.companion.cleanup import Cleanup
 from nagori.companion.desk import Desk, Draft
+from nagori.companion.diary.diary import Diary
 from nagori.companion.documents import Documents
 from nagori.companion.encoders import EncoderModels
 from nagori.companion.events import Events, SettingChanged, TurnUndone
@@ -127,6 +128,8 @@ class Companion:
         self.books = Documents(home, "worldbooks", events)
         self.scripts = Documents(home, "regex", events)
         self.library = library = Library(home, jobs, events, lambda: self.staging.language)
+        self.diary = Diary(home, self._scribe, events)
+        library.diary = self.diary.passages_for
         self.memories = memories = Memories(library, events)
         self.memory_presets = MemoryPresets(home, events, lambda: self.staging.language)
         self.attachments = Attachments(home)
@@ -183,6 +186,7 @@ class Companion:
             self.memory_presets,
             self.quick_replies,
             lambda: self.handoffs,
+            self.diary,
         )
         self.outfits, self.cues = Outfits(home, self._scribe, events), Cues()
         self.plugin_texts = PluginTexts()

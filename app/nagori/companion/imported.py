@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 ImportedKind = Literal[
-    "card", "chat", "preset", "worldbook", "regex", "persona", "memory", "memory_presets"
+    "card", "chat", "preset", "worldbook", "regex", "persona", "memory", "memory_presets", "diary"
 ]
 
 
@@ -33,6 +33,8 @@ class Outcome:
     """What a data folder holds that Nagori has no use for."""
     applied: list[str] = field(default_factory=list)
     """The settings that a data folder changed."""
+    dating: list[str] = field(default_factory=list)
+    """Where the dates of imported notes came from."""
     locked: list[Path] = field(default_factory=list)
     """The files that would give more with Risu's rpack table."""
     is_whole: bool = False

@@ -42,6 +42,8 @@ class Importing:
         self.to = self.otherwise = ""
         self.circle = (MAIN_UNIVERSE, OWNER)
         """The universe and audience that chats and memories join."""
+        self.is_for_diary = False
+        """Any Markdown or text is then a note, whatever else it might be."""
         self.total = 0
         """How many files there are, as far as is known."""
         self._begun = 0

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from nagori.companion.memories import Memories
 from nagori.companion.preferences import Preferences
 from nagori.domain.chat import Message, Scope, new_id, now
+from nagori.domain.diary import DIARY
 from nagori.domain.features import Turn
 from nagori.domain.memory import Change, Origin, Touch
 from nagori.memory import traits
@@ -35,7 +36,7 @@ class Learning:
         elif proposals_in_reply(reply.text) and self.preferences.get(MEMORY):
             await self._learn(turn.chat, turn.scope, reply, await self.memories.seen(turn))
         lines = turn.recollection.lines if turn.recollection else ()
-        if recalled := tuple(line.item for line in lines if line.item):
+        if recalled := tuple(line.item for line in lines if line.item and line.place != DIARY):
             sources = (Origin.of(turn.chat, reply),)
             touch = Change(by="recall", sources=sources, steps=(Touch(recalled),))
             await self.memories.commit(turn.scope, touch)

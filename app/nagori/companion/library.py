@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nagori.companion.events import Events, Searched
 from nagori.companion.jobs import Jobs
+from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
+from nagori.domain.memory import Item
 from nagori.memory.archive import Archive, ClosedError
 from nagori.memory.mind import Mind
 from nagori.store.chat import Chat
@@ -28,6 +30,8 @@ class Library:
     def __init__(self, home: Home, jobs: Jobs, events: Events, language: Callable[[], str]) -> None:
         self._home = home
         self.language = language
+        self.diary: Callable[[Scope], Awaitable[Sequence[Item]]] = lambda _it: asyncio.sleep(0, ())
+        """What a scope may recall of the user's diary."""
         self.encoders: dict[str, Encoder] = {}
         """The loaded models that searches use, by space."""
         self._minds: dict[str, Mind] = {}
@@ -60,6 +64,7 @@ class Library:
                 self._home.cache / "recall" / character,
                 self.encoders,
                 lambda scope: self._events.emit(Searched(scope)),
+                self.diary,
             )
         archive = self._archives[character]
         with self._jobs.watched() as report:

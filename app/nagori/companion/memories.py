@@ -50,10 +50,17 @@ class Memories:
         return await self._library.archive(character)
 
     async def search(
-        self, dialogue: Sequence[str], scope: Scope, asked_at: datetime, *, limit: int
+        self,
+        dialogue: Sequence[str],
+        scope: Scope,
+        asked_at: datetime,
+        *,
+        limit: int,
+        with_diary: bool = False,
     ) -> list[Found]:
         archive = await self.archive(scope.character)
-        return await archive.search(dialogue, scope, asked_at, await self.of(scope), limit=limit)
+        asked = (dialogue, scope, asked_at, await self.of(scope))
+        return await archive.search(*asked, limit=limit, with_diary=with_diary)
 
     async def holder(self, origin: Origin, scope: Scope) -> str | None:
         """The id of a chat in which this message can be opened."""

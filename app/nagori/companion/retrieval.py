@@ -22,6 +22,7 @@ from nagori.memory.answers import says_nothing, unwrapped
 from nagori.memory.lookups import quoted, shortened
 from nagori.memory.macros import HISTORY_MESSAGES
 from nagori.memory.options import MEMORY, PATIENCE, RECALL, STRICT
+from nagori.memory.passages import may_hear_diary
 from nagori.memory.refusals import is_refusal
 from nagori.memory.tending.retiring import is_safe
 from nagori.prompt.tokens import estimate_tokens
@@ -77,6 +78,7 @@ class Retrieval:
             await memories.seen(turn),
             limit=CANDIDATES,
             items_only=turn.settings.get(STRICT),
+            with_diary=may_hear_diary(turn),
             visible=(turn.chat, max(0, turn.length - HISTORY_MESSAGES)),
         )
         return [(shortened(each.line, EXCERPT_CHARACTERS), each.strong) for each in found]

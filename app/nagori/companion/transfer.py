@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from nagori.companion.characters import Characters
 from nagori.companion.chats import Chats, for_export
+from nagori.companion.diary.diary import Diary
 from nagori.companion.documents import Documents
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.jobs import Jobs
@@ -62,6 +63,7 @@ class Transfer:
     memory_presets: MemoryPresets
     quick_replies: QuickReplies
     handoffs: "Callable[[], Handoffs]"
+    diary: Diary
     _importing: asyncio.Lock = field(default_factory=asyncio.Lock, init=False)
 
     async def import_paths(
@@ -73,6 +75,7 @@ class Transfer:
         otherwise: str = "",
         table: Path | None = None,
         circle: tuple[str, str] = (MAIN_UNIVERSE, OWNER),
+        for_diary: bool = False,
     ) -> None:
         """Import files, told by their content, and folders. What happens is noted in `outcome`.
 
@@ -84,6 +87,7 @@ class Transfer:
         await asyncio.to_thread(__import__, "nagori.companion.tavern_import")
         await asyncio.to_thread(__import__, "nagori.companion.accompany_import")
         await asyncio.to_thread(__import__, "nagori.formats.brain.finding")
+        await asyncio.to_thread(__import__, "nagori.companion.diary.finding")
         from nagori.companion.importing import Importing
 
         unpacking = await self._table(table)
@@ -92,7 +96,7 @@ class Transfer:
             with self.jobs.watched() as report, ExitStack() as opened:
                 importing = Importing(self, outcome, report, unpacking)
                 importing.to, importing.otherwise = to.strip(), otherwise
-                importing.circle = circle
+                importing.circle, importing.is_for_diary = circle, for_diary
                 await _import_all(importing, paths, opened)
             await importing.index_chats()
         outcome.is_whole = True
@@ -222,11 +226,13 @@ class Transfer:
 
 async def _import_all(importing: "Importing", paths: Sequence[Path], opened: ExitStack) -> None:
     from nagori.companion.accompany_import import AccompanyImport
+    from nagori.companion.diary.finding import sort_out
     from nagori.companion.tavern_import import TavernImport
     from nagori.formats.accompany_folder import open_tree
     from nagori.formats.brain.finding import find_source
     from nagori.formats.tavern_folder import find_users, loose_files
 
+    pasts, paths = await asyncio.to_thread(sort_out, importing, paths, opened)
     files: list[Path] = []
     users: list[TavernImport | AccompanyImport | BrainImport] = []
     for path in paths:
@@ -254,6 +260,11 @@ async def _import_all(importing: "Importing", paths: Sequence[Path], opened: Exi
     for path in files:
         with importing.attempt(path):
             await importing.add_file(path)
+    # These come last and count for themselves, since one may be far longer than all the rest.
+    importing.total = 0
+    for path, past in pasts:
+        with importing.attempt(path):
+            await past.run()
 
 
 async def _brain_import(importing: "Importing", source: "Source") -> "BrainImport":

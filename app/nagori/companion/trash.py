@@ -29,6 +29,7 @@ KINDS = {
     "character": N_("Character"),
     "chat": N_("Chat"),
     "message": N_("Message"),
+    "diary": N_("Diary entry"),
     "presets": N_("Preset"),
     "worldbooks": N_("World book"),
     "regex": N_("Regex scripts"),
@@ -130,6 +131,8 @@ class Trash:
             await documents.take_back(parcel.path)
         elif parcel.kind == "character":
             await companion.restore_character(parcel.path)
+        elif parcel.kind == "diary":
+            await companion.diary.take_back(parcel.path)
         elif parcel.kind == "scrap":
             await self._put_back(await asyncio.to_thread(read_scrap, parcel))
         elif parcel.parts[0] == "characters" and not companion.characters.get(parcel.parts[1]):

@@ -15,6 +15,7 @@ from nagori.domain.settings import Setting
 from nagori.memory.lookups import look_up, quoted, shortened
 from nagori.memory.minds import Minds
 from nagori.memory.options import MEANING, MEMORY, PATIENCE, RECALL, STRICT, TABLES
+from nagori.memory.passages import may_hear_diary
 from nagori.memory.places import is_journal, layer_of, project_mark, project_of
 from nagori.memory.searching import searches_in
 from nagori.memory.selection import distinct, without_repeated_leads
@@ -68,7 +69,10 @@ class Recall(Feature):
         if not (replies and (searches := searches_in(replies[-1].text))):
             return ""
         looked_in = (self._minds, turn.scope, await self._minds.seen(turn), turn.now)
-        return await look_up(searches, *looked_in, tokens=tokens, strict=turn.settings.get(STRICT))
+        strict, with_diary = turn.settings.get(STRICT), may_hear_diary(turn)
+        return await look_up(
+            searches, *looked_in, tokens=tokens, strict=strict, with_diary=with_diary
+        )
 
     async def _recalled(self, turn: Turn, room: Room) -> str:
         latest = turn.latest(DIALOGUE_MESSAGES)
@@ -85,6 +89,7 @@ class Recall(Feature):
             memory,
             limit=most + SPARE_LINES,
             items_only=turn.settings.get(STRICT),
+            with_diary=may_hear_diary(turn),
             visible=(turn.chat, room.first_visible),
             unseen=room.unseen,
         )

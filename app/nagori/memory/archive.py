@@ -7,7 +7,7 @@ import heapq
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from msgspec.structs import replace
 
 from nagori.domain.chat import Message, Recalled, Scope, Transcript, digests_of
 from nagori.domain.errors import NagoriError
-from nagori.domain.memory import Origin
+from nagori.domain.memory import Item, Origin
 from nagori.domain.privacy import is_unrecorded
 from nagori.domain.progress import Report, in_thread, unreported
 from nagori.memory.item_index import ItemTranscript
@@ -63,8 +63,14 @@ class ClosedError(Exception):
 
 class Archive:
     def __init__(
-        self, shelf: Shelf, folder: Path, encoders: Encoders, searched: Callable[[Scope], object]
+        self,
+        shelf: Shelf,
+        folder: Path,
+        encoders: Encoders,
+        searched: Callable[[Scope], object],
+        diary: Callable[[Scope], Awaitable[Sequence[Item]]],
     ) -> None:
+        self._diary = diary
         self._encoders, self._searched = encoders, searched
         self._is_closed = False
         self._shelf = shelf
@@ -93,7 +99,8 @@ class Archive:
 
     async def items(self, scope: Scope, memory: Memory) -> dict[str, Transcript]:
         """Index a memory's items, and return them under the name of the chat they stand for."""
-        return await self.use(lambda _index: self._follow_items(scope, memory))
+        passages = await self._diary(scope)
+        return await self.use(lambda _index: self._follow_items(scope, memory, passages))
 
     async def transcript(self, chat_id: str) -> Transcript | None:
         chat = await self._open(chat_id)
@@ -161,23 +168,27 @@ class Archive:
         visible: tuple[str, int] | None = None,
         unseen: tuple[int, ...] = (),
         items_only: bool = False,
+        with_diary: bool = False,
         encoders: Encoders | None = None,
         report: Report = unreported,
     ) -> list[Found]:
         """What best suits the end of `dialogue`, leaving out the `visible` end of a chat.
 
         Unless `encoders` are given, it uses those that happen to be loaded, and waits for none.
+        The user's diary is searched only `with_diary`, and then only if `scope` may recall it.
         """
+        passages = await self._diary(scope)
         at_hand = dict(self._encoders if encoders is None else encoders)
 
         def ask() -> tuple[list[Hit], dict[str, Transcript], list[Found] | None]:
             from nagori.recall.index import Query
 
+            held = self._follow_items(scope, memory, passages)
             earlier, withheld = tuple(dialogue[:-1]), _withheld(memory)
+            withheld += () if with_diary else self._items[scope.circle].diary_digests
             query = Query(
                 dialogue[-1], scope, asked_at, earlier, visible, withheld, items_only, unseen
             )
-            held = self._follow_items(scope, memory)
             hits = self._index.search(query, limit, at_hand)
             # Another trip to this thread would cost more than the quotes do.
             held |= self._unchanged({hit.chat for hit in hits}, stamps)
@@ -205,12 +216,14 @@ class Archive:
             if stamp == stamps.get(id) and _has_stamp(transcript.path, stamp)
         }
 
-    def _follow_items(self, scope: Scope, memory: Memory) -> dict[str, Transcript]:
+    def _follow_items(
+        self, scope: Scope, memory: Memory, passages: Sequence[Item]
+    ) -> dict[str, Transcript]:
         from nagori.recall.layout import ITEMS
 
         name, items = ITEMS + "/".join(scope.circle), self._items.get(scope.circle)
-        if items is None or items.memory is not memory:
-            items = ItemTranscript(memory)
+        if items is None or items.memory is not memory or items.passages is not passages:
+            items = ItemTranscript(memory, passages)
             self._index.follow(name, "", Scope(scope.character, *scope.circle), items)
             self._items[scope.circle] = items
         return {name: items}

@@ -1,7 +1,7 @@
 """A memory's items, dressed as a chat so that the search index can follow them."""
 
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, time
 from functools import lru_cache
 from hashlib import blake2b
@@ -24,15 +24,20 @@ def _digest(item_id: str, mark: str, day: date) -> int:
 
 
 class ItemTranscript:
-    def __init__(self, memory: Memory) -> None:
-        self.memory = memory
+    def __init__(self, memory: Memory, passages: Sequence[Item] = ()) -> None:
+        self.memory, self.passages = memory, passages
         # Echoes and traits are in the prompt for as long as they matter, and no longer.
         self.items: list[Item] = [
             item
             for item in memory.live.values()
             if item.words and item.place not in (ECHOES, TRAITS)
         ]
+        self.items += passages
         self.digests = array("q", (_digest(it.id, it.mark, it.day) for it in self.items))
+
+    @property
+    def diary_digests(self) -> tuple[int, ...]:
+        return tuple(self.digests[len(self.items) - len(self.passages) :])
 
     def __len__(self) -> int:
         return len(self.items)

@@ -145,10 +145,10 @@ class RecallIndex:
         return find_hits(reading, self._corpus, layout, left_out, limit, likeness)
 
     def _left_out(self, query: Query, layout: Layout) -> Ints:
-        if query.items_only:
-            return layout.messages()
         visible = _NOTHING
-        if query.visible and (chat := self._chats.get(query.visible[0])):
+        if query.items_only:
+            visible = layout.messages()
+        elif query.visible and (chat := self._chats.get(query.visible[0])):
             visible = chat.path[(start := max(query.visible[1], 0)) :]
             if gaps := [at - start for at in query.unseen if start <= at < len(chat.path)]:
                 visible = np.delete(visible, gaps)

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from nagori.domain.chat import ChatInfo
+from nagori.domain.diary import Entry
 from nagori.domain.errors import NagoriError
 from nagori.store.files import read_json, readable_json, reading, replace_file
 from nagori.store.home import Home
@@ -49,6 +50,8 @@ class Parcel:
                 return kind
             case ["slide-templates", _file]:
                 return "template"
+            case ["diary", "entries", _file]:
+                return "diary"
             case ["plugins", _folder]:
                 return "plugin"
             case [("presets" | "worldbooks" | "regex" | "personas") as kind, _file]:
@@ -108,6 +111,9 @@ def title_of(parcel: Parcel) -> str:
                 return str(card.get("data", card)["name"])
             case "chat":
                 return chat_title(parcel.path)
+            case "diary":
+                entry = read_json(parcel.path, Entry)
+                return f"{entry.day} · {entry.headline}"
             case "plugin":
                 return parcel.path.name
             case "template":

@@ -31,6 +31,7 @@ from nagori.ui.dialogs.preset import copy_preset, edit_preset
 from nagori.ui.dialogs.scripts import edit_scripts
 from nagori.ui.dialogs.settings import edit_settings
 from nagori.ui.dialogs.sources import edit_sources
+from nagori.ui.diary.actions import DIARY
 from nagori.ui.editors.actions import EDITORS
 from nagori.ui.files.asking import choose_project, open_sandbox
 from nagori.ui.fleeting.actions import FLEETING
@@ -265,6 +266,7 @@ ACTIONS = {action.id: action for action in (
     Action("rebuild", N_("Rebuild…"), tending.rebuild, "", "regenerate"),
     Action("memory-prompts", N_("Memory prompts"), edit_memory_presets, "", "sliders", "setup"),
     *MUSING,
+    *DIARY,
     *HANDOFFS,
     *BRAIN,
     Action("left-panel", N_("Show or hide the left panel"),

@@ -39,10 +39,17 @@ def _memory_page(navigator: Navigator) -> QWidget:
     return MemoryPage(navigator)
 
 
+def _diary_page(navigator: Navigator) -> QWidget:
+    from nagori.ui.diary.page import DiaryPage
+
+    return DiaryPage(navigator)
+
+
 _PAGES: dict[Page, Callable[[Navigator], QWidget]] = {
     "chat": ChatPage,
     "files": _files_page,
     "memory": _memory_page,
+    "diary": _diary_page,
     "welcome": Welcome,
 }
 
@@ -65,6 +72,7 @@ class Centre(QFrame):
             "chat": self._tab("chat", _("Chat")),
             "files": self._tab("files", _("Files")),
             "memory": self._tab("memory", _("Memory")),
+            "diary": self._tab("diary", _("Diary")),
         }
         self._globe = icon_label("globe")
         more: IconButton = IconButton(
@@ -157,7 +165,7 @@ class Centre(QFrame):
         chat, character = self._navigator.chat, self._navigator.character
         is_memory, parts = self._navigator.page == "memory", []
         is_start = self._navigator.page == "files" and not self._navigator.project
-        if chat is not None and character and not is_start:
+        if chat is not None and character and not is_start and self._navigator.page != "diary":
             named = self._navigator.companion.universes.name_of(chat.info.scope)
             named *= is_memory or chat.info.scope.universe != MAIN_UNIVERSE
             parts = [character.name if is_memory else title_of(chat), named]

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from nagori.ui.speech.speech import Speech
     from nagori.ui.voice.dictation import Dictation
 
-Page = Literal["chat", "files", "memory", "welcome"]
+Page = Literal["chat", "files", "memory", "diary", "welcome"]
 Work = Coroutine[Any, Any, object]
 
 RECENT_PROJECTS = 12
@@ -52,6 +52,7 @@ class Navigator(Wiring):
     impersonation_wanted = Signal()
     memory_wanted = Signal(str)
     memory_sought = Signal(str, str)
+    diary_sought = Signal(str, str)
     file_wanted = Signal(str, int)
     """By its name in the open chat's project, and a line from 1, or 0 for none."""
     files_command = Signal(str)
@@ -185,6 +186,11 @@ class Navigator(Wiring):
         """Open a section of the Memory tab, at the item, change, table or day with this id."""
         self.show_page("memory")
         self.memory_sought.emit(section, sought)
+
+    def show_diary(self, entry: str, words: str = "") -> None:
+        """Open an entry of the user's diary, at these words."""
+        self.show_page("diary")
+        self.diary_sought.emit(entry, words)
 
     def open_file(self, name: str, line: int = 0) -> None:
         """Show a file of the open chat's project in the Files tab."""
@@ -328,7 +334,7 @@ class Navigator(Wiring):
             self.run(self._warm_up(chat))
         self.shelf, self.chat = shelf, chat
         self._note_visit(chat)
-        if self.page != "memory":
+        if self.page not in ("memory", "diary"):
             self.companion.desk.mark_read(chat.id)
         self.opened.emit()
         if self.page == ("chat" if self.project else "files"):

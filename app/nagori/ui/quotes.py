@@ -6,13 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 from nagori.domain.chat import Recalled
+from nagori.domain.diary import DIARY
 from nagori.domain.i18n import _
 from nagori.memory.browsing import whereabouts
 from nagori.memory.describing import title_at
 from nagori.memory.excerpt import excerpt
+from nagori.memory.passages import still_says
 from nagori.memory.reasons import reasons
 from nagori.ui.chat import intents
-from nagori.ui.dates import day_of
+from nagori.ui.dates import day_of, near_day
 from nagori.ui.memory.browser import Browser
 from nagori.ui.memory.item_cards import LONGEST, doing, dotted, item_card
 from nagori.widgets.buttons import MenuItem
@@ -31,7 +33,19 @@ def keyed(lines: Iterable[Recalled]) -> dict[str, Recalled]:
 
 def quote_card(browser: Browser, line: Recalled) -> Card:
     text = unemphasised(excerpt(line.text, line.matched, LONGEST))
+    if line.place == DIARY:
+        return _diary_card(browser, line, text)
     return (_memory_card if line.item else _message_card)(browser, line, text)
+
+
+def _diary_card(browser: Browser, line: Recalled, text: str) -> Card:
+    navigator, diary = browser.navigator, browser.navigator.companion.diary
+    caption = dotted(_("Your diary"), near_day(line.at.date()), reasons(line))
+    entry = diary.entries.get(line.item)
+    opening = MenuItem(_("Open"), partial(navigator.show_diary, line.item, line.text))
+    if diary.is_loaded and not (entry and still_says(entry, line.text)):
+        return Card(text, caption, (opening,) * bool(entry), look="muted", tag=_("Taken back"))
+    return Card(text, caption, (opening,), marked=line.matched)
 
 
 def _message_card(browser: Browser, line: Recalled, text: str) -> Card:

@@ -19,7 +19,7 @@ from nagori.widgets.dialogs import answer_of, ask_choice, ask_files, ask_folder,
 
 _PATTERNS = (
     "*.png *.json *.jsonl *.charx *.jpg *.jpeg *.yaml *.yml *.lorebook *.settings *.risum *.risup "
-    "*.risupreset *.zip *.md"
+    "*.risupreset *.zip *.md *.txt"
 )
 _LONGEST_NAME = 60
 
@@ -49,7 +49,11 @@ async def _ask_folder(navigator: Navigator, title: str) -> list[Path]:
 
 
 async def import_files(
-    navigator: Navigator, paths: Sequence[Path], into: Scope | None = None
+    navigator: Navigator,
+    paths: Sequence[Path],
+    into: Scope | None = None,
+    *,
+    for_diary: bool = False,
 ) -> None:
     """Import files and folders, and say what came of it, even if the user cancels."""
     if not paths:
@@ -57,24 +61,35 @@ async def import_files(
     outcome, current = Outcome(), navigator.character.id if navigator.character else ""
     transfer = navigator.companion.transfer
     to, circle = into.character if into else "", (into or Scope(current, navigator.universe)).circle
+    for_diary |= navigator.page == "diary"
     try:
         await transfer.import_paths(
-            cards_first(paths), outcome, to=to, otherwise=current, circle=circle
+            cards_first(paths),
+            outcome,
+            to=to,
+            otherwise=current,
+            circle=circle,
+            for_diary=for_diary,
         )
     except asyncio.CancelledError:
         if navigator.window.isVisible():
             navigator.run(_report(navigator, outcome))
         raise
-    if not into:
+    # A newcomer who brings their past still has a model to choose.
+    if not (into or (for_diary and navigator.page == "welcome")):
         await _open_newest(navigator, outcome.imported)
     lone = outcome.imported[0] if len(outcome.imported) == 1 else None
-    remarks = (outcome.faults, outcome.skipped, outcome.applied, outcome.locked)
+    remarks = (outcome.faults, outcome.skipped, outcome.applied, outcome.locked, outcome.dating)
     if not lone or lone.warnings or any(remarks):
         await _report(navigator, outcome)
     elif lone.undo:
         navigator.offer_undo(_in_short(lone), lone.undo)
     else:
         navigator.toasts.add(_in_short(lone))
+    if navigator.companion.diary.entries and any(it.kind == "diary" for it in outcome.imported):
+        from nagori.ui.diary.readers import offer_to_share
+
+        await offer_to_share(navigator)
 
 
 def _in_short(imported: Imported) -> str:
@@ -93,7 +108,9 @@ def _in_short(imported: Imported) -> str:
 
 async def _open_newest(navigator: Navigator, imported: Sequence[Imported]) -> None:
     last = next((each for each in reversed(imported) if each.character), None)
-    if last and last.kind == "chat":
+    if imported and imported[-1].kind == "diary":
+        navigator.show_page("diary")
+    elif last and last.kind == "chat":
         await navigator.open_chat(last.character, last.id)
     elif last:
         await navigator.open_character(last.character)

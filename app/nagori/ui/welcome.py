@@ -14,6 +14,7 @@ from nagori.providers.services import service_for_key, services
 from nagori.ui.backups.actions import open_backups
 from nagori.ui.dialogs.source_form import source_from
 from nagori.ui.dialogs.sources import edit_sources
+from nagori.ui.diary.actions import bring_the_past
 from nagori.ui.help.keeper import keeper_of
 from nagori.ui.model_picker import best_entry, gigabytes, use_built_in
 from nagori.ui.navigator import Navigator
@@ -57,9 +58,14 @@ class Welcome(QWidget):
         restore = Button(
             _("Restore a backup"), lambda: navigator.run(open_backups(navigator)), "link"
         )
+        past = Button(
+            _("Bring your notes and chats"),
+            lambda: navigator.run(bring_the_past(navigator)),
+            "link",
+        )
         links = column(
             row(STRETCH, other, later, STRETCH, gap=24),
-            row(STRETCH, restore, guide, STRETCH, gap=24),
+            row(STRETCH, past, restore, guide, STRETCH, gap=24),
         )
         page = frame(column(STRETCH, self._greeting(), self.name, ways, links, STRETCH, gap=16))
         self.name.setVisible(not navigator.companion.personas.current.id)

@@ -159,7 +159,9 @@ class Window(QMainWindow):
             shown = [
                 it.window
                 for it in (*navigator.asides, navigator)
-                if it.chat is not None and it.chat.id == event.chat and it.page != "memory"
+                if it.chat is not None
+                and it.chat.id == event.chat
+                and it.page not in ("memory", "diary")
             ]
             self._app.alert(next(iter(shown), self))
             if not shown:

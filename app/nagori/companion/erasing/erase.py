@@ -63,6 +63,8 @@ def _carry_out(plan: Plan, home: Home) -> list[str]:
             rewrite_chat(log, haul, wish)
         for log in haul.logs:
             remove_file(log)
+    for path in plan.entries:
+        remove_file(path)
     for parcel in plan.parcels:
         remove_file(parcel.folder)
     return faults

@@ -17,7 +17,16 @@ class Loss:
 
     id: str
     kind: Literal[
-        "thing", "message", "memory", "summary", "title", "notes", "draft", "handoff", "job"
+        "thing",
+        "message",
+        "memory",
+        "summary",
+        "title",
+        "notes",
+        "draft",
+        "handoff",
+        "job",
+        "diary",
     ]
     text: str
     where: str = ""

@@ -3,8 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from nagori.companion.erasing.copies import CLOCK_SLACK, drafts_lost, handoffs_lost
+from nagori.companion.erasing.diary import entries_lost, follow_quotes, ids_lost, losses_of
 from nagori.companion.erasing.finding import gather
 from nagori.companion.erasing.haul import Haul, Loss
 from nagori.companion.erasing.jobs import jobs_lost
@@ -23,6 +25,8 @@ class Plan:
     hauls: list[Haul]
     parcels: list[Parcel]
     losses: list[Loss]
+    entries: list[Path]
+    """Of the diary."""
 
     @property
     def messages(self) -> list[Message]:
@@ -37,7 +41,9 @@ class Plan:
         """Nothing that was written before this can hold any of it; `None` if that is unknown."""
         times = [time for haul in self.hauls for time in haul.times]
         is_dated = times and all(parcel.kind == "chat" for parcel in self.parcels)
-        is_dated = is_dated and not any(it.kind in ("notes", "draft", "job") for it in self.losses)
+        is_dated = is_dated and not any(
+            it.kind in ("notes", "draft", "job", "diary") for it in self.losses
+        )
         return min(times) - CLOCK_SLACK if is_dated else None
 
     def counted(self) -> list[str]:
@@ -45,12 +51,14 @@ class Plan:
         kinds = Counter(loss.kind for loss in self.losses)
         things, messages = kinds.pop("thing", 0), kinds.pop("message", 0)
         items, summaries = kinds.pop("memory", 0), kinds.pop("summary", 0)
+        entries = kinds.pop("diary", 0)
         others = kinds.total()
         counts = (
             (ngettext("{count} thing in the trash", "{count} things in the trash", things), things),
             (ngettext("{count} message", "{count} messages", messages), messages),
             (ngettext("{count} memory", "{count} memories", items), items),
             (ngettext("{count} summary", "{count} summaries", summaries), summaries),
+            (ngettext("{count} diary entry", "{count} diary entries", entries), entries),
             (ngettext("{count} other text", "{count} other texts", others), others),
         )
         return [text.format(count=f"{count:,}") for text, count in counts if count]
@@ -63,7 +71,8 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
         Loss(it.folder.name, "thing", title_of(it) or _("New chat"), "", False) for it in going
     ]
     held = [*home.characters.glob("*"), *home.trash.glob("*/characters/*")]
-    hauls = []
+    hauls, entries = [], entries_lost(home, wish)
+    entry_ids = ids_lost(entries, going)
     for character in sorted({it.name for it in held if it.is_dir()}):
         haul = Haul(character, [folder for folder in held if folder.name == character])
         logs, thrown = haul.chats(), {parcel.folder for parcel in going}
@@ -80,16 +89,24 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
         is_sought = wish.character in ("", character) and (
             wish.words or wish.messages or wish.items
         )
-        if is_thrown or is_sought:
+        if is_thrown or is_sought or entry_ids:
             gather(haul, wish, report)
+            follow_quotes(haul, wish, entry_ids)
             haul.losses |= {loss.id: loss for loss in handoffs_lost(haul, wish)}
-            hauls += [haul] if is_thrown or haul.losses else []
+            hauls += [haul] if is_thrown or haul.losses or entry_ids else []
     lost = (loss for haul in hauls for loss in haul.losses.values())
     return Plan(
         wish,
         hauls,
         going,
-        [*things, *lost, *drafts_lost(home, wish), *jobs_lost(home, wish, hauls)],
+        [
+            *things,
+            *lost,
+            *drafts_lost(home, wish),
+            *jobs_lost(home, wish, hauls),
+            *losses_of(entries),
+        ],
+        list(entries),
     )
 
 

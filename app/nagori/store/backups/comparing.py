@@ -185,6 +185,8 @@ def _note(
             _note_memories(preview.erased_memories, folder, theirs, ours)
         case ["characters", _folder, "memory" | "history" | "sent" | "chats", *_rest]:
             pass  # They only follow the logs.
+        case ["diary", "entries", _entry]:
+            side.counts["diary"] += 1
         case [top, *_rest] if top in _FOLDERS:
             side.counts[top] += 1
         case ["settings.json" | "drafts.json"]:

@@ -235,6 +235,16 @@ def _jobs(restored: Document, current: Document) -> Iterator[str]:
             yield _("Run the job “{text}”").format(text=str(job.get("text"))[:60])
 
 
+def _diary(restored: Document, current: Document) -> Iterator[str]:
+    readers = restored.get("readers", [])
+    restored["readers"] = [it for it in readers if it in current.get("readers", ())]
+    if restored["readers"] != readers:
+        yield _("Let more characters recall your diary")
+    if bared := [it for it in current.get("private", ()) if it not in restored.get("private", ())]:
+        restored["private"] = [*restored.get("private", ()), *bared]
+        yield _("Let characters recall entries that are just for you")
+
+
 _RULES: dict[str, Rule] = {
     "settings.json": _settings,
     "command_rules.json": _commands,
@@ -245,6 +255,7 @@ _RULES: dict[str, Rule] = {
     "bots.json": _bots,
     "schedules.json": _jobs,
     "links.json": _links,
+    "diary/sharing.json": _diary,
     "*.link.json": _brain,
 }
 

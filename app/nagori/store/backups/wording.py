@@ -19,6 +19,7 @@ def _counted(kind: str, n: int) -> str:
         "presets": ngettext("{count} preset", "{count} presets", n),
         "worldbooks": ngettext("{count} world book", "{count} world books", n),
         "regex": ngettext("{count} set of regex scripts", "{count} sets of regex scripts", n),
+        "diary": ngettext("{count} diary entry", "{count} diary entries", n),
         "sandbox": ngettext("{count} file in the sandbox", "{count} files in the sandbox", n),
         "trash": ngettext("{count} file in the trash", "{count} files in the trash", n),
         "other": ngettext("{count} other file", "{count} other files", n),

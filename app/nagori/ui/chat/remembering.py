@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion.events import ChatChanged, MemoryChanged
@@ -93,6 +94,10 @@ class RecalledFold(Fold):
     def _card(self) -> QWidget:
         self._cards = self._wanted()
         return ruled(map(CardView, self._cards))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The diary may have been edited meanwhile."""
+        self._follow()
 
     def _follow(self) -> None:
         if self.inside.content and self._wanted() != self._cards:

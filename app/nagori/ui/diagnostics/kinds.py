@@ -77,6 +77,7 @@ KINDS = (
     Kind(N_("MCP servers"), "computer", _of(acting.mcp_servers)),
     Kind(N_("The web"), "globe", _of(web.grants), N_("Nothing is sent until you agree")),
     Kind(N_("Plugins"), "plug", _of(plugins.approved)),
+    Kind(N_("Diary"), "edit", _of(diary.readers), N_("Only you can read this diary")),
     Kind(N_("Bots"), "chat", _bots),
     Kind(N_("Cards that may run scripts"), "person", _of(acting.freed_cards)),
     Kind(N_("Tools, in a project's chat"), "folder", _of(acting.tools)),

@@ -26,6 +26,7 @@ _KINDS: dict[ImportedKind, tuple[str, str]] = {
     "preset": (N_("Presets"), "sliders"),
     "regex": (N_("Regex scripts"), "regex"),
     "persona": (N_("Personas"), "person"),
+    "diary": (N_("Diary entries"), "edit"),
     "memory": (N_("Memories"), "spark"),
     "memory_presets": (N_("Memory presets"), "sliders"),
 }
@@ -44,8 +45,11 @@ class ImportReport(Dialog):
         body = column(*self._sections(), STRETCH, gap=18, margins=(0, 0, 4, 0))
         area = scrolling(body)
         table = [Button(_("Choose rpack table…"), self._unlock)] if outcome.locked else []
-        is_undoable = any(each.undo for each in outcome.imported)
-        undo = [Button(_("Undo the memory import"), self._undo)] if is_undoable else []
+        undoable = {each.kind for each in outcome.imported if each.undo}
+        undoing = (
+            _("Undo the diary import") if undoable == {"diary"} else _("Undo the memory import")
+        )
+        undo = [Button(undoing, self._undo)] if undoable else []
         close = Button(_("Close"), self.accept, "primary")
         self.lay_out(area, Button(_("Copy"), self._copy), STRETCH, *table, *undo, close)
         self.ensurePolished()
@@ -120,6 +124,7 @@ def _remarks(outcome: Outcome) -> list[tuple[str, str, list[Line]]]:
     sections = [
         (_("Not imported"), "fault", [("", fault) for fault in outcome.faults]),
         (_("Warnings"), "", [(_some(names), warning) for warning, names in warned.items()]),
+        (_("Dates"), "", [("", line) for line in outcome.dating]),
         (_("Settings"), "", [("", line) for line in outcome.applied]),
         (_("Skipped"), "muted", [("", line) for line in outcome.skipped]),
     ]
@@ -137,7 +142,7 @@ def _section(title: str, lines: Sequence[QWidget]) -> QLayout:
 def _added(kind: ImportedKind, imported: Sequence[Imported]) -> QWidget:
     title, icon = _KINDS[kind]
     # One file may hold many personas or scripts, and those are what a user counts.
-    is_counted = kind in ("persona", "regex", "memory", "memory_presets")
+    is_counted = kind in ("persona", "regex", "memory", "memory_presets", "diary")
     count = sum(sum(each.counts.values()) if is_counted else 1 for each in imported)
     names = ShortLabel(_some([each.name for each in imported]), "muted")
     parts = (icon_label(icon), label(_(title)), names, label(f"{count:,}", "strong"))

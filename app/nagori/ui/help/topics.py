@@ -9,7 +9,7 @@ GUIDE = "guide"
 
 CONTENTS = {
     N_("Getting started"): "guide installing window models built-in-model importing",
-    N_("Memory"): "memory-tab memory facts traits journal universes context recall vectors"
+    N_("Memory"): "memory-tab memory facts traits journal diary universes context recall vectors"
     " associations brain",
     N_("On the desktop"): "pet dictation speech screen schedules bots groups",
     N_("Files"): "files agent modes slides project-tools mcp handoffs other-tools api browser web",
@@ -20,7 +20,12 @@ CONTENTS = {
 """A page that is neither here nor for developers is listed last."""
 FOR_DEVELOPERS = ("features", "translating", "building")
 
-TABS = {"welcome": "guide#connect-a-model", "chat": "window#chat", "files": "files"}
+TABS = {
+    "welcome": "guide#connect-a-model",
+    "chat": "window#chat",
+    "files": "files",
+    "diary": "diary",
+}
 
 MEMORY_SECTIONS = {
     "facts": "facts",
@@ -65,6 +70,7 @@ PARTS = {
     "dialogs.scripts": "scripts#regex-scripts",
     "dialogs.settings": "window#themes",
     "dialogs.sources": "models",
+    "diary": "diary",
     "editors": "other-tools",
     "files.command_pane": "project-tools#commands-ctrlj",
     "files.git_pane": "project-tools#git-ctrlshiftg",

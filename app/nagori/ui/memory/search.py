@@ -79,7 +79,9 @@ class Search(Section):
             archive, memory = await companion.library.archive(scope.character), self.browser.memory
             with companion.jobs.watched() as report:
                 return await find_matches(pattern, scope, memory, shelf, archive, report=report)
-        found = await companion.memories.search([question], scope, now(), limit=MOST_RESULTS)
+        found = await companion.memories.search(
+            [question], scope, now(), limit=MOST_RESULTS, with_diary=True
+        )
         return Matches([it for it in found if _stands_alone(it.line)])
 
 

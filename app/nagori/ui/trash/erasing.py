@@ -32,6 +32,7 @@ _HEADINGS = {
     "draft": N_("Unsent drafts"),
     "notes": N_("Notes and variables"),
     "handoff": N_("Hand-offs"),
+    "diary": N_("Diary"),
     "job": N_("Schedules"),
     "summary": N_("Summaries"),
     "memory": N_("Memory"),

@@ -1,0 +1,1 @@
+"""The user's own diary: writing, recalling, importing and binding it."""
