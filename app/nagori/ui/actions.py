@@ -45,6 +45,7 @@ from nagori.ui.navigator import Navigator
 from nagori.ui.plugins.actions import PLUGINS
 from nagori.ui.schedules.actions import SCHEDULES
 from nagori.ui.screen.parts import is_paused, is_watching
+from nagori.ui.stage.actions import STAGE
 from nagori.ui.trash.actions import TRASH
 from nagori.ui.universes.actions import UNIVERSES
 from nagori.ui.web.actions import WEB
@@ -214,6 +215,7 @@ ACTIONS = {action.id: action for action in (
     Action("note", N_("Author's note"), on_chat(edit_note), "", "note", "chat"),
     Action("impersonate", N_("Write my next message for me"), _impersonate, "Ctrl+I", "spark",
            "chat"),
+    *STAGE,
     ASIDE,
     Action("rename-chat", N_("Rename chat"), on_chat(library.rename_chat), "", "edit", "chat"),
     Action("export-chat", N_("Export chat"), on_chat(transfer.export_chat), "", "export", "chat"),

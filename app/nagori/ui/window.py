@@ -38,6 +38,7 @@ from nagori.ui.panels import Panels
 from nagori.ui.plugins.actions import wake_plugins
 from nagori.ui.schedules.actions import wake_schedules
 from nagori.ui.screen.parts import wake_watcher
+from nagori.ui.stage.options import TINTED
 from nagori.ui.transfer import import_files
 from nagori.widgets.garbage import collect_on_this_thread
 from nagori.widgets.icons import app_icon
@@ -48,7 +49,7 @@ from nagori.widgets.theme import themed
 
 _FIRST_SIZE = QSize(1440, 900)
 _SMALLEST = QSize(440, 360)
-_LOOKS = {it.key for it in (THEME, LIGHT_THEME, DARK_THEME, LANGUAGE, SCALE, TEXT_SIZE)}
+_LOOKS = {it.key for it in (THEME, LIGHT_THEME, DARK_THEME, LANGUAGE, SCALE, TEXT_SIZE, TINTED)}
 
 
 class Window(QMainWindow):

@@ -274,20 +274,28 @@ class Composer(QFrame):
             self._redraw()
 
     def send(self) -> None:
+        self._submit(None)
+
+    def send_aside(self, text: str) -> None:
+        """Send this, and leave the draft as it is."""
+        self._submit(Draft(text))
+
+    def _submit(self, given: Draft | None) -> None:
         chat = self._navigator.chat
         if chat is None or self._sending:
             return
         if self._is_replying():
-            if self.box.text.strip():
+            if given or self.box.text.strip():
                 self._navigator.toasts.add(
                     _("This chat is still replying. Wait for it, or stop it.")
                 )
             return
-        draft = self._companion.desk.draft(chat.id)
+        draft = given or self._companion.desk.draft(chat.id)
         if (draft.text.strip() or draft.attachments) and self._navigator.has_source():
             self._sending = True
-            self._companion.desk.keep_draft(chat.id, Draft())
-            self._show_draft()
+            if not given:
+                self._companion.desk.keep_draft(chat.id, Draft())
+                self._show_draft()
             self._navigator.run(self._send(chat, draft))
 
     async def _send(self, chat: Chat, draft: Draft) -> None:
@@ -315,6 +323,7 @@ class Composer(QFrame):
         return await mentioned_files(self._navigator, chat, text)
 
     def _give_back(self, chat: Chat, draft: Draft) -> None:
-        typed_since = self._companion.desk.draft(chat.id).text
-        self._companion.desk.keep_draft(chat.id, replace(draft, text=draft.text + typed_since))
+        since = self._companion.desk.draft(chat.id)
+        attachments = tuple(dict.fromkeys((*draft.attachments, *since.attachments)))
+        self._change_draft(chat, text=draft.text + since.text, attachments=attachments)
         self._show_draft()

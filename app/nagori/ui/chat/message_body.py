@@ -17,6 +17,7 @@ from nagori.ui.dates import time_of
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import TEXT_SIZE
 from nagori.ui.screen.in_chat import CaptureTile
+from nagori.ui.stage.options import TINTED
 from nagori.widgets.avatar import AVATAR, Avatar, Face
 from nagori.widgets.buttons import Button
 from nagori.widgets.folds import Fold
@@ -78,7 +79,10 @@ class Body(QWidget):
         super().__init__()
         self._shown = shown
         self._whole = shown.is_live
-        self.markdown = Markdown(navigator.companion.preferences.get(TEXT_SIZE))
+        setting = navigator.companion.preferences.get
+        # In a project, what is quoted is a name or a value, and nobody says it.
+        is_tinted = setting(TINTED) and not navigator.project
+        self.markdown = Markdown(setting(TEXT_SIZE), is_tinted=is_tinted)
         self._more = Slot()
         self._note = label(kind="caption", wrap=True)
         self.words = frame(column(self.markdown, self._more, self._note, gap=6))

@@ -1,7 +1,7 @@
 """The Chat tab: the messages, with the find bar over them and the composer under them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion.events import (
@@ -21,6 +21,9 @@ from nagori.ui.chat.find_bar import FindBar
 from nagori.ui.chat.message_list import MessageList
 from nagori.ui.library_intents import remove_chat
 from nagori.ui.navigator import Navigator
+from nagori.ui.stage.backdrop import Backdrop
+from nagori.ui.stage.portrait import Portrait
+from nagori.ui.stage.quick_bar import QuickBar
 from nagori.widgets.buttons import Button
 from nagori.widgets.labels import empty_state, label
 from nagori.widgets.layouts import Slot, centred, column, frame, row
@@ -37,15 +40,19 @@ class ChatPage(QWidget):
         self._above, self._work = column(), column()
         self.find_bar = FindBar(navigator)
         self.composer = Composer(navigator)
+        self.quick = QuickBar(navigator, self.composer)
         middle = frame(column(self._middle))
-        below = frame(column(self._banner, self._work, self.approval, self.composer))
+        below = frame(column(self._banner, self._work, self.approval, self.quick, self.composer))
         parts = (
             centred(self.find_bar),
             self._above,
             middle,
             centred(below, margins=(24, 0, 24, 20)),
         )
-        self.setLayout(column(*parts, gap=0, grow=middle))
+        talk, self.portrait = frame(column(*parts, gap=0, grow=middle)), Portrait(navigator)
+        self.setLayout(row(talk, self.portrait, gap=0, grow=talk))
+        self.backdrop = Backdrop(navigator, self, talk)
+        self.quick.follow()
         self.find_bar.hide()
         self.setFocusProxy(self.composer)
         self._wire()
@@ -147,6 +154,12 @@ class ChatPage(QWidget):
     def _enter_messages(self) -> None:
         if self.messages:
             self.messages.focus_row(self.messages.rows.count() - 1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.backdrop.paint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.portrait.fit(self.width())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         chat = self._navigator.chat

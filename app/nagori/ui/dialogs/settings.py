@@ -11,6 +11,7 @@ from nagori.ui.controls import control_for
 from nagori.ui.dialogs.theme_choice import own_theme_line, theme_settings
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import SCALE, SEND_KEY, TEXT_SIZE
+from nagori.ui.stage.options import PORTRAITS, TINTED
 from nagori.widgets.buttons import Button, MenuItem, key_name
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.labels import label
@@ -50,7 +51,7 @@ class SettingsDialog(Dialog):
     def _looks(self) -> QLayout:
         navigator = self._navigator
         themes = [_line(navigator, setting) for setting in theme_settings(navigator)]
-        sizes = [_line(navigator, setting) for setting in (SCALE, TEXT_SIZE)]
+        sizes = [_line(navigator, setting) for setting in (SCALE, TEXT_SIZE, TINTED, PORTRAITS)]
         return _card(_("Appearance"), [*themes, own_theme_line(navigator), *sizes])
 
 

@@ -1,0 +1,1 @@
+"""The browser of all characters: search, tags and favourites."""

@@ -1,0 +1,1 @@
+"""Staging: the portrait beside a chat, the picture behind it, and quick replies."""
