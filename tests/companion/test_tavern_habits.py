@@ -97,7 +97,10 @@ async def test_a_folder_brings_its_notes_and_names_what_it_leaves(house, tmp_pat
         "chara": [hers],
     }
     settings["power_user"]["prefer_character_prompt"] = False
-    save(user / "settings.json", settings | {"tag_map": {"Noor.png": ["1"], "Mira.png": []}})
+    save(
+        user / "settings.json",
+        settings | {"tags": [{"id": "1", "name": "Mine"}], "tag_map": {"Noor.png": ["1"]}},
+    )
     save(user / "characters/Noor.png", picture(chara=card("Noor", system_prompt="Be rude.")))
     outcome = await bring(house, user)
     main = {"identifier": "main", "content": "{{charAuthorsNote}}|{{defaultAuthorsNote}}"}
@@ -106,7 +109,7 @@ async def test_a_folder_brings_its_notes_and_names_what_it_leaves(house, tmp_pat
     messages = house.model.requests[-1]["messages"]
     assert messages[0]["content"] == "Hers.|Usual."
     assert {"role": "assistant", "content": note} in messages
-    assert any(line.startswith("Tags on characters (1)") for line in outcome.skipped)
+    assert any(line.startswith("World entries' filters by the tags") for line in outcome.skipped)
     assert [it.name for it in outcome.imported if it.kind == "persona"] == ["Sam, Ada"]
 
 

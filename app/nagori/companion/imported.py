@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import Literal
 
 ImportedKind = Literal[
-    "card", "chat", "preset", "worldbook", "regex", "persona", "memory", "memory_presets", "diary"
+    "card",
+    "chat",
+    "preset",
+    "worldbook",
+    "regex",
+    "persona",
+    "memory",
+    "memory_presets",
+    "quick_replies",
+    "diary",
 ]
 
 

@@ -15,9 +15,11 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Card, Character
 from nagori.domain.progress import Progress, Report, in_thread
+from nagori.domain.quick_replies import EVERYONE
 from nagori.formats.accompany import MemoryFile, MemoryPresetsFile
 from nagori.formats.faults import TableNeeded, shown
 from nagori.formats.kinds import Part, parts_of
+from nagori.formats.quick_replies import QuickReplyFile
 from nagori.formats.reader import CardFile, ChatFile, PersonaFile, name_of, read_file
 
 if TYPE_CHECKING:
@@ -120,6 +122,8 @@ class Importing:
             return await self._add_memory(part, owner, title)
         if isinstance(part, MemoryPresetsFile):
             return await self.intake.add_memory_presets(part, title)
+        if isinstance(part, QuickReplyFile):
+            return self.intake.add_quick_replies(part, [EVERYONE])
         if isinstance(part, PersonaFile):
             return await self.intake.add_personas(part)
         return await self.intake.add_document(part)

@@ -23,9 +23,11 @@ from nagori.formats.books import standalone, with_linked_book, world_of
 from nagori.formats.card import as_v3, identity_of
 from nagori.formats.loose import as_list, as_object, fingerprint
 from nagori.formats.personas import AVATAR
+from nagori.formats.quick_replies import QuickReplyFile
 from nagori.formats.reader import BookFile, CardFile, ChatFile, PersonaFile, PresetFile, RegexFile
 from nagori.formats.regex import stored_scripts
 from nagori.formats.risu_module import MEMBER, with_module
+from nagori.formats.tavern_stage import is_favourite
 from nagori.memory import places
 from nagori.memory.files.adopting import OTHER_TABLES, Adoption
 from nagori.memory.files.paths import CONFIG
@@ -57,6 +59,9 @@ class Intake:
             delivery = _delivery(card, card.document, Belongings(), card.portrait)
         if delivery:
             await self.to.characters.receive(character_id, delivery, report)
+        if not known and is_favourite(card.document):
+            links = self.to.characters[character_id].links
+            await self.to.characters.link(character_id, replace(links, favourite=True))
         unsupported = await asyncio.to_thread(unsupported_in, card.document)
         warnings = (*card.warnings, *unsupported) if delivery else ()
         return Imported(
@@ -142,6 +147,12 @@ class Intake:
             )
         )
         return Imported(kind, document_id, name, "", tuple(warnings), found.counts)
+
+    def add_quick_replies(self, found: QuickReplyFile, owners: Iterable[str]) -> Imported:
+        added = max(self.to.quick_replies.add(owner, found.replies) for owner in owners)
+        # A set of nothing but commands was never here, and its warning must be seen.
+        is_new, counts = bool(added or not found.replies), {"quick_replies": added}
+        return Imported("quick_replies", found.name, found.name, "", found.warnings, counts, is_new)
 
     def _place_of(self, found: DocumentFile) -> tuple[ImportedKind, Documents]:
         if isinstance(found, PresetFile):

@@ -19,8 +19,9 @@ from nagori.companion.options import (
     PRESET,
     WORLD_SETTINGS,
 )
+from nagori.companion.tavern_stage import add_backgrounds, add_quick_set
 from nagori.domain.i18n import _, ngettext
-from nagori.domain.people import Card, Character
+from nagori.domain.people import Card, Character, tidy_tags
 from nagori.domain.progress import Report
 from nagori.domain.settings import Setting
 from nagori.formats.loose import as_flag, as_number, as_text
@@ -59,6 +60,10 @@ class TavernImport:
         if user.settings:
             with attempt(user.settings):
                 await self._follow_settings()
+        for path in user.quick_sets:
+            with attempt(path):
+                shown = self._settings.quick_sets
+                await add_quick_set(self._importing, path, shown, self._characters)
         for card, logs in user.chats.items():
             await self._add_chats(card, logs)
 
@@ -113,6 +118,9 @@ class TavernImport:
         note, place = self._settings.notes.get(key, ("", "nowhere"))
         if note and not links.note:
             links = replace(links, note=note, note_place=place)
+        # Tags that were changed here stay as they are.
+        if links.tags is None and (given := self._settings.tags.get(key)):
+            links = replace(links, tags=tidy_tags([*given, *character.card_tags]))
         if links != character.links:
             await self._to.characters.link(character.id, links)
 
@@ -130,7 +138,8 @@ class TavernImport:
                 known = self._to.characters.get(self._characters.get(card, ""))
                 parts = await self._importing.read(path, known.name if known else card)
                 character = known or await self._without_card(card)
-                await self._importing.add_parts(parts, name_of(path), character)
+                added = await self._importing.add_parts(parts, name_of(path), character)
+                await add_backgrounds(self._importing, self._user.folder, added)
 
     async def _without_card(self, name: str) -> Character:
         """SillyTavern may keep the chats of a character that was deleted."""
@@ -149,9 +158,9 @@ class TavernImport:
         settings = self._settings
         if settings.personas:
             await self._importing.add_parts([settings.personas], "")
-        if settings.tagged:
-            message = _("Tags on characters ({count}), also where world entries filter by them")
-            self._outcome.skipped.append(message.format(count=settings.tagged))
+        if any(settings.tags.values()):
+            message = _("World entries' filters by the tags that were given in SillyTavern")
+            self._outcome.skipped.append(message)
         if not self._leads:
             self._outcome.skipped.append(
                 _("Another user's global books, regex scripts and settings")

@@ -24,6 +24,7 @@ from nagori.formats.faults import FileFault, check_count
 from nagori.formats.loose import as_label, as_name, as_object
 from nagori.formats.personas import PersonaFile, is_backup, read_backup
 from nagori.formats.presets import PresetFile, is_preset, read_preset
+from nagori.formats.quick_replies import QuickReplyFile, is_quick_replies, read_quick_replies
 from nagori.formats.regex import RegexFile, is_regex, read_regex
 from nagori.formats.risu_module import read_module
 from nagori.formats.risu_preset import is_risu_preset, read_risu_preset
@@ -39,6 +40,7 @@ Part = (
     | PersonaFile
     | MemoryFile
     | MemoryPresetsFile
+    | QuickReplyFile
 )
 
 
@@ -75,6 +77,8 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
         return read_memory_presets(fields)
     if is_memory_part(fields):
         raise FileFault(_("It is one file of a memory. Import the memory's whole folder."))
+    if is_quick_replies(document):
+        return read_quick_replies(document, name)
     if is_card(document):
         return read_card(document, name)
     if as_label(fields.get("type")) == "risumodule":

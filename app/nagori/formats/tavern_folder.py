@@ -30,6 +30,7 @@ from nagori.formats.personas import PersonaFile, read_backup
 from nagori.formats.reader import name_of
 from nagori.formats.regex import RegexFile, read_regex
 from nagori.formats.shapes import Fields
+from nagori.formats.tavern_stage import quick_sets_in, tags_in
 
 TAVERN = "SillyTavern"
 
@@ -56,9 +57,8 @@ _LEFT_OUT = {
         *("textgen settings", "koboldai settings", "novelai settings"),
         *("instruct", "context", "sysprompt", "reasoning"),
     ),
-    N_("Quick replies ({count})"): ("quickreplies",),
     N_("Persona pictures ({count})"): ("user avatars",),
-    N_("Themes and backgrounds ({count})"): ("themes", "backgrounds"),
+    N_("Themes ({count})"): ("themes",),
     N_("Extensions ({count})"): ("extensions",),
     N_("Backups ({count})"): ("backups",),
 }
@@ -73,12 +73,16 @@ class TavernUser(Struct, frozen=True):
     """The folders of expression pictures, by their paths below `characters`."""
     presets: list[Path]
     books: list[Path]
+    quick_sets: list[Path]
+    folder: Path
     settings: Path | None
     skipped: list[str]
 
     @property
     def file_count(self) -> int:
-        return sum(map(len, (self.cards, self.presets, self.books, *self.chats.values())))
+        return sum(
+            map(len, (self.cards, self.presets, self.books, self.quick_sets, *self.chats.values()))
+        )
 
 
 class TavernSettings(Struct, frozen=True):
@@ -98,8 +102,9 @@ class TavernSettings(Struct, frozen=True):
     """By the file name of a card."""
     card_prompt: Any = None
     card_instructions: Any = None
-    tagged: int = 0
-    """How many characters and groups were given tags."""
+    tags: dict[str, tuple[str, ...]] = {}
+    """By the file name of a card, as are `quick_sets`."""
+    quick_sets: dict[str, tuple[str, ...]] = {}
 
 
 def key_of(name: str) -> str:
@@ -147,7 +152,8 @@ def read_settings(path: Path) -> TavernSettings:
             notes=dict(map(_character_note, map(as_object, as_list(note.get("chara"))))),
             card_prompt=power.get("prefer_character_prompt"),
             card_instructions=power.get("prefer_character_jailbreak"),
-            tagged=sum(map(bool, as_object(settings.get("tag_map")).values())),
+            tags=tags_in(settings),
+            quick_sets=quick_sets_in(settings),
             global_books=_names(everywhere),
             extra_books={card: _names(books) for card, books in extra.items()},
             sprite_folders={card: key_of(as_text(folder)) for card, folder in overrides.items()},
@@ -251,6 +257,8 @@ def _survey(folder: Path) -> TavernUser:
         sprites=sprites,
         presets=_files(inside.get("openai settings")),
         books=_files(inside.get("worlds")),
+        quick_sets=_files(inside.get("quickreplies")),
+        folder=folder,
         settings=inside.get("settings.json"),
         skipped=skipped,
     )

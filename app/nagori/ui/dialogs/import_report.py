@@ -27,6 +27,7 @@ _KINDS: dict[ImportedKind, tuple[str, str]] = {
     "regex": (N_("Regex scripts"), "regex"),
     "persona": (N_("Personas"), "person"),
     "diary": (N_("Diary entries"), "edit"),
+    "quick_replies": (N_("Quick replies"), "bolt"),
     "memory": (N_("Memories"), "spark"),
     "memory_presets": (N_("Memory presets"), "sliders"),
 }
@@ -142,7 +143,7 @@ def _section(title: str, lines: Sequence[QWidget]) -> QLayout:
 def _added(kind: ImportedKind, imported: Sequence[Imported]) -> QWidget:
     title, icon = _KINDS[kind]
     # One file may hold many personas or scripts, and those are what a user counts.
-    is_counted = kind in ("persona", "regex", "memory", "memory_presets", "diary")
+    is_counted = kind in ("persona", "quick_replies", "regex", "memory", "memory_presets", "diary")
     count = sum(sum(each.counts.values()) if is_counted else 1 for each in imported)
     names = ShortLabel(_some([each.name for each in imported]), "muted")
     parts = (icon_label(icon), label(_(title)), names, label(f"{count:,}", "strong"))
