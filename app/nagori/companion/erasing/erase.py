@@ -9,6 +9,7 @@ from nagori.companion.erasing.jobs import erase_jobs
 from nagori.companion.erasing.ledger import rewrite_ledger
 from nagori.companion.erasing.logs import rewrite_chat
 from nagori.companion.erasing.plan import Plan, plan_for
+from nagori.companion.erasing.quick_replies import erase_quick_replies
 from nagori.companion.erasing.remains import brains_of, files_holding
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.i18n import _
@@ -54,6 +55,7 @@ def _carry_out(plan: Plan, home: Home) -> list[str]:
     if plan.hauls:
         empty_logs(home, wish, with_approvals=any(it.tool_uses for it in plan.messages))
     erase_jobs(home, plan.losses)
+    erase_quick_replies(home, wish)
     erase_drafts(home, wish, {log.stem for haul in plan.hauls for log in haul.logs})
     for haul in plan.hauls:
         faults += erase_copies(home, haul, wish)

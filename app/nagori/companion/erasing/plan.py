@@ -10,6 +10,7 @@ from nagori.companion.erasing.diary import entries_lost, follow_quotes, ids_lost
 from nagori.companion.erasing.finding import gather
 from nagori.companion.erasing.haul import Haul, Loss
 from nagori.companion.erasing.jobs import jobs_lost
+from nagori.companion.erasing.quick_replies import quick_replies_lost
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import Message
 from nagori.domain.i18n import _, ngettext
@@ -103,6 +104,7 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
             *things,
             *lost,
             *drafts_lost(home, wish),
+            *quick_replies_lost(home, wish),
             *jobs_lost(home, wish, hauls),
             *losses_of(entries),
         ],

@@ -29,7 +29,7 @@ from nagori.widgets.row_list import Row, RowList
 _HEADINGS = {
     "thing": N_("Trash"),
     "title": N_("Titles of chats"),
-    "draft": N_("Unsent drafts"),
+    "draft": N_("Drafts and quick replies"),
     "notes": N_("Notes and variables"),
     "handoff": N_("Hand-offs"),
     "diary": N_("Diary"),
