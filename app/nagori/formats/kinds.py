@@ -77,8 +77,6 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
         return read_memory_presets(fields)
     if is_memory_part(fields):
         raise FileFault(_("It is one file of a memory. Import the memory's whole folder."))
-    if is_quick_replies(document):
-        return read_quick_replies(document, name)
     if is_card(document):
         return read_card(document, name)
     if as_label(fields.get("type")) == "risumodule":
@@ -86,6 +84,7 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
     if books := {key: it for key, it in as_object(fields.get("worldbooks")).items() if is_book(it)}:
         return bundled(tuple(read_book(it, as_name(key) or name) for key, it in books.items()))
     for matches, read in (
+        (is_quick_replies, read_quick_replies),
         (is_risu_preset, read_risu_preset),
         (is_preset, read_preset),
         (is_book, read_book),

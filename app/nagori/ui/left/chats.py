@@ -12,6 +12,7 @@ from nagori.companion.events import (
     ReplyChanged,
     UnreadChanged,
 )
+from nagori.companion.roster import set_favourite
 from nagori.domain.chat import now
 from nagori.domain.i18n import _, ngettext
 from nagori.memory.excerpt import excerpt
@@ -48,15 +49,16 @@ class CharacterList(RowList):
         current = self._navigator.character.id if self._navigator.character else ""
         unread = {*self._navigator.companion.desk.layout.unread.values()} - {current}
         notes = dict.fromkeys(unread, _("unread")) | {current: self._days()}
+        listed = self._navigator.companion.characters.listed
         rows = [
             Row(
                 it.id,
                 it.name,
-                notes.get(it.id, ""),
+                notes.get(it.id) or "★" * it.links.favourite,
                 face=Face(it.name, it.portrait),
                 lit=it.id in unread,
             )
-            for it in self._navigator.companion.characters.all
+            for it in sorted(listed, key=lambda it: not it.links.favourite)
         ]
         self.show_rows(rows, current)
 
@@ -76,7 +78,22 @@ class CharacterList(RowList):
         edit = MenuItem(_("Edit"), partial(self._edit, character_id), "edit", "F2")
         delete = MenuItem(_("Delete"), partial(self._delete, character_id), "trash", "Del")
         export = MenuItem(_("Export…"), partial(self._export, character_id), "export")
-        open_menu(self, [edit, export, delete], at)
+        open_menu(self, [edit, *self._marks(character_id), export, delete], at)
+
+    def _marks(self, character_id: str) -> list[MenuItem]:
+        navigator, characters = self._navigator, self._navigator.companion.characters
+        is_on = characters[character_id].links.favourite
+
+        def star() -> None:
+            navigator.run(set_favourite(characters, [character_id], not is_on))
+
+        def tag() -> None:
+            from nagori.ui.roster.tags import edit_tags
+
+            navigator.run(edit_tags(navigator, self, [characters[character_id]]))
+
+        title = _("Remove from favourites") if is_on else _("Add to favourites")
+        return [MenuItem(title, star, "star"), MenuItem(_("Tags…"), tag, "tag")]
 
     def _export(self, character_id: str) -> None:
         self._navigator.run(transfer.export_character(self._navigator, character_id))

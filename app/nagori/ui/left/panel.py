@@ -25,11 +25,13 @@ class LeftPanel(QWidget):
         self.presets, self.personas = PresetChoice(navigator), PersonaChoice(navigator)
         self.books, self.scripts = BookList(navigator), ScriptList(navigator)
         add = self._menu_button("plus", _("Add a character"), lambda it: menu_items(it, "add"))
+        browse = IconButton("grid", _(ACTIONS["characters"].title), self._starting("characters"))
+        tools = frame(row(browse, add, gap=0))
         self.universes = UniverseChoice(navigator)
         chats = frame(column(self.universes, self.chats, gap=0))
         chats.setSizePolicy(self.chats.sizePolicy())
         sections = (
-            section(navigator, "characters", _("Characters"), self.characters, add),
+            section(navigator, "characters", _("Characters"), self.characters, tools),
             section(navigator, "chats", _("Chats"), chats, self._plus("new-chat")),
             section(navigator, "presets", _("Preset"), self.presets, self._plus("new-preset")),
             section(navigator, "books", _("World books"), self.books, self._plus("new-book")),

@@ -105,8 +105,8 @@ class Backdrop:
 
     def _follow(self) -> None:
         navigator, chat = self._navigator, self._navigator.chat
-        is_plain = chat is None or navigator.project
-        path = None if chat is None or is_plain else background_of(navigator.companion.home, chat)
+        home = navigator.companion.home
+        path = None if chat is None or navigator.project else background_of(home, chat)
         if path == self._path:
             return
         self._path = path
@@ -122,7 +122,7 @@ class Backdrop:
             self._show(await asyncio.to_thread(read_scenery, path, theme()))
         except NagoriError as error:
             # One that is gone was erased with the message that it came from.
-            if path.exists():
+            if await asyncio.to_thread(path.exists):
                 self._navigator.companion.staging.tell(str(error))
 
     def _show(self, scenery: Scenery | None) -> None:

@@ -97,7 +97,7 @@ class Figure(QWidget):
             painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
             painter.setPen(Qt.PenStyle.NoPen)
             if is_fading and self._leaving:
-                # It stays whole until the new one is nearly there, or the ground would show through.
+                # It stays until the new one is nearly there, or the ground would show through.
                 self._paint(painter, self._leaving, min(1, 3 * (1 - share)))
             self._paint(painter, self.stills[self._frame].image, share)
 

@@ -73,7 +73,9 @@ class Portrait(Figure):
     def _source(self, member: str) -> object:
         """Changes whenever their pictures may have."""
         outfit = self._companion.outfits.of(member)
-        return id(self._companion.characters.get(member)), outfit.look, folder_of(outfit)
+        # An import that only adds pictures leaves an equal character, but not the same one.
+        character = self._companion.characters.get(member)
+        return character, id(character), outfit.look, folder_of(outfit)
 
     def _cast(self) -> None:
         sources = {member: self._source(member) for member in self._members()}
