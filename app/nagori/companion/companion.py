@@ -33,6 +33,8 @@ from nagori.companion.options import AUTOMATIC, LANGUAGE
 from nagori.companion.outfits import Outfits
 from nagori.companion.pages import Pages
 from nagori.companion.personas import Personas
+from nagori.companion.pictures.pictures import Pictures
+from nagori.companion.pictures.sending import Sending
 from nagori.companion.preferences import Preferences
 from nagori.companion.preset_switch import PresetSwitch
 from nagori.companion.presets import Presets
@@ -62,6 +64,7 @@ from nagori.features.layers import Layers, Tables
 from nagori.features.mcp import Mcp
 from nagori.features.modes import Delegating, Steering
 from nagori.features.musing import IdleWork, musing_features
+from nagori.features.pictures import KnowsPictures, SendsPictures
 from nagori.features.plugins import PluginTexts
 from nagori.features.recall import Recall
 from nagori.features.scenes import SceneBriefing
@@ -190,6 +193,7 @@ class Companion:
         )
         self.outfits, self.cues = Outfits(home, self._scribe, events), Cues()
         self.plugin_texts = PluginTexts()
+        self.pictures, self.selfies = Pictures(self), SendsPictures(lambda: Sending(self))
         self.web = web = WebAccess(home, preferences, lambda: self.sources.built_in.proxy)
         events.on(SettingChanged, lambda it: web.is_outdated_by(it.key) and jobs.spawn(web.close()))
         self.features: list[Feature] = [
@@ -212,6 +216,7 @@ class Companion:
             Scheduling(lambda: self.schedules.clerk),
             self.cues,
             Screen(),
+            *(KnowsPictures(lambda: Sending(self)), self.selfies),
             self.plugin_texts,
             *more_features,
         ]

@@ -44,6 +44,7 @@ KINDS = {
     "boundary": N_("Boundary"),
     "job": N_("Scheduled job"),
     "template": N_("Slide template"),
+    "picture": N_("A picture"),
     "file": N_("File"),
 }
 
@@ -82,7 +83,7 @@ class Trash:
                 kind = read_scrap(parcel).kind
             except NagoriError:
                 kind = "file"
-        elif kind == "chat" and (owner := companion.characters.get(parcel.parts[1])):
+        elif kind in ("chat", "picture") and (owner := companion.characters.get(parcel.parts[1])):
             about = owner.name
         elif companion.home.root.joinpath(*parcel.parts).exists():
             about = _("an earlier version")
@@ -137,6 +138,8 @@ class Trash:
             await self._put_back(await asyncio.to_thread(read_scrap, parcel))
         elif parcel.parts[0] == "characters" and not companion.characters.get(parcel.parts[1]):
             raise NagoriError(_("Restore its character first."))
+        elif parcel.kind == "picture":
+            await companion.pictures.take_back(parcel.parts[1], parcel.path)
         elif parcel.kind == "chat":
             await companion.chats.take_back(parcel.parts[1], parcel.path)
         else:

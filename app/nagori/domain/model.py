@@ -14,7 +14,7 @@ Change = Literal["system_as_user", "notes_first", "merged", "names_in_text", "im
 Purpose = Literal[
     "reply", "remark", "impersonation", "rewrite", "memory", "title", "test", "models", "speech",
     "connect", "tool", "download", "fetch", "push", "sharing", "bot", "search", "page",
-    "browser", "other",
+    "browser", "picture", "other",
 ]  # fmt: skip
 """Why something leaves Nagori."""
 

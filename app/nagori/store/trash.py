@@ -15,6 +15,7 @@ from nagori.domain.diary import Entry
 from nagori.domain.errors import NagoriError
 from nagori.store.files import read_json, readable_json, reading, replace_file
 from nagori.store.home import Home
+from nagori.store.pictures import RECORD, read_picture
 
 SCRAP = "scrap.json"
 
@@ -46,6 +47,8 @@ class Parcel:
                 return "character"
             case ["characters", _id, "chats", _log]:
                 return "chat"
+            case ["characters", _id, "pictures", _picture]:
+                return "picture"
             case [("sub_modes" | "flows") as kind, _file]:
                 return kind
             case ["slide-templates", _file]:
@@ -94,7 +97,8 @@ def _parcel_in(folder: Path) -> Iterator[Parcel]:
 
 def _is_one_thing(path: Path, folder: Path) -> bool:
     is_character = path.parent == folder / "characters" and (path / "card.json").exists()
-    return is_character or path.parent == folder / "plugins"
+    is_picture = path.relative_to(folder).match("characters/*/pictures/*")
+    return is_character or is_picture or path.parent == folder / "plugins"
 
 
 def _is_litter(path: Path) -> bool:
@@ -114,6 +118,8 @@ def title_of(parcel: Parcel) -> str:
             case "diary":
                 entry = read_json(parcel.path, Entry)
                 return f"{entry.day} · {entry.headline}"
+            case "picture":
+                return read_picture(parcel.path / RECORD).prompt
             case "plugin":
                 return parcel.path.name
             case "template":

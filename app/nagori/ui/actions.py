@@ -42,6 +42,7 @@ from nagori.ui.looks import switch_theme
 from nagori.ui.modes.actions import MODES
 from nagori.ui.musing.actions import MUSING
 from nagori.ui.navigator import Navigator
+from nagori.ui.pictures.actions import PICTURES
 from nagori.ui.plugins.actions import PLUGINS
 from nagori.ui.schedules.actions import SCHEDULES
 from nagori.ui.screen.parts import is_paused, is_watching
@@ -303,6 +304,7 @@ ACTIONS = {action.id: action for action in (
     *MODES,
     *SCHEDULES,
     *WEB,
+    *PICTURES,
     *BOTS,
     *API,
     *EDITORS,

@@ -51,6 +51,7 @@ async def fetch(
     purpose: Purpose,
     check_type: Callable[[str], None] = lambda _media_type: None,
     credentials: Mapping[str, str] | None = None,
+    most_bytes: int = 0,
 ) -> Fetched:
     """`check_type` may refuse before the body. `credentials` go to the first server only."""
     first = server_in(url)
@@ -60,7 +61,7 @@ async def fetch(
                 own = credentials if credentials and server_in(url) == first else {}
                 async with _response(url, guard, purpose, own) as response:
                     if not response.has_redirect_location:
-                        return await _whole(url, response, check_type)
+                        return await _whole(url, response, check_type, most_bytes or MOST_BYTES)
                     url = web_address(str(url.join(response.headers["Location"])))
     except (TimeoutError, httpx.TimeoutException):
         raise NagoriError(_("{host} took too long to answer.").format(host=host_in(url))) from None
@@ -102,7 +103,7 @@ async def _response(
 
 
 async def _whole(
-    url: httpx.URL, response: httpx.Response, check_type: Callable[[str], None]
+    url: httpx.URL, response: httpx.Response, check_type: Callable[[str], None], most: int
 ) -> Fetched:
     if not response.is_success:
         raise StatusError(url, response.status_code)
@@ -111,19 +112,19 @@ async def _whole(
     body = bytearray()
     async for piece in response.aiter_raw():
         body += piece
-        _check_size(body)
+        _check_size(body, most)
     packing = response.headers.get("Content-Encoding", "").lower()
     if packing in ("gzip", "x-gzip", "deflate"):
         # httpx would unpack without a limit.
         unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
-        body = bytearray(await asyncio.to_thread(unpacker.decompress, body, MOST_BYTES + 1))
-        _check_size(body)
+        body = bytearray(await asyncio.to_thread(unpacker.decompress, body, most + 1))
+        _check_size(body, most)
     elif packing in ("br", "zstd"):
         raise httpx.DecodingError(f"Content-Encoding: {packing}")
     return Fetched(url, media_type, response.charset_encoding or "", bytes(body))
 
 
-def _check_size(body: bytearray) -> None:
-    if len(body) > MOST_BYTES:
+def _check_size(body: bytearray, most: int) -> None:
+    if len(body) > most:
         message = _("The page is larger than {size} MB, so it was not read.")
-        raise NagoriError(message.format(size=MOST_BYTES >> 20))
+        raise NagoriError(message.format(size=most >> 20))

@@ -36,7 +36,7 @@ CLOCK_SLACK = timedelta(1)
 def erase_copies(home: Home, haul: Haul, wish: Wish) -> list[str]:
     """Says why any could not be cleaned. A damaged one must not keep the text everywhere else."""
     projects, logs = Projects(home), {log.stem for log in haul.logs}
-    doomed = [*home.cache.glob(f"*/{haul.character}")]
+    doomed = [*home.cache.glob(f"*/{haul.character}"), *haul.pictures]
     doomed += [projects.checkpoint_folder(id) for id in haul.messages]
     cleanings: list[Callable[[], None]] = []
     for folder in haul.folders:

@@ -25,6 +25,7 @@ class Loss:
         "notes",
         "draft",
         "handoff",
+        "picture",
         "job",
         "diary",
     ]
@@ -63,6 +64,8 @@ class Haul:
     """The chats whose titles go."""
     files: set[str] = field(default_factory=set)
     """The attachments that no other message has."""
+    pictures: list[Path] = field(default_factory=list)
+    """The folders of those that were made for a message."""
     times: list[datetime] = field(default_factory=list)
     """When each thing that goes was first written."""
 

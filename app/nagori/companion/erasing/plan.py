@@ -10,6 +10,7 @@ from nagori.companion.erasing.diary import entries_lost, follow_quotes, ids_lost
 from nagori.companion.erasing.finding import gather
 from nagori.companion.erasing.haul import Haul, Loss
 from nagori.companion.erasing.jobs import jobs_lost
+from nagori.companion.erasing.pictures import follow_pictures
 from nagori.companion.erasing.quick_replies import quick_replies_lost
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import Message
@@ -53,13 +54,14 @@ class Plan:
         things, messages = kinds.pop("thing", 0), kinds.pop("message", 0)
         items, summaries = kinds.pop("memory", 0), kinds.pop("summary", 0)
         entries = kinds.pop("diary", 0)
-        others = kinds.total()
+        pictures, others = kinds.pop("picture", 0), kinds.total()
         counts = (
             (ngettext("{count} thing in the trash", "{count} things in the trash", things), things),
             (ngettext("{count} message", "{count} messages", messages), messages),
             (ngettext("{count} memory", "{count} memories", items), items),
             (ngettext("{count} summary", "{count} summaries", summaries), summaries),
             (ngettext("{count} diary entry", "{count} diary entries", entries), entries),
+            (ngettext("{count} picture", "{count} pictures", pictures), pictures),
             (ngettext("{count} other text", "{count} other texts", others), others),
         )
         return [text.format(count=f"{count:,}") for text, count in counts if count]
@@ -92,6 +94,7 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
         )
         if is_thrown or is_sought or entry_ids:
             gather(haul, wish, report)
+            follow_pictures(haul, wish)
             follow_quotes(haul, wish, entry_ids)
             haul.losses |= {loss.id: loss for loss in handoffs_lost(haul, wish)}
             hauls += [haul] if is_thrown or haul.losses or entry_ids else []

@@ -28,6 +28,9 @@ async def keys(companion: Companion, speech: SpeechService) -> list[Grant]:
     if speech.source.url and await speech.key():
         detail = _key_for(speech.source)
         grants.append(secret(_("A speech service"), detail, partial(speech.keep_key, "")))
+    if (studio := companion.pictures.studio).host and await studio.key():
+        detail = _("Key for {host}").format(host=studio.host)
+        grants.append(secret(_("A picture service"), detail, partial(_forget_studio, companion)))
     grants += await _of_servers(companion) + await _of_brains(companion)
     strays, detail = await stray_keys(companion, speech), _("A key that nothing uses now")
     return grants + [secret(name, detail, forget) for name, forget in strays.items()]
@@ -55,6 +58,13 @@ async def _forget_key(companion: Companion, name: str) -> None:
         await _halt(companion, name)
         if await asyncio.to_thread(read_key, companion.home, name):
             raise NagoriError(_("The system's keyring kept the key. Delete it there."))
+
+
+async def _forget_studio(companion: Companion) -> None:
+    await companion.pictures.studio.keep_key("")
+    await companion.pictures.cancel_all()
+    if await companion.pictures.studio.key():
+        raise NagoriError(_("The system's keyring kept the key. Delete it there."))
 
 
 async def _forget_password(companion: Companion, name: str) -> None:

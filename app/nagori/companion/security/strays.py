@@ -33,7 +33,7 @@ async def stray_keys(companion: Companion, speech: SpeechService) -> dict[str, D
 
     used = {speech.account, *(it.name for it in companion.sources.all)}
     used |= {f"mcp/{name}" for name in await companion.mcp.known()}
-    used |= set(map(token_name, PLATFORMS))
+    used |= {*map(token_name, PLATFORMS), companion.pictures.studio.account}
     strays = await asyncio.to_thread(_stored_besides, companion.home, used)
     return {title: partial(forget, names) for title, names in strays.items()}
 

@@ -57,6 +57,9 @@ _GRANTS: dict[str, tuple[Reach, str]] = {
     "features.archiving": (_unless_off, N_("Automatic archiving")),
     "features.web": (_unless_off, N_("The web")),
     "features.browsing": (_if_on, N_("Browser automation")),
+    "features.selfies": (_if_on, N_("Sends pictures by itself")),
+    "pictures.a_day": (lambda it: it if isinstance(it, int) else 5, N_("Send more pictures a day")),
+    "pictures.relays": (lambda it: it is not True, N_("Count the picture service as local")),
     "web.in_chat": (_if_on, N_("Use the web in chat mode too")),
     "schedules.nudges": (_if_on, N_("Bring up open tasks and anniversaries")),
     "api.on": (_if_on, N_("Local API")),
@@ -72,6 +75,7 @@ _NAMED = {
     "web.agreed": N_("Search and read the web"),
     "web.allowed": N_("Private addresses that are allowed"),
     "web.browser": N_("Browser program"),
+    "pictures.url": N_("A picture service"),
 }
 """Settings that name what is allowed."""
 

@@ -25,6 +25,7 @@ from nagori.ui.chat.attachments import MOST_ATTACHMENTS, attach, removable
 from nagori.ui.modes.picker import ModePicker
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import SEND_KEY, TEXT_SIZE
+from nagori.ui.pictures.actions import pictures_button
 from nagori.ui.screen.parts import HeldChip, look_button
 from nagori.ui.voice.button import DictationControls
 from nagori.widgets.buttons import ENTER_KEYS, IconButton
@@ -138,6 +139,7 @@ class Composer(QFrame):
         tools = row(
             add,
             look_button(navigator) if navigator is navigator.main else 0,
+            pictures_button(navigator),
             PagesButton(navigator),
             HeldChip(navigator),
             ModePicker(navigator),

@@ -22,6 +22,7 @@ from nagori.ui.chat.message_tools import MessageTools
 from nagori.ui.chat.remembering import MemoryWatch
 from nagori.ui.context.marks import Mark
 from nagori.ui.navigator import Navigator
+from nagori.ui.pictures.in_chat import MessagePictures
 from nagori.widgets.buttons import Button, open_menu
 from nagori.widgets.labels import ShortLabel, icon_label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
@@ -49,7 +50,8 @@ class MessageRow(QWidget):
         # The tools' room is always kept, so that rows do not jump as the pointer passes.
         room = frame(column(self._tools))
         room.setFixedHeight(px(TOOLS_HEIGHT))
-        parts = (self.body, self._editor, self._marks, room)
+        pictures = MessagePictures(navigator, chat, shown.message, INDENT)
+        parts = (self.body, self._editor, pictures, self._marks, room)
         self.setLayout(column(*parts, gap=4, margins=(8, 4, 8, 0)))
         self._edit_key = (chat.id, shown.message.id)
         self._draw()

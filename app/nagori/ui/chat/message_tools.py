@@ -13,6 +13,7 @@ from nagori.ui.chat.message_body import INDENT, Shown
 from nagori.ui.dates import time_of
 from nagori.ui.dialogs.sent import show_sent
 from nagori.ui.navigator import Navigator
+from nagori.ui.pictures.actions import illustrate
 from nagori.ui.trash.intents import erase_message
 from nagori.widgets.buttons import IconButton, MenuItem, open_menu
 from nagori.widgets.labels import label
@@ -48,6 +49,13 @@ class MessageTools:
             (True, _("Copy"), "copy", "Ctrl+C", self._copy),
             (True, _("Edit"), "edit", "F2", self.edit),
             (is_reply and has_words, _("Read aloud"), "speaker", "", self._read_aloud),
+            (
+                not chat.is_fleeting,
+                _("Make a picture of this…"),
+                "picture",
+                "",
+                lambda: run(illustrate(navigator, chat, message)),
+            ),
             (True, _("Branch from here"), "branch", "", lambda: run(intents.branch(*about))),
             (
                 True,

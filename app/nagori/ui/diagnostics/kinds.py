@@ -9,7 +9,9 @@ from nagori.companion.narration import SpeechService
 from nagori.companion.security import (
     acting,
     backups,
+    diary,
     listening,
+    pictures,
     plugins,
     privacy,
     schedules,
@@ -76,6 +78,7 @@ KINDS = (
     Kind(N_("Keys and tokens"), "key", _keys),
     Kind(N_("MCP servers"), "computer", _of(acting.mcp_servers)),
     Kind(N_("The web"), "globe", _of(web.grants), N_("Nothing is sent until you agree")),
+    Kind(N_("Pictures"), "picture", _of(pictures.grants)),
     Kind(N_("Plugins"), "plug", _of(plugins.approved)),
     Kind(N_("Diary"), "edit", _of(diary.readers), N_("Only you can read this diary")),
     Kind(N_("Bots"), "chat", _bots),

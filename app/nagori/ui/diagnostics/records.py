@@ -59,6 +59,7 @@ _PURPOSES: dict[Purpose, str] = {
     "search": N_("A web search"),
     "page": N_("Reading a web page"),
     "browser": N_("The driven browser"),
+    "picture": N_("A picture"),
     "other": N_("Another request"),
 }
 

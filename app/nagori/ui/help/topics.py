@@ -13,7 +13,7 @@ CONTENTS = {
     " associations brain",
     N_("On the desktop"): "pet dictation speech screen schedules bots groups",
     N_("Files"): "files agent modes slides project-tools mcp handoffs other-tools api browser web",
-    N_("Characters"): "prompt world-books scripts staging",
+    N_("Characters"): "prompt world-books scripts pictures staging",
     N_("Keeping it safe"): "backups trash app-lock security diagnostics",
     N_("Reference"): "data memory-files commands",
 }
@@ -93,6 +93,8 @@ PARTS = {
     "memory.traits": "traits",
     "musing.versions": "journal#biography",
     "pet": "pet",
+    "pictures": "pictures",
+    "pictures.gallery": "pictures#the-gallery",
     "roster": "staging#finding-a-character",
     "schedules": "schedules",
     "screen": "screen",

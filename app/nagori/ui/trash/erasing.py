@@ -34,6 +34,7 @@ _HEADINGS = {
     "handoff": N_("Hand-offs"),
     "diary": N_("Diary"),
     "job": N_("Schedules"),
+    "picture": N_("Pictures"),
     "summary": N_("Summaries"),
     "memory": N_("Memory"),
     "message": N_("Messages"),
