@@ -90,7 +90,8 @@ def _zipped(
             inner = opened.enter_context(zipfile.ZipFile(opened.enter_context(archive.open(info))))
             yield from _zipped(inner, opened, is_inner=True)
         elif (is_talk or is_near) and (name.suffix == ".json" or is_note(name)):
-            if shape := _shape_of(opening := partial(archive.open, info)):
+            opening = partial(archive.open, info)
+            if shape := _shape_of(opening):
                 yield Member(PurePosixPath(info.filename).name, info.file_size, opening, shape)
 
 

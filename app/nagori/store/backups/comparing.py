@@ -185,9 +185,7 @@ def _note(
             _note_memories(preview.erased_memories, folder, theirs, ours)
         case ["characters", _folder, "memory" | "history" | "sent" | "chats", *_rest]:
             pass  # They only follow the logs.
-        case ["diary", "entries", _entry]:
-            side.counts["diary"] += 1
-        case [top, *_rest] if top in _FOLDERS:
+        case [top, *rest] if top in _FOLDERS or (top, rest[:1]) == ("diary", ["entries"]):
             side.counts[top] += 1
         case ["settings.json" | "drafts.json"]:
             side.counts[name.removesuffix(".json")] += 1
