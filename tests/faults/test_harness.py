@@ -27,6 +27,8 @@ ELSEWHERE = {
     "replace_file alone; test_schedules.py has the crash between its files": "store.schedules",
     "one call of replace_file each, for a template or a .pptx": "slides.studio ui.slides.intents",
     "one call of replace_file, which test_lock.py covers": "store.passcode",
+    "replace_file alone, a picture's record last": "store.pictures ui.pictures.intents",
+    "one call of replace_file, which tests/privacy covers": "companion.privacy",
     "its unlink is not a file's": "ui.brain.dialog",
     "it only deletes the driven browser's profile, which nothing else rests on": "web.access",
     "it only makes an empty folder": "companion.plugins.programs",

@@ -29,6 +29,14 @@ def texts(chat):
     return [each.text for each in chat.transcript().read(range(len(chat)))]
 
 
+def contents(root):
+    """Every name under a folder, with its bytes; for a folder, None."""
+    found = sorted(root.rglob("*"))
+    return {
+        it.relative_to(root).as_posix(): it.read_bytes() if it.is_file() else None for it in found
+    }
+
+
 def tavern_log(path, *lines, date="2023-05-08T13:56:00+09:00", character="Mira"):
     """Write a SillyTavern log in which Sam and the character take turns."""
     records = [{"user_name": "Sam", "character_name": character}]

@@ -189,7 +189,7 @@ class Chats:
         return is_timely
 
     def is_off_record(self, answered: Message | None = None) -> bool:
-        """Of a new message. A reply repeats what it answers, so it is off the record with that."""
+        """Of a new message. A reply repeats what it answers, so memory goes without both."""
         is_aside = answered is not None and answered.role == "user" and answered.off_record
         return is_aside or not self._staging.preferences.get(MEMORY)
 

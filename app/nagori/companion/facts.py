@@ -87,7 +87,7 @@ class Facts:
         return "extensions" not in document.get("data", {})
 
     async def remember(self, chat: Chat, message: Message) -> Undoing:
-        """Pin a message's own words as a fact, even if it was forgotten or off the record."""
+        """Pin a message's own words as a fact, even if it was forgotten or kept out of memory."""
         await load_facts()
         from nagori.memory.facts.forgetting import restoring
         from nagori.memory.facts.keeping import quoted

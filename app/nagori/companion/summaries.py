@@ -125,7 +125,7 @@ class Summaries:
         lines = await asyncio.to_thread(_lines, messages)
         if not lines:
             raise NagoriError(
-                _("These turns are off the record or hidden, so none was summarised.")
+                _("These turns are hidden or kept out of memory, so none was summarised.")
             )
         exchange = await self.asking.begin(
             SUMMARY,

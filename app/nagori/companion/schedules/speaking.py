@@ -33,7 +33,7 @@ async def latest_chat(companion: "Companion", character: str, universe: str | No
 
 
 def outline_for(companion: "Companion", chat: Chat, id: str, occasion: Occasion) -> Message:
-    """It is off the record, so memory does not learn again what it has only been reminded of."""
+    """It is kept out of memory, which must not learn again what it was only reminded of."""
     outline = companion.replies.outline(chat, chat.tip)
     return replace(outline, id=id, occasion=occasion, off_record=True, ending="stop")
 

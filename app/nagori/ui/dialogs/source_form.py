@@ -29,7 +29,11 @@ _PROTOCOLS = {
     "gemini": "Gemini",
     "ollama": "Ollama",
 }
-_PLACES = {"": N_("As its address says"), "local": N_("Local"), "remote": N_("Remote")}
+_PLACES = {
+    "": N_("As its address says"),
+    "local": N_("A local source"),
+    "remote": N_("A remote source"),
+}
 _LOCALITIES = {
     "local": N_("Local: every character may use it."),
     "marked": N_("Remote: closed to characters who use local models only."),

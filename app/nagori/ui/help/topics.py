@@ -14,7 +14,7 @@ CONTENTS = {
     N_("On the desktop"): "pet dictation speech screen schedules bots groups",
     N_("Files"): "files agent modes slides project-tools mcp handoffs other-tools api browser web",
     N_("Characters"): "prompt world-books scripts pictures staging",
-    N_("Keeping it safe"): "backups trash app-lock security diagnostics",
+    N_("Keeping it safe"): "backups trash privacy app-lock security diagnostics",
     N_("Reference"): "data memory-files commands",
 }
 """A page that is neither here nor for developers is listed last."""
