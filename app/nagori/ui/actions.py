@@ -44,6 +44,7 @@ from nagori.ui.musing.actions import MUSING
 from nagori.ui.navigator import Navigator
 from nagori.ui.pictures.actions import PICTURES
 from nagori.ui.plugins.actions import PLUGINS
+from nagori.ui.scenes.actions import NEW_SCENE
 from nagori.ui.schedules.actions import SCHEDULES
 from nagori.ui.screen.parts import is_paused, is_watching
 from nagori.ui.stage.actions import STAGE
@@ -202,6 +203,7 @@ ACTIONS = {action.id: action for action in (
     Action("new-chat", N_("New chat"), Navigator.new_chat, "Ctrl+N", "chat", "app"),
     FLEETING,
     Action("new-character", N_("New character"), edit_character, "", "plus", "add"),
+    NEW_SCENE,
     Action("import", N_("Import cards or chats…"), transfer.choose_imports, "Ctrl+O", "import",
            "add"),
     Action("import-folder", N_("Import a SillyTavern folder…"), transfer.choose_folder, "",

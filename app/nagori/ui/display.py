@@ -69,7 +69,7 @@ class Display(QObject):
 
     def text_of(self, message: Message, position: int, *, is_live: bool = False) -> str:
         """The best that is known now. If better is on its way, `changed` will say so."""
-        chat, text = self._chat, self._companion.replies.shown(message, streaming=is_live)
+        chat, text = self._chat, self._companion.replies.acted(message, streaming=is_live)
         if chat is None or self._stage is None:
             return text
         job = (message, text, max(0, len(chat) - 1 - position))
@@ -82,7 +82,7 @@ class Display(QObject):
 
     def _near(self, chat: Chat, position: int) -> list[Job]:
         places = range(len(chat))[max(0, position - NEARBY) : position + NEARBY]
-        shown, messages = self._companion.replies.shown, chat.transcript().read(places)
+        shown, messages = self._companion.replies.acted, chat.transcript().read(places)
         return [
             (it, shown(it), len(chat) - 1 - at) for at, it in zip(places, messages, strict=True)
         ]

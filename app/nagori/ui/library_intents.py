@@ -21,7 +21,9 @@ async def rename_chat(navigator: Navigator, chat: Chat, parent: QWidget | None =
 
 
 async def delete_chat(navigator: Navigator, chat: Chat, parent: QWidget | None = None) -> None:
-    name = navigator.companion.characters[chat.character].name
+    characters = navigator.companion.characters
+    members = characters.each(characters.cast_of(chat.character).ever)
+    name = ", ".join(it.name for it in members or [characters[chat.character]])
     choice = await ask_choice(
         parent or navigator.window,
         _("Delete “{title}”?").format(title=title_of(chat)),
@@ -52,6 +54,8 @@ async def delete_document(navigator: Navigator, documents: Documents, document: 
 async def delete_character(navigator: Navigator, character_id: str) -> None:
     name = navigator.companion.characters[character_id].name
     question = _("Their chats and all they remember go to the trash folder with them.")
+    if navigator.companion.characters[character_id].is_scene:
+        question = _("Its chats go to the trash, and its members forget what was said in them.")
     title = _("Delete {name}?").format(name=name)
     if await ask_choice(navigator.window, title, question, [(_("Delete"), "danger")]) is None:
         return

@@ -286,6 +286,9 @@ class Navigator(Wiring):
             if chat_id not in shelf.summaries:
                 raise NagoriError(_("That chat has been deleted."))
             chat = await shelf.open(chat_id)
+            if chat.info.scene:
+                chat = await self.companion.scenes.shown_chat(chat)
+                shelf = await self.companion.library.shelf(chat.character)
             if message_id and chat.position(message_id) is None:
                 raise NagoriError(_("That message is no longer part of its chat."))
             if not chat.info.scope.is_owners:

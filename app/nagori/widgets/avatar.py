@@ -14,11 +14,20 @@ from nagori.widgets.theme import BODY, sized, theme
 
 AVATAR = 24
 
+_STACKS: dict[int, tuple[float, tuple[tuple[float, float], ...]]] = {
+    1: (1, ((0, 0),)),
+    2: (0.68, ((0, 0), (1, 1))),
+    3: (0.58, ((0.5, 0), (0, 1), (1, 1))),
+}
+"""By the number of faces, each one's share of the width and where it stands."""
+
 
 @dataclass(frozen=True)
 class Face:
     name: str
     portrait: Path | None = None
+    stack: "tuple[Face, ...]" = ()
+    """For several people, up to three of them."""
 
 
 def picture_for(widget: QWidget, path: Path, place: QRectF) -> QImage | None:
@@ -40,6 +49,9 @@ def covering(picture: QImage, place: QRectF) -> QBrush:
 
 
 def paint_face(painter: QPainter, widget: QWidget, place: QRectF, face: Face) -> None:
+    if face.stack:
+        _paint_stack(painter, widget, place, face.stack)
+        return
     tokens = theme()
     picture = face.portrait and picture_for(widget, face.portrait, place)
     tint = tokens.avatars[zlib.crc32(face.name.encode()) % len(tokens.avatars)]
@@ -57,6 +69,18 @@ def paint_face(painter: QPainter, widget: QWidget, place: QRectF, face: Face) ->
         painter.setFont(font)
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, face.name.strip()[:1].upper())
     painter.restore()
+
+
+def _paint_stack(
+    painter: QPainter, widget: QWidget, place: QRectF, faces: tuple[Face, ...]
+) -> None:
+    share, corners = _STACKS[len(faces)]
+    size = place.width() * share
+    for face, (x, y) in reversed(list(zip(faces, corners, strict=True))):
+        spare = place.width() - size
+        paint_face(
+            painter, widget, QRectF(place.x() + x * spare, place.y() + y * spare, size, size), face
+        )
 
 
 class Avatar(QWidget):

@@ -312,6 +312,10 @@ class Composer(QFrame):
             self._sending = False
             if not is_said:
                 self._give_back(chat, draft)
+        companion = self._companion
+        if companion.characters[chat.character].is_scene and companion.scenes.waits(chat):
+            self.sent.emit()
+            return
         reply = self._companion.replies.answer(chat)
         if may_go_on(chat):
             self._companion.modes.loops.drive(reply)

@@ -1,12 +1,12 @@
 """What the user can ask for of messages and replies."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from msgspec.structs import replace
 
-from nagori.companion.chats import position_of
+from nagori.companion.chats import Undo, position_of
 from nagori.companion.modes.standing import may_go_on
 from nagori.companion.reply import Reply
 from nagori.domain.chat import Message
@@ -172,13 +172,30 @@ async def _said(
     return chat, chat[position_of(chat, message_id)]
 
 
+async def _in_each_memory(
+    navigator: Navigator,
+    chat: Chat,
+    message: Message,
+    act: Callable[[Chat, Message], Awaitable[Undo]],
+) -> Undo:
+    """In a scene, that is every witness's."""
+    knowing = await navigator.companion.scenes.known_chats(chat, message)
+    undos = [await act(it, it[position_of(it, message.id)]) for it in knowing]
+
+    async def undo() -> None:
+        for each in undos:
+            await each()
+
+    return undo
+
+
 async def remember(navigator: Navigator, character: str, chat_id: str, message_id: str) -> None:
     said = await _said(navigator, character, chat_id, message_id)
-    undo = await navigator.companion.facts.remember(*said)
+    undo = await _in_each_memory(navigator, *said, navigator.companion.facts.remember)
     navigator.offer_undo(_("Remembered, as a pinned fact."), undo)
 
 
 async def forget(navigator: Navigator, character: str, chat_id: str, message_id: str) -> None:
     said = await _said(navigator, character, chat_id, message_id)
-    undo = await navigator.companion.facts.forget_message(*said)
+    undo = await _in_each_memory(navigator, *said, navigator.companion.facts.forget_message)
     navigator.offer_undo(_("Forgotten, with all that it taught."), undo)

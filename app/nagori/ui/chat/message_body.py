@@ -1,11 +1,13 @@
 """What a message shows: the user's in a bubble, a reply under its speaker's name."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion.schedules.events import SchedulesChanged
+from nagori.domain.actors import Speech, speeches_in, with_actors_named
 from nagori.domain.chat import Message, Recollection
 from nagori.domain.citations import cited_in, sources_of, with_links
 from nagori.domain.i18n import N_, _, ngettext
@@ -16,6 +18,8 @@ from nagori.ui.context.marks import Mark
 from nagori.ui.dates import time_of
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import TEXT_SIZE
+from nagori.ui.scenes.faces import face_called
+from nagori.ui.scenes.speeches import Speeches
 from nagori.ui.screen.in_chat import CaptureTile
 from nagori.ui.stage.options import TINTED
 from nagori.widgets.avatar import AVATAR, Avatar, Face
@@ -82,7 +86,8 @@ class Body(QWidget):
         setting = navigator.companion.preferences.get
         # In a project, what is quoted is a name or a value, and nobody says it.
         is_tinted = setting(TINTED) and not navigator.project
-        self.markdown = Markdown(setting(TEXT_SIZE), is_tinted=is_tinted)
+        markdown = partial(Markdown, setting(TEXT_SIZE), is_tinted=is_tinted)
+        self.markdown, self.others = markdown(), Speeches(self._face_of, markdown)
         self._more = Slot()
         self._note = label(kind="caption", wrap=True)
         self.words = frame(column(self.markdown, self._more, self._note, gap=6))
@@ -91,15 +96,32 @@ class Body(QWidget):
         self._shown = shown
         is_cut = not (self._whole or shown.panels) and len(shown.text) > FIRST_CHARACTERS
         text = shown.text[:FIRST_CHARACTERS] if is_cut else shown.text
-        self.markdown.show_text(
-            text if shown.panels else with_links(text, shown.message), shown.panels
-        )
+        first, *others = self._speeches(text if shown.panels else with_links(text, shown.message))
+        self.markdown.show_text(first.text, shown.panels)
+        self.others.show_speeches(others)
+        self._lead(first.actor)
         self.markdown.setVisible(bool(shown.text.strip()))
         self._more.hold(
             frame(row(Button(_("Show all"), self.show_all, "link"), STRETCH)) if is_cut else None
         )
         self._note.setText(_footnote(shown))
         self._note.setVisible(bool(self._note.text()))
+
+    def _speeches(self, text: str) -> list[Speech]:
+        if self._shown.message.role != "assistant":
+            return [Speech("", text)]
+        # A panel cut in two would be no HTML.
+        return [Speech("", with_actors_named(text))] if self._shown.panels else speeches_in(text)
+
+    def _face_of(self, actor: str) -> Face:
+        return Face(actor)
+
+    def _lead(self, actor: str) -> None:
+        """Show who speaks first."""
+
+    def mark(self, wanted: str) -> None:
+        for text in (self.markdown, *self.others.texts):
+            text.mark(wanted)
 
     def show_all(self) -> None:
         self._whole = True
@@ -133,47 +155,55 @@ class ReplyBody(Body):
     def __init__(self, navigator: Navigator, chat: Chat, shown: Shown, watch: MemoryWatch) -> None:
         super().__init__(navigator, shown)
         self._character = navigator.companion.characters[chat.character]
-        self.memories = RecalledFold(watch)
+        self.memories, self._watch = RecalledFold(watch), watch
         self._navigator, self._chat, self._learned = navigator, chat, Slot()
         self.reasoning = Fold("thought", lambda: Prose(self._reasoning_html(), 13))
-        speaker = shown.message.speaker
-        portrait = self._character.portrait if speaker == self._character.name else None
+        self._face = self._face_of("")
         self._time = label(time_of(shown.message.at), "caption")
-        name = ShortLabel(speaker, "strong")
-        header = row(Avatar(Face(speaker, portrait)), name, self._time, STRETCH)
+        self._avatar, self.name = Avatar(self._face), ShortLabel(self._face.name, "strong")
+        header = row(self._avatar, self.name, self._time, STRETCH)
         self._work, self._files, self._findings, self._deck = Slot(), Slot(), Slot(), Slot()
         parts = (
             self.memories,
             self.reasoning,
             self._work,
             self.words,
-            self._deck,
-            self._findings,
-            self._files,
-            self._learned,
         )
         inner = column(*parts, gap=6, margins=(INDENT, 0, 0, 0))
         for glance in filter(lambda it: it.is_screen, shown.message.attachments):
             path = navigator.companion.attachments.path(chat.character, glance)
             inner.insertWidget(0, CaptureTile(navigator.companion, path))
         self._jobs = Slot()
-        inner.addWidget(self._jobs)
+        results = (self._deck, self._findings, self._files, self._learned, self._jobs)
         if shown.message.occasion:
             from nagori.ui.schedules.in_chat import OccasionLine
 
             inner.insertWidget(0, OccasionLine(navigator, chat, shown.message))
         navigator.listen(self, SchedulesChanged, lambda _event: self._show_jobs())
         self._show_jobs()
-        self.setLayout(column(header, inner, gap=4))
+        after = column(*results, gap=6, margins=(INDENT, 0, 0, 0))
+        self.setLayout(column(header, inner, self.others, after, gap=4))
         for fold in (self.memories, self.reasoning):
             fold.button.toggled.connect(self.folded)
+
+    def _face_of(self, actor: str) -> Face:
+        characters, message = self._navigator.companion.characters, self._shown.message
+        if not actor and (member := characters.get(message.actor)):
+            return Face(message.speaker, member.portrait)
+        return face_called(characters, actor or message.speaker, self._character)
+
+    def _lead(self, actor: str) -> None:
+        if (actor or self._shown.message.speaker) != self._face.name:
+            self._face = self._face_of(actor)
+            self._avatar.show_face(self._face)
+            self.name.setText(self._face.name)
 
     def _show_learned(self, learned: Learned | None) -> None:
         if learned is None:
             self._learned.hold(None)
             return
         if not isinstance(fold := self._learned.content, LearnedFold):
-            fold = LearnedFold(self._navigator, self._chat)
+            fold = LearnedFold(self._navigator, self._watch.scope)
             fold.button.toggled.connect(self.folded)
             self._learned.hold(fold)
         fold.show_learned(learned)
@@ -197,7 +227,7 @@ class ReplyBody(Body):
         sources = () if shown.is_live else sources_of(shown.message)
         held = (pictures, sources, bool(sources and cited_in(shown.message)))
         if not (isinstance(old := self._findings.content, Findings) and old.held == held):
-            companion, character = self._navigator.companion, self._chat.character
+            companion, character = self._navigator.companion, self._watch.scope.character
             self._findings.hold(Findings(companion, character, *held) if any(held) else None)
 
     def _show_deck(self, shown: Shown) -> None:

@@ -53,7 +53,7 @@ class MessageList(VirtualList):
         navigator.listen(self, JobsChanged, lambda it: self.rows.live and self._redraw_soon())
 
     def _adopt(self, row: MessageRow) -> None:
-        row.body.markdown.mark(self._marked)
+        row.body.mark(self._marked)
         row.editing_ended.connect(self.left_downward)
         if isinstance(row.body, ReplyBody):
             # A fold should open below its title, not push that title up and away.
@@ -118,7 +118,7 @@ class MessageList(VirtualList):
     def mark(self, wanted: str) -> None:
         self._marked = wanted
         for row in self.message_rows().values():
-            row.body.markdown.mark(wanted)
+            row.body.mark(wanted)
 
     def page(self, direction: int) -> None:
         self.scroll_by(direction * self.height() * 7 // 8)

@@ -120,6 +120,7 @@ class MessageRow(QWidget):
             buttons.insert(1, Button(_("Save and get a new reply"), lambda: save(resend=True)))
         self._editor.hold(frame(column(box, row(STRETCH, *buttons), margins=10), "raised"))
         (self.body if isinstance(self.body, UserBody) else self.body.words).hide()
+        self.body.others.hide()
         self._show_tools()
         return box
 
@@ -138,6 +139,7 @@ class MessageRow(QWidget):
         self._editor.hold(None)
         self.body.show()
         self.body.words.show()
+        self.body.others.setVisible(bool(self.body.others.texts))
         self._show_tools()
 
     def flash(self) -> None:

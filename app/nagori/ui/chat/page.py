@@ -38,11 +38,14 @@ class ChatPage(QWidget):
         self._middle, self._banner, self.approval = Slot(), Slot(), Slot()
         self._waiting: object = None
         self._above, self._work = column(), column()
+        self._cast = Slot()
         self.find_bar = FindBar(navigator)
         self.composer = Composer(navigator)
         self.quick = QuickBar(navigator, self.composer)
         middle = frame(column(self._middle))
-        below = frame(column(self._banner, self._work, self.approval, self.quick, self.composer))
+        below = frame(
+            column(self._banner, self._work, self.approval, self._cast, self.quick, self.composer)
+        )
         parts = (
             centred(self.find_bar),
             self._above,
@@ -60,6 +63,7 @@ class ChatPage(QWidget):
         navigator.redraw_on(self, self._show_approval, ApprovalsChanged)
         navigator.redraw_on(self, self._offer_handoff, HandoffsChanged)
         navigator.redraw_on(self, self._offer_work, ChatChanged)
+        navigator.redraw_on(self, self._offer_cast)
 
     def _wire(self) -> None:
         self._navigator.opened.connect(self._opened)
@@ -89,6 +93,8 @@ class ChatPage(QWidget):
         if is_empty:
             self.messages = None
             sentence = _("{name} will remember it in every later chat.").format(name=name)
+            if self._navigator.companion.characters.cast_of(chat.character).members:
+                sentence = _("Those who are there to hear it will remember it.")
             sentence = "" if chat.is_fleeting else sentence
             self._middle.hold(empty_state("chat", _("Say something"), sentence))
         else:
@@ -117,6 +123,15 @@ class ChatPage(QWidget):
             from nagori.ui.modes.strip import WorkStrip
 
             self._work.addWidget(WorkStrip(self._navigator))
+
+    def _offer_cast(self) -> None:
+        character = self._navigator.character
+        if not (character and character.is_scene):
+            self._cast.hold(None)
+        elif self._cast.content is None:
+            from nagori.ui.scenes.strip import CastStrip
+
+            self._cast.hold(CastStrip(self._navigator))
 
     def _show_approval(self) -> None:
         chat, approvals = self._navigator.chat, self._navigator.companion.approvals

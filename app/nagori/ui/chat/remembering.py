@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion.events import ChatChanged, MemoryChanged
-from nagori.domain.chat import Message, Recollection
+from nagori.domain.chat import Message, Recollection, Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.memory import Change, Origin
@@ -39,8 +40,10 @@ class MemoryWatch(QObject):
 
     changed = Signal()
 
-    def __init__(self, navigator: Navigator, chat: Chat) -> None:
+    def __init__(self, navigator: Navigator, chat: Chat, member: str = "") -> None:
         super().__init__()
+        self._character = member or chat.character
+        self._members: dict[str, MemoryWatch] = {}
         self.browser: Browser | None = None
         self.forgotten: set[str] = set()
         self._navigator, self._chat = navigator, chat
@@ -48,11 +51,28 @@ class MemoryWatch(QObject):
         self._learned: dict[str, Learned] = {}
         navigator.redraw_on(self, self._refresh, MemoryChanged, ChatChanged)
 
+    @property
+    def scope(self) -> Scope:
+        return replace(self._chat.info.scope, character=self._character)
+
+    def of(self, member: str) -> "MemoryWatch":
+        """That of one member of a scene; without one, this."""
+        if member not in self._members and self._navigator.companion.characters.get(member):
+            watch = self._members[member] = MemoryWatch(self._navigator, self._chat, member)
+            watch.setParent(self)
+            watch.changed.connect(self.changed)
+        return self._members.get(member, self)
+
+    def has_forgotten(self, message: Message) -> bool:
+        return all(message.id in self.of(member).forgotten for member in message.witnesses or [""])
+
     def _refresh(self) -> None:
         self._navigator.run(self._read(), self)
 
     async def _read(self) -> None:
-        memories, scope = self._navigator.companion.memories, self._chat.info.scope
+        memories, scope = self._navigator.companion.memories, self.scope
+        if not self._navigator.companion.characters.get(scope.character):
+            return
         try:
             memory, history = await memories.of(scope), await memories.history(scope)
         except NagoriError:
@@ -105,10 +125,10 @@ class RecalledFold(Fold):
 
 
 class LearnedFold(Fold):
-    def __init__(self, navigator: Navigator, chat: Chat) -> None:
+    def __init__(self, navigator: Navigator, scope: Scope) -> None:
         undo = Button("", self._undo_or_redo, "link")
         super().__init__("table", self._details, undo)
-        self._navigator, self._chat, self._undo = navigator, chat, undo
+        self._navigator, self._scope, self._undo = navigator, scope, undo
         self._learned: Learned | None = None
 
     def show_learned(self, learned: Learned) -> None:
@@ -130,4 +150,4 @@ class LearnedFold(Fold):
         memories = self._navigator.companion.memories
         if learned := self._learned:
             act = memories.redo if learned.is_undone else memories.undo
-            self._navigator.run(act(self._chat.info.scope, learned.change))
+            self._navigator.run(act(self._scope, learned.change))

@@ -13,7 +13,7 @@ from nagori.ui.chat import intents
 from nagori.ui.chat.message_body import INDENT, Shown
 from nagori.ui.chat.message_row import MessageRow
 from nagori.ui.chat.remembering import MemoryWatch
-from nagori.ui.context.marks import marks_of
+from nagori.ui.context.marks import Mark, marks_of
 from nagori.ui.dialogs.sources import edit_sources
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton
@@ -75,17 +75,32 @@ class ChatRows:
         if live:
             return Shown(message, text, (), True, True, self._status(live), panels)
         is_last = not self.live and index == len(self.chat) - 1
-        is_forgotten = message.id in self._watch.forgotten
+        is_forgotten = self._watch.has_forgotten(message)
         return Shown(
             message,
             text,
             tuple(self.chat.alternatives(index)),
             is_last,
             panels=panels,
-            learned=None if is_forgotten else self._watch.learned(message),
+            learned=None if is_forgotten else self._watch.of(message.actor).learned(message),
             is_forgotten=is_forgotten,
-            marks=marks_of(self.chat, message, self._watch.forgotten),
+            marks=(
+                *marks_of(self.chat, message, self._watch.forgotten),
+                *self._unheard(message, index),
+            ),
         )
+
+    def _unheard(self, message: Message, index: int) -> list[Mark]:
+        """Who missed it. A reply says so only if that changed since the message before."""
+        characters = self._navigator.companion.characters
+        members = characters.each(characters.cast_of(self.chat.character).current)
+        names = ", ".join(it.name for it in members if it.id not in message.witnesses)
+        if not names or (not message.witnesses and message.role != "user"):
+            return []
+        is_told = index and self.chat[index - 1].witnesses == message.witnesses
+        if is_told and message.role != "user":
+            return []
+        return [Mark(_("Not heard by {names}").format(names=names), ())]
 
     def _panels(self, message: Message, text: str, index: int) -> Panels | None:
         is_as_typed = message.role == "user" and text == message.text
@@ -93,7 +108,7 @@ class ChatRows:
             return None
         if self._live_at(index):
             return Panels(is_unfinished=True)
-        character = self._navigator.companion.characters.get(self.chat.character)
+        character = self._navigator.companion.characters.get(message.actor or self.chat.character)
         is_freed = character and character.links.freed
         return Panels(self._navigator.display.bridge(message, index) if is_freed else None)
 
@@ -106,7 +121,8 @@ class ChatRows:
     def make(self, index: int) -> QWidget:
         if failed := self._failure_at(index):
             return self._failure_card(failed)
-        made = MessageRow(self._navigator, self.chat, self.shown(index), self._watch)
+        shown = self.shown(index)
+        made = MessageRow(self._navigator, self.chat, shown, self._watch.of(shown.message.actor))
         self._adopt(made)
         return made
 

@@ -12,8 +12,18 @@ async def _clean_up(navigator: Navigator, chat: Chat) -> None:
     await clean_up(navigator, chat)
 
 
+def _has_one_context(navigator: Navigator) -> bool:
+    """In a scene each member has their own."""
+    return not (navigator.character and navigator.character.is_scene)
+
+
 CLEAN_UP = Action(
-    "context.clean", N_("Clean up the context…"), on_chat(_clean_up), icon="sliders", menu="chat"
+    "context.clean",
+    N_("Clean up the context…"),
+    on_chat(_clean_up),
+    icon="sliders",
+    menu="chat",
+    enabled=_has_one_context,
 )
 
 CONTEXT: tuple[Action, ...] = (CLEAN_UP,)

@@ -14,6 +14,7 @@ from nagori.ui.books.opening import edit_book, edit_card_book
 from nagori.ui.dialogs.editor import ROLES, Editor, focus_on, page, role_names
 from nagori.ui.dialogs.scripts import edit_card_scripts
 from nagori.ui.navigator import Navigator
+from nagori.ui.scenes.actions import edit_scene
 from nagori.widgets.avatar import Avatar, Face
 from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.dialogs import answer_of, ask_files, field
@@ -232,6 +233,9 @@ def _with_note(card: dict[str, Any], note: dict[str, Any]) -> dict[str, Any]:
 async def edit_character(navigator: Navigator, character_id: str = "") -> None:
     characters = navigator.companion.characters
     character = characters.get(character_id)
+    if character and character.is_scene:
+        await edit_scene(navigator, character_id)
+        return
     note = (
         _extensions(await characters.document(character_id)).get("depth_prompt")
         if character

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog
 from nagori.domain.i18n import _
 from nagori.ui.dates import brief
 from nagori.ui.navigator import Navigator, Work
-from nagori.widgets.avatar import Face
+from nagori.ui.scenes.faces import face_of
 from nagori.widgets.buttons import ENTER_KEYS, MenuItem, key_name
 from nagori.widgets.dialogs import answer_of
 from nagori.widgets.inputs import line_edit
@@ -76,8 +76,8 @@ def _entries(navigator: Navigator, actions: Sequence[MenuItem]) -> list[Entry]:
         (Row(f"action {at}", item.title, key_name(item.shortcut), item.icon), item.run)
         for at, item in enumerate(actions)
     ]
-    for it in navigator.companion.characters.all:
-        row = Row(f"character {it.id}", it.name, face=Face(it.name, it.portrait))
+    for it in navigator.companion.characters.listed:
+        row = Row(f"character {it.id}", it.name, face=face_of(navigator.companion.characters, it))
         entries.append((row, running(navigator.open_character, it.id)))
     for chat in navigator.shelf.listed() if navigator.shelf else ():
         row = Row(f"chat {chat.id}", chat.title or _("New chat"), brief(chat.last_at), "chat")

@@ -33,6 +33,7 @@ _ORIGINS = {
     "persona": N_("Persona"),
     "chat": N_("Chat"),
     "tools": N_("Tools"),
+    "scene": N_("Group scene"),
     "bot": N_("Bots"),
     "api": N_("Local API"),
     "note": N_("Author's note"),
@@ -90,6 +91,9 @@ def _page(sent: Sent, origins: Mapping[str, str]) -> Iterator[str]:
 
 
 async def show_sent(navigator: Navigator, chat: Chat, reply_id: str) -> None:
+    if (reply := chat.find(reply_id)) and reply.actor:
+        copy = await navigator.companion.scenes.copies.of(chat.id, reply.actor)
+        chat = chat if copy is None else copy
     sent = await read_sent(navigator.companion.home, chat, reply_id)
     if sent is None:
         raise NagoriError(_("There is no record of what was sent for this reply."))

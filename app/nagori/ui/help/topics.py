@@ -13,7 +13,7 @@ CONTENTS = {
     " associations brain",
     N_("On the desktop"): "pet dictation speech screen schedules bots groups",
     N_("Files"): "files agent modes slides project-tools mcp handoffs other-tools api browser web",
-    N_("Characters"): "prompt world-books scripts pictures staging",
+    N_("Characters"): "scenes prompt world-books scripts pictures staging",
     N_("Keeping it safe"): "backups trash privacy app-lock security diagnostics",
     N_("Reference"): "data memory-files commands",
 }
@@ -96,6 +96,7 @@ PARTS = {
     "pictures": "pictures",
     "pictures.gallery": "pictures#the-gallery",
     "roster": "staging#finding-a-character",
+    "scenes": "scenes",
     "schedules": "schedules",
     "screen": "screen",
     "screen.log": "screen#what-is-kept",

@@ -24,8 +24,8 @@ from nagori.ui.aside.actions import ASIDE, open_aside
 from nagori.ui.dates import brief
 from nagori.ui.dialogs.character import edit_character
 from nagori.ui.navigator import Navigator
+from nagori.ui.scenes.faces import face_of
 from nagori.ui.universes.intents import move_chat
-from nagori.widgets.avatar import Face
 from nagori.widgets.buttons import MenuItem, open_menu
 from nagori.widgets.row_list import Row, RowList
 
@@ -36,9 +36,7 @@ class CharacterList(RowList):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(_("Characters"), most_rows=10)
         self._navigator = navigator
-        self.picked.connect(
-            lambda id: navigator.run(navigator.open_character(id, navigator.project))
-        )
+        self.picked.connect(self._open)
         self.rename_wanted.connect(self._edit)
         self.doubleClicked.connect(lambda index: self._edit(self.rows[index.row()].id))
         self.delete_wanted.connect(self._delete)
@@ -55,12 +53,17 @@ class CharacterList(RowList):
                 it.id,
                 it.name,
                 notes.get(it.id) or "★" * it.links.favourite,
-                face=Face(it.name, it.portrait),
+                face=face_of(self._navigator.companion.characters, it),
                 lit=it.id in unread,
             )
             for it in sorted(listed, key=lambda it: not it.links.favourite)
         ]
         self.show_rows(rows, current)
+
+    def _open(self, character_id: str) -> None:
+        navigator = self._navigator
+        is_scene = navigator.companion.characters[character_id].is_scene
+        navigator.run(navigator.open_character(character_id, "" if is_scene else navigator.project))
 
     def _days(self) -> str:
         shelf = self._navigator.shelf
@@ -78,7 +81,8 @@ class CharacterList(RowList):
         edit = MenuItem(_("Edit"), partial(self._edit, character_id), "edit", "F2")
         delete = MenuItem(_("Delete"), partial(self._delete, character_id), "trash", "Del")
         export = MenuItem(_("Export…"), partial(self._export, character_id), "export")
-        open_menu(self, [edit, *self._marks(character_id), export, delete], at)
+        exports = [] if self._navigator.companion.characters[character_id].is_scene else [export]
+        open_menu(self, [edit, *self._marks(character_id), *exports, delete], at)
 
     def _marks(self, character_id: str) -> list[MenuItem]:
         navigator, characters = self._navigator, self._navigator.companion.characters

@@ -107,7 +107,12 @@ class MemoryPage(QWidget):
         scope = None if chat is None else Scope(chat.character, *chat.info.scope.circle)
         if scope != self._scope:
             self._start_over(scope)
-        if self.isVisible() and scope:
+        if (scene := self._navigator.character) and scene.is_scene:
+            from nagori.ui.scenes.strip import whose_memory
+
+            self.box.hint("")
+            self._show_instead(whose_memory(self._navigator, scene))
+        elif self.isVisible() and scope:
             hint = _("Ask what {name} remembers, or “exact phrase”, or /regex/")
             self.box.hint(hint.format(name=names_in(self._navigator, scope).char))
             self._looking = self._navigator.run(self._look(scope), self)

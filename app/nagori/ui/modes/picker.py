@@ -40,6 +40,8 @@ class ModePicker(Button):
         chat = self._navigator.chat
         mode = "chat" if chat is None else mode_of(chat)
         self.setIcon(icon(_ICONS[mode]))
+        if self.parent():
+            self.setHidden(bool(self._navigator.character and self._navigator.character.is_scene))
         # The other modes are there for their tools, which an off-the-record chat lacks.
         self.setEnabled(chat is None or not chat.is_fleeting)
         if chat is not None and kept_shifts(chat):

@@ -1,0 +1,1 @@
+"""Group scenes in the window."""

@@ -1,0 +1,20 @@
+"""Whose picture stands for a character, a scene or a line."""
+
+from nagori.companion.characters import Characters
+from nagori.domain.people import Character
+from nagori.widgets.avatar import Face
+
+
+def face_of(characters: Characters, character: Character) -> Face:
+    members = characters.each(characters.cast_of(character.id).current)
+    stack = tuple(Face(member.name, member.portrait) for member in members[:3])
+    return Face(character.name, character.portrait, stack)
+
+
+def face_called(characters: Characters, name: str, character: Character) -> Face:
+    """For a name in this character's chat: their own, a member's, or any other card's."""
+    near = characters.each(characters.cast_of(character.id).ever)
+    for known in (character, *near, *characters.all):
+        if name.casefold() in (known.name.casefold(), known.card.spoken_name.casefold()):
+            return Face(name, known.portrait, face_of(characters, known).stack)
+    return Face(name)
