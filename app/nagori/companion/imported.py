@@ -8,6 +8,7 @@ from typing import Literal
 ImportedKind = Literal[
     "card",
     "chat",
+    "scene",
     "preset",
     "worldbook",
     "regex",

@@ -7,9 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec.structs import replace
+
 from nagori.companion.imported import Imported, Outcome
 from nagori.companion.intake import Intake
 from nagori.companion.jobs import explained
+from nagori.companion.scenes.importing import SceneImport, alone
 from nagori.domain.chat import MAIN_UNIVERSE, OWNER, Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -21,6 +24,7 @@ from nagori.formats.faults import TableNeeded, shown
 from nagori.formats.kinds import Part, parts_of
 from nagori.formats.quick_replies import QuickReplyFile
 from nagori.formats.reader import CardFile, ChatFile, PersonaFile, name_of, read_file
+from nagori.formats.tavern_group import GroupFile, is_group_chat
 
 if TYPE_CHECKING:
     from nagori.companion.transfer import Transfer
@@ -41,6 +45,7 @@ class Importing:
         self, transfer: "Transfer", outcome: Outcome, report: Report, table: bytes | None
     ) -> None:
         self.transfer, self.outcome, self.intake = transfer, outcome, Intake(transfer)
+        self.scenes = SceneImport(self)
         self.to = self.otherwise = ""
         self.circle = (MAIN_UNIVERSE, OWNER)
         """The universe and audience that chats and memories join."""
@@ -51,7 +56,7 @@ class Importing:
         self._begun = 0
         self._report, self._table = report, table
 
-    def _scope(self, character: str) -> Scope:
+    def scope_of(self, character: str) -> Scope:
         """A universe is one character's, so a file that names another joins their main one."""
         is_another = not self.to and self.otherwise not in ("", character)
         return Scope(character) if is_another else Scope(character, *self.circle)
@@ -115,8 +120,9 @@ class Importing:
         if isinstance(part, CardFile):
             return await self.intake.add_card(part, report)
         if isinstance(part, ChatFile):
-            owner = character or await self.owner(part.character_name, self.to)
-            return await self.intake.add_chat(part, self._scope(owner.id), title)
+            return await self._add_chat(part, title, character)
+        if isinstance(part, GroupFile):
+            return await self.scenes.add_group(part)
         if isinstance(part, MemoryFile):
             owner = character or await self.owner(part.character_name, self.to)
             return await self._add_memory(part, owner, title)
@@ -128,8 +134,20 @@ class Importing:
             return await self.intake.add_personas(part)
         return await self.intake.add_document(part)
 
+    async def _add_chat(self, log: ChatFile, title: str, character: Character | None) -> Imported:
+        if not (character or self.to) and (self.scenes.lists(title) or is_group_chat(log)):
+            return await self.scenes.add_chat(log, title)
+        owner = character or await self.owner(log.character_name, self.to)
+        if owner.is_scene:
+            return await self.scenes.add_chat(log, title, owner)
+        return await self.intake.add_chat(
+            replace(log, lines=alone(log.lines)), self.scope_of(owner.id), title
+        )
+
     async def _add_memory(self, found: MemoryFile, owner: Character, title: str) -> Imported:
-        scope = self._scope(owner.id)
+        if owner.is_scene:
+            raise NagoriError(_("A group scene has no memory of its own. Open one of its members."))
+        scope = self.scope_of(owner.id)
         imported, faults = await self.intake.add_memory(found, scope, title)
         message = _("Cannot import {file}. {cause}")
         self.outcome.faults += [message.format(file=it, cause=faults[it]) for it in sorted(faults)]
@@ -147,7 +165,7 @@ class Importing:
         for character in filter(None, map(characters.get, [*near, self.otherwise])):
             if character.name == name and not to:
                 return character
-        return characters.find(name) or await characters.save(Card(name=name))
+        return characters.find(name, or_scene=bool(to)) or await characters.save(Card(name=name))
 
     async def store(self, storing: Storing) -> list[Imported]:
         """Store one file. A cancel waits until that is either done or undone."""
@@ -185,7 +203,7 @@ class Importing:
                 await self.transfer.library.archive(character)
                 if kind == "memory":
                     # The index takes in a memory's items when it is first asked.
-                    scope = self._scope(character)
+                    scope = self.scope_of(character)
                     await self.transfer.memories.search(["memory"], scope, now(), limit=1)
             except NagoriError as error:
                 self.outcome.faults.append(str(error))

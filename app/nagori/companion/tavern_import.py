@@ -66,6 +66,8 @@ class TavernImport:
                 await add_quick_set(self._importing, path, shown, self._characters)
         for card, logs in user.chats.items():
             await self._add_chats(card, logs)
+        self._importing.scenes.cards = self._characters
+        await self._importing.scenes.add_folder(user.groups, user.group_chats)
 
     async def _add_named(self, path: Path) -> None:
         """SillyTavern knows a book or a preset by its file's name, whatever stands inside."""

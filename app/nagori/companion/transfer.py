@@ -276,5 +276,10 @@ async def _brain_import(importing: "Importing", source: "Source") -> "BrainImpor
 
 
 def cards_first(paths: Sequence[Path]) -> list[Path]:
-    """So that the chats that come with cards find their characters."""
-    return sorted(paths, key=lambda path: path.suffix.lower() == ".jsonl")
+    """So that groups find their members, and chats their characters."""
+
+    def rank(path: Path) -> tuple[bool, bool]:
+        # SillyTavern names a group's file after the moment when it was made.
+        return path.suffix.lower() == ".jsonl", path.stem.isdigit() and path.suffix == ".json"
+
+    return sorted(paths, key=rank)

@@ -32,6 +32,8 @@ class _Own(Struct, frozen=True, omit_defaults=True):
     usage: Usage | None = None
     ending: Ending | None = None
     tool_uses: tuple[ToolUse, ...] = ()
+    actor: str = ""
+    witnesses: tuple[str, ...] = ()
     # A log states these once a line, so they are set only on a swipe that differs.
     role: Speaking | None = None
     speaker: str | None = None
@@ -80,6 +82,8 @@ def read_line(record: Record, *, speaker: str, parent: str | None, at: datetime)
                 usage=own.usage,
                 ending=own.ending,
                 tool_uses=own.tool_uses,
+                actor=own.actor,
+                witnesses=own.witnesses,
                 extra=fields,
             )
         )
@@ -173,6 +177,8 @@ def _info(message: Message, kept: Message) -> Record:
         usage=message.usage,
         ending=message.ending,
         tool_uses=message.tool_uses,
+        actor=message.actor,
+        witnesses=message.witnesses,
         role=message.role if message.role != kept.role else None,
         speaker=message.speaker if message.speaker != kept.speaker else None,
         hidden=message.hidden if message.hidden != kept.hidden else None,

@@ -28,12 +28,14 @@ from nagori.formats.quick_replies import QuickReplyFile, is_quick_replies, read_
 from nagori.formats.regex import RegexFile, is_regex, read_regex
 from nagori.formats.risu_module import read_module
 from nagori.formats.risu_preset import is_risu_preset, read_risu_preset
+from nagori.formats.tavern_group import GroupFile, is_group, read_group
 
 MAX_PARTS = 10_000
 
 Part = (
     CardFile
     | ChatFile
+    | GroupFile
     | PresetFile
     | BookFile
     | RegexFile
@@ -77,6 +79,8 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
         return read_memory_presets(fields)
     if is_memory_part(fields):
         raise FileFault(_("It is one file of a memory. Import the memory's whole folder."))
+    if is_group(document):
+        return read_group(fields, name)
     if is_card(document):
         return read_card(document, name)
     if as_label(fields.get("type")) == "risumodule":

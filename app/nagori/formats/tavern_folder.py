@@ -51,8 +51,6 @@ _DEFAULT_NOTE = {
 }
 _NOTE_PLACES: dict[str, NotePlace] = {"1": "before", "2": "after"}
 _LEFT_OUT = {
-    N_("Group chats ({count})"): ("group chats",),
-    N_("Groups ({count})"): ("groups",),
     N_("Presets and templates for text completion ({count})"): (
         *("textgen settings", "koboldai settings", "novelai settings"),
         *("instruct", "context", "sysprompt", "reasoning"),
@@ -74,14 +72,23 @@ class TavernUser(Struct, frozen=True):
     presets: list[Path]
     books: list[Path]
     quick_sets: list[Path]
+    groups: list[Path]
+    group_chats: list[Path]
     folder: Path
     settings: Path | None
     skipped: list[str]
 
     @property
     def file_count(self) -> int:
-        return sum(
-            map(len, (self.cards, self.presets, self.books, self.quick_sets, *self.chats.values()))
+        return (
+            len(self.groups)
+            + len(self.group_chats)
+            + sum(
+                map(
+                    len,
+                    (self.cards, self.presets, self.books, self.quick_sets, *self.chats.values()),
+                )
+            )
         )
 
 
@@ -258,6 +265,8 @@ def _survey(folder: Path) -> TavernUser:
         presets=_files(inside.get("openai settings")),
         books=_files(inside.get("worlds")),
         quick_sets=_files(inside.get("quickreplies")),
+        groups=_files(inside.get("groups")),
+        group_chats=_files(inside.get("group chats")),
         folder=folder,
         settings=inside.get("settings.json"),
         skipped=skipped,

@@ -26,6 +26,8 @@ class _Said:
 
     parents: dict[str, str | None] = field(default_factory=dict)
     users: set[str] = field(default_factory=set)
+    members: set[str] = field(default_factory=set)
+    """The replies that were made in a scene."""
     holders: defaultdict[str, set[Path]] = field(default_factory=lambda: defaultdict(set))
     deleted: set[tuple[Path, str]] = field(default_factory=set)
     files: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -44,6 +46,8 @@ class _Said:
             case "restore":
                 self.deleted.discard((log, id))
             case "message":
+                if record.get("actor"):
+                    self.members.add(id)
                 if record.get("role") == "user":
                     self.users.add(id)
                     self.openers.setdefault(log, id)
@@ -98,6 +102,12 @@ def _doomed(haul: Haul, wish: Wish, said: _Said, changes: Iterable[Change]) -> s
     ids = (ids & said.parents.keys()) - wish.spared
     asked = ids & said.users
     answers = {id for id, parent in said.parents.items() if parent in asked} - said.users - ids
+    # In a scene several members answer in a row. A message comes after its parent.
+    answered = set(asked)
+    for id, parent in said.parents.items():
+        if id in said.members and parent in answered:
+            answered.add(id)
+    answers |= answered - ids
     haul.answers = len(answers)
     return ids | (answers - wish.spared) if wish.with_replies else ids
 

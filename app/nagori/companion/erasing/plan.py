@@ -1,6 +1,7 @@
 """All that a wish would erase, for the user to see first. Making a plan changes nothing."""
 
 from collections import Counter
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ from nagori.companion.erasing.haul import Haul, Loss
 from nagori.companion.erasing.jobs import jobs_lost
 from nagori.companion.erasing.pictures import follow_pictures
 from nagori.companion.erasing.quick_replies import quick_replies_lost
+from nagori.companion.erasing.scenes import chats_going, shared_in, wish_for
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import Message
 from nagori.domain.i18n import _, ngettext
@@ -74,31 +76,22 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
         Loss(it.folder.name, "thing", title_of(it) or _("New chat"), "", False) for it in going
     ]
     held = [*home.characters.glob("*"), *home.trash.glob("*/characters/*")]
-    hauls, entries = [], entries_lost(home, wish)
+    named = (log for it in held for log in it.glob("chats/*.jsonl") if log.stem in wish.chats)
+    things += [Loss(it.stem, "thing", chat_title(it) or _("New chat"), "", False) for it in named]
+    entries = entries_lost(home, wish)
     entry_ids = ids_lost(entries, going)
-    for character in sorted({it.name for it in held if it.is_dir()}):
-        haul = Haul(character, [folder for folder in held if folder.name == character])
-        logs, thrown = haul.chats(), {parcel.folder for parcel in going}
-        named = [log for log in logs if log.stem in wish.chats]
-        things += [
-            Loss(it.stem, "thing", chat_title(it) or _("New chat"), "", False) for it in named
-        ]
-        haul.logs = [log for log in logs if log in named or thrown.intersection(log.parents)]
-        is_thrown = (
-            bool(haul.logs)
-            or any(thrown.intersection(folder.parents) for folder in haul.folders)
-            or not {log.stem for log in logs}.isdisjoint(chat for chat, _id in wish.deleted)
-        )
-        is_sought = wish.character in ("", character) and (
-            wish.words or wish.messages or wish.items
-        )
-        if is_thrown or is_sought or entry_ids:
-            gather(haul, wish, report)
-            follow_pictures(haul, wish)
-            follow_quotes(haul, wish, entry_ids)
-            haul.losses |= {loss.id: loss for loss in handoffs_lost(haul, wish)}
-            hauls += [haul] if is_thrown or haul.losses or entry_ids else []
-    lost = (loss for haul in hauls for loss in haul.losses.values())
+    hauls = _hauls(home, wish, going, entry_ids, (), report)
+    if (wish.words or wish.messages or wish.items) and (shared := shared_in(hauls)):
+        hauls = _hauls(home, wish, going, entry_ids, shared, report)
+    # A message of a scene is in several characters' hauls, and is listed once.
+    lost = {
+        (
+            it.id,
+            "" if it.kind == "message" and haul.messages[it.id].witnesses else haul.character,
+        ): it
+        for haul in hauls
+        for it in haul.losses.values()
+    }.values()
     return Plan(
         wish,
         hauls,
@@ -113,6 +106,38 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
         ],
         list(entries),
     )
+
+
+def _hauls(
+    home: Home,
+    asked: Wish,
+    going: list[Parcel],
+    entry_ids: Set[str],
+    shared: Sequence[str],
+    report: Report,
+) -> list[Haul]:
+    held = [*home.characters.glob("*"), *home.trash.glob("*/characters/*")]
+    hauls, chats = [], chats_going(home, asked, going)
+    for character in sorted({it.name for it in held if it.is_dir()}):
+        wish = wish_for(character, asked, chats, shared)
+        haul = Haul(character, [folder for folder in held if folder.name == character])
+        logs, thrown = haul.chats(), {parcel.folder for parcel in going}
+        haul.logs = [it for it in logs if it.stem in wish.chats or thrown.intersection(it.parents)]
+        is_thrown = (
+            bool(haul.logs)
+            or any(thrown.intersection(folder.parents) for folder in haul.folders)
+            or not {log.stem for log in logs}.isdisjoint(chat for chat, _id in wish.deleted)
+        )
+        is_sought = wish.character in ("", character) and (
+            wish.words or wish.messages or wish.items
+        )
+        if is_thrown or is_sought or entry_ids:
+            gather(haul, wish, report)
+            follow_pictures(haul, wish)
+            follow_quotes(haul, wish, entry_ids)
+            haul.losses |= {loss.id: loss for loss in handoffs_lost(haul, wish)}
+            hauls += [haul] if is_thrown or haul.losses or entry_ids else []
+    return hauls
 
 
 def _going(home: Home, wish: Wish) -> list[Parcel]:

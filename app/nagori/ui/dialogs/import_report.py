@@ -21,6 +21,7 @@ MOST_NAMES = 12
 
 _KINDS: dict[ImportedKind, tuple[str, str]] = {
     "card": (N_("Characters"), "person"),
+    "scene": (N_("Group scenes"), "chat"),
     "chat": (N_("Chats"), "chat"),
     "worldbook": (N_("World books"), "book"),
     "preset": (N_("Presets"), "sliders"),
