@@ -79,8 +79,6 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
         return read_memory_presets(fields)
     if is_memory_part(fields):
         raise FileFault(_("It is one file of a memory. Import the memory's whole folder."))
-    if is_group(document):
-        return read_group(fields, name)
     if is_card(document):
         return read_card(document, name)
     if as_label(fields.get("type")) == "risumodule":
@@ -89,6 +87,7 @@ def read_document(document: Any, name: str, speaker: str, saved: datetime) -> Fo
         return bundled(tuple(read_book(it, as_name(key) or name) for key, it in books.items()))
     for matches, read in (
         (is_quick_replies, read_quick_replies),
+        (is_group, read_group),
         (is_risu_preset, read_risu_preset),
         (is_preset, read_preset),
         (is_book, read_book),

@@ -13,7 +13,7 @@ from nagori.companion.erasing.haul import Haul, Loss
 from nagori.companion.erasing.jobs import jobs_lost
 from nagori.companion.erasing.pictures import follow_pictures
 from nagori.companion.erasing.quick_replies import quick_replies_lost
-from nagori.companion.erasing.scenes import chats_going, shared_in, wish_for
+from nagori.companion.erasing.scenes import chats_going, losses_once, shared_in, wish_for
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import Message
 from nagori.domain.i18n import _, ngettext
@@ -83,22 +83,13 @@ def plan_for(home: Home, wish: Wish, report: Report) -> Plan:
     hauls = _hauls(home, wish, going, entry_ids, (), report)
     if (wish.words or wish.messages or wish.items) and (shared := shared_in(hauls)):
         hauls = _hauls(home, wish, going, entry_ids, shared, report)
-    # A message of a scene is in several characters' hauls, and is listed once.
-    lost = {
-        (
-            it.id,
-            "" if it.kind == "message" and haul.messages[it.id].witnesses else haul.character,
-        ): it
-        for haul in hauls
-        for it in haul.losses.values()
-    }.values()
     return Plan(
         wish,
         hauls,
         going,
         [
             *things,
-            *lost,
+            *losses_once(hauls),
             *drafts_lost(home, wish),
             *quick_replies_lost(home, wish),
             *jobs_lost(home, wish, hauls),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from nagori.companion.erasing.haul import Haul
+from nagori.companion.erasing.haul import Haul, Loss
 from nagori.companion.erasing.wish import Wish
 from nagori.companion.scenes.copies import copy_id
 from nagori.store.home import Home
@@ -34,3 +34,16 @@ def shared_in(hauls: Sequence[Haul]) -> tuple[str, ...]:
     """The messages of scenes that were found."""
     found = (message for haul in hauls for message in haul.messages.values())
     return tuple(dict.fromkeys(message.id for message in found if message.witnesses))
+
+
+def losses_once(hauls: Sequence[Haul]) -> list[Loss]:
+    """A scene's message is listed as its own chat has it, since a copy has no title."""
+    shared, losses = set(shared_in(hauls)), dict[tuple[str, str], Loss]()
+    for haul in sorted(hauls, key=lambda it: not _is_a_scenes(it)):
+        for loss in haul.losses.values():
+            losses.setdefault((loss.id, "" if loss.id in shared else haul.character), loss)
+    return list(losses.values())
+
+
+def _is_a_scenes(haul: Haul) -> bool:
+    return any(it.witnesses and haul.character not in it.witnesses for it in haul.messages.values())
