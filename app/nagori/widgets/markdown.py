@@ -106,6 +106,8 @@ def _parser() -> MarkdownIt:
     # Qt draws borders on table cells alone.
     parser.add_render_rule("blockquote_open", lambda *rest: '<table><tr><td class="quote">')
     parser.add_render_rule("blockquote_close", lambda *rest: "</td></tr></table>")
+    # The CJK plugin would join two lines of Chinese or Japanese, as if they were wrapped.
+    parser.add_render_rule("softbreak", lambda *rest: "<br>\n")
     parser.add_render_rule("fence", _nested_code)
     parser.add_render_rule("image", _image_as_link)
     return parser

@@ -1,0 +1,101 @@
+"""Tags, favourites, quick replies and backgrounds, as they come from SillyTavern."""
+
+import json
+
+import pytest
+
+from nagori.companion.backgrounds import background_of
+from nagori.companion.erasing.quick_replies import erase_quick_replies, quick_replies_lost
+from nagori.companion.erasing.wish import Wish
+from nagori.companion.imported import Outcome
+from nagori.companion.roster import retag
+from nagori.domain.quick_replies import EVERYONE, QuickReply
+from tests.support.tavern import card, picture, save
+
+
+async def bring(house, path):
+    await house.companion.transfer.import_paths([path], outcome := Outcome())
+    assert not outcome.faults
+    return outcome
+
+
+def quick_set(name, *messages, **fields):
+    replies = [{"label": it[:4], "message": it} for it in messages]
+    return {"version": 2, "name": name, "qrList": replies} | fields
+
+
+async def test_tags_favourites_and_sets_come_along_once(house, tmp_path):
+    user, companion = tmp_path / "user", house.companion
+    noor = card("Noor", tags=["Poet", "mine"], extensions={"fav": True})
+    save(user / "characters/Noor v2.png", picture(chara=noor))
+    save(user / "characters/Ada.png", picture(chara=card("Ada", tags="Robot")))
+    save(user / "QuickReplies/a.json", quick_set("All", "Go on.", " /roll 1d6", ""))
+    save(user / "QuickReplies/b.json", quick_set("Hers", "OOC:", disableSend=True))
+    save(user / "QuickReplies/c.json", quick_set("Unused", "Rest."))
+    sets = {
+        "isEnabled": True,
+        "config": {"setList": [{"set": "All", "isVisible": True}]},
+        "characterConfigs": {"Noor v2.png": {"setList": [{"set": "Hers"}]}},
+    }
+    tags = {"tags": [{"id": "7", "name": "Mine"}], "tag_map": {"Noor v2.png": ["7", "gone"]}}
+    save(user / "settings.json", tags | {"extension_settings": {"quickReplyV2": sets}})
+    outcome = await bring(house, user)
+    noor, ada = map(companion.characters.named, ("Noor", "Ada"))
+    assert (noor.tags, noor.links.favourite) == (("Mine", "Poet"), True)
+    assert (ada.tags, ada.links.favourite) == (("Robot",), False)
+    [warning] = [it for each in outcome.imported if each.name == "All" for it in each.warnings]
+    assert "slash commands" in warning
+    assert warning.endswith("(1): /ro")
+
+    await retag(companion.characters, [noor.id], [], ["mine"])
+    assert not [it for it in (await bring(house, user)).imported if it.is_new]
+    assert companion.characters[noor.id].tags == ("Poet",)
+    assert companion.quick_replies.of(noor.id) == (QuickReply("OOC:", "OOC:", sends=False),)
+    shared = (QuickReply("Go o", "Go on."), QuickReply("Rest", "Rest.", shown=False))
+    assert companion.quick_replies.of(EVERYONE) == shared
+
+
+async def test_a_set_of_the_first_version_imports_by_itself(house, tmp_path):
+    slots = [{"label": "Hi", "mes": "Hello,", "autoExecute_appStartup": True}]
+    fields = {"name": "Old", "AutoInputInject": True, "placeBeforeInputEnabled": True}
+    text = "\ufeff" + json.dumps(fields | {"quickReplySlots": slots}, indent=1)
+    [imported] = (await bring(house, save(tmp_path / "old.json", text))).imported
+    assert house.companion.quick_replies.of(EVERYONE) == (QuickReply("Hi", "Hello, {{input}}"),)
+    assert imported.warnings == ("Quick replies that ran by themselves now wait for a click.",)
+
+
+@pytest.mark.parametrize(
+    ("named", "is_found"),
+    [
+        ('url("backgrounds/%E6%B5%B7%20Side.png")', True),
+        ("url('user/images/Noor/made.png')", True),
+        ('url("backgrounds/gone.png")', False),
+        ('url("backgrounds/notes.png")', False),
+        ('url("backgrounds/../characters/Noor.png")', False),
+        ('url("characters/Noor.png")', False),
+    ],
+)
+async def test_a_chat_gets_the_background_that_it_names(house, tmp_path, named, is_found):
+    user, sea = tmp_path / "user", picture("blue")
+    save(user / "characters/Noor.png", picture(chara=card("Noor")))
+    save(user / "backgrounds/海 side.png", sea)
+    save(user / "backgrounds/notes.png", "words")
+    save(user / "user/images/Noor/made.png", sea)
+    header = {"user_name": "Sam", "chat_metadata": {"custom_background": named}}
+    lines = (header, {"name": "Noor", "is_user": False, "mes": "Hello."})
+    save(user / "chats/Noor/One.jsonl", "\n".join(map(json.dumps, lines)))
+    outcome = await bring(house, user)
+    path = background_of(house.home, await house.companion.library.find(outcome.imported[-1].id))
+    assert (path and path.read_bytes()) == (sea if is_found else None)
+    assert len(outcome.skipped) == (not is_found)
+
+
+async def test_erasing_words_takes_the_quick_replies_that_hold_them(house):
+    plain, secret = QuickReply("On", "Go on."), QuickReply("Home", "I live in Quillmoor.")
+    house.companion.quick_replies.keep(EVERYONE, [plain, secret])
+    await house.companion.flush()
+    wish = Wish(words="quillmoor")
+    assert [it.text for it in quick_replies_lost(house.home, wish)] == ["Home I live in Quillmoor."]
+    erase_quick_replies(house.home, wish)
+    stored = json.loads((house.home.root / "quick_replies.json").read_bytes())
+    assert stored == [{"label": "On", "text": "Go on."}]
