@@ -19,7 +19,7 @@ from nagori.store.pictures import Album
 from nagori.ui.dates import brief
 from nagori.ui.navigator import Navigator
 from nagori.ui.pictures.framing import RADIUS, lazily, paint_picture, paint_ring
-from nagori.ui.pictures.intents import Handling
+from nagori.ui.pictures.intents import Handling, UndoButton
 from nagori.ui.pictures.viewer import Viewer
 from nagori.widgets.buttons import ENTER_KEYS, Button, open_menu
 from nagori.widgets.dialogs import Dialog, answer_of
@@ -131,7 +131,8 @@ class Gallery(Dialog):
         body = column(row(self._search, self._kind, grow=self._search), gap=12)
         for part in (self.grid, self._empty):
             body.addWidget(part, 1)
-        self.lay_out(body, self._count, STRETCH, Button(_("Close"), self.accept))
+        self._undo = UndoButton(navigator)
+        self.lay_out(body, self._count, STRETCH, self._undo, Button(_("Close"), self.accept))
         self._wire()
         self.fit(960, 720)
         self.grid.setFocus()
@@ -165,11 +166,12 @@ class Gallery(Dialog):
     def _enlarge(self) -> None:
         if picture := self.grid.current:
             viewer = Viewer(self._navigator, self, self._album, self.grid.pictures, picture)
+            viewer.on_deleted = self._undo.offer
             self._navigator.run(answer_of(viewer), self)
 
     def _handling(self) -> Handling | None:
         picture = self.grid.current
-        return picture and Handling(self._navigator, self, self._album, picture)
+        return picture and Handling(self._navigator, self, self._album, picture, self._undo.offer)
 
     def _offer(self, at: QPoint) -> None:
         if handling := self._handling():

@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QWidget
 from shiboken6 import isValid
 
+from nagori.companion.chats import Undo
 from nagori.domain.chat import Message
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -21,11 +22,30 @@ from nagori.store.trash import keep_copy
 from nagori.ui.api.parts import attempt
 from nagori.ui.navigator import Navigator
 from nagori.ui.pictures.actions import ask_for
-from nagori.widgets.buttons import MenuItem
+from nagori.widgets.buttons import Button, MenuItem
 from nagori.widgets.dialogs import Dialog, ask_choice, ask_save_path
 from nagori.widgets.pictures import encoded, forget_thumbnails, read_picture
 
 Work = Callable[[], Coroutine[Any, Any, None]]
+
+
+class UndoButton(Button):
+    """For a dialog, behind which the window's own offer cannot be reached."""
+
+    def __init__(self, navigator: Navigator) -> None:
+        super().__init__(_("Undo"), self._take_back)
+        self._navigator = navigator
+        self._undos: list[Undo] = []
+        self.hide()
+
+    def offer(self, undo: Undo) -> None:
+        if isValid(self):
+            self._undos.append(undo)
+            self.show()
+
+    def _take_back(self) -> None:
+        self._navigator.undo(self._undos.pop())
+        self.setVisible(bool(self._undos))
 
 
 @dataclass(frozen=True)
@@ -34,6 +54,7 @@ class Handling:
     owner: QWidget
     album: Album
     picture: Picture
+    on_deleted: Callable[[Undo], None] = lambda _undo: None
 
     def items(self) -> list[MenuItem | None]:
         def item(title: str, icon: str, work: Work) -> MenuItem:
@@ -135,6 +156,7 @@ class Handling:
     async def delete(self) -> None:
         undo = await self.navigator.companion.pictures.throw_away(self.album, self.picture)
         self.navigator.offer_undo(_("Picture moved to the trash."), undo)
+        self.on_deleted(undo)
 
 
 def _kept_for(chat: Chat, message: Message) -> str:

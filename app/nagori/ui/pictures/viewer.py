@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
+from nagori.companion.chats import Undo
 from nagori.companion.pictures.pictures import PicturesChanged
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -63,6 +64,7 @@ class Viewer(Dialog):
         super().__init__(parent, _("A picture"), 520)
         self._navigator, self._album, self._among = navigator, album, list(among)
         self._at = self._among.index(first)
+        self.on_deleted: Callable[[Undo], None] = lambda _undo: None
         self._loading: asyncio.Task[Any] | None = None
         self._canvas, self._about = _Canvas(), ShortLabel(kind="caption")
         self._prompt = TextBox(_("Prompt"), lines=(2, 2))
@@ -92,7 +94,7 @@ class Viewer(Dialog):
 
     @property
     def _handling(self) -> Handling:
-        return Handling(self._navigator, self, self._album, self.picture)
+        return Handling(self._navigator, self, self._album, self.picture, self.on_deleted)
 
     def _do(self, intent: Callable[[Handling], Coroutine[Any, Any, None]]) -> None:
         self._handling.run(partial(intent, self._handling))
