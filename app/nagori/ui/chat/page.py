@@ -74,6 +74,8 @@ class ChatPage(QWidget):
 
     def _opened(self) -> None:
         self.find_bar.put_away()
+        # First, so that the messages are laid out once, at the width that they will have.
+        self.backdrop.follow()
         self._redraw()
         self.composer.setFocus()
 

@@ -87,7 +87,7 @@ class Browser(Dialog):
     def _redraw(self) -> None:
         everyone = self._characters.listed
         stars = sum(it.links.favourite for it in everyone)
-        choices = {_ALL: _("All"), _FAVOURITES: f"{_('Favourites')}  {stars}"}
+        choices = {_ALL: _("All"), _FAVOURITES: _("Favourites") + f"  {stars}"}
         for tag, count in tag_counts(everyone)[:MOST_TAGS]:
             choices[_TAG + tag] = f"{excerpt(tag, (), 24)}  {count}"
         self._filter = self._filter if self._filter in choices else _ALL

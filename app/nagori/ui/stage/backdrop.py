@@ -101,9 +101,10 @@ class Backdrop:
         self._reading: asyncio.Task[Any] | None = None
         self._drawn: tuple[object, QPixmap] | None = None
         self.scenery: Scenery | None = None
-        navigator.redraw_on(page, self._follow, ChatChanged)
+        self._last: dict[Path, Scenery] = {}
+        navigator.redraw_on(page, self.follow, ChatChanged)
 
-    def _follow(self) -> None:
+    def follow(self) -> None:
         navigator, chat = self._navigator, self._navigator.chat
         home = navigator.companion.home
         path = None if chat is None or navigator.project else background_of(home, chat)
@@ -113,20 +114,21 @@ class Backdrop:
         if self._reading:
             self._reading.cancel()
         self._talk.setContentsMargins(*(INSET * bool(path),) * 4)
-        self._show(None)
-        if path:
+        self._show(self._last.get(path) if path else None)
+        if path and not self.scenery:
             self._reading = navigator.run(self._read(path), self._page)
 
     async def _read(self, path: Path) -> None:
         try:
-            self._show(await asyncio.to_thread(read_scenery, path, theme()))
+            self._last = {path: await asyncio.to_thread(read_scenery, path, theme())}
+            self._show(self._last[path])
         except NagoriError as error:
             # One that is gone was erased with the message that it came from.
             if await asyncio.to_thread(path.exists):
                 self._navigator.companion.staging.tell(str(error))
 
     def _show(self, scenery: Scenery | None) -> None:
-        self.scenery, self._drawn = scenery, None
+        self.scenery = scenery
         self._page.update()
 
     @property
@@ -139,7 +141,7 @@ class Backdrop:
         """Each frame of a stream comes through here, so it only copies what is ready."""
         if self.scenery:
             key = (self._page.size(), self.pane, self._page.devicePixelRatio())
-            if self._drawn is None or self._drawn[0] != key:
-                self._drawn = key, composed(self.scenery, *key)
+            if self._drawn is None or self._drawn[0] != (self._path, key):
+                self._drawn = (self._path, key), composed(self.scenery, *key)
             with QPainter(self._page) as painter:
                 painter.drawPixmap(0, 0, self._drawn[1])
