@@ -79,6 +79,10 @@ class Characters:
         character = self.get(character_id)
         return (character and character.cast) or Cast()
 
+    def hearing_in(self, scene_id: str) -> tuple[str, ...]:
+        """The members who would witness a message now. One in the trash hears nothing."""
+        return tuple(member.id for member in self.each(self.cast_of(scene_id).hearing))
+
     def find(self, name: str, *, or_scene: bool = False) -> Character | None:
         """The character with this id or name. Letter case matters only to tell two apart."""
         wanted = name.strip()

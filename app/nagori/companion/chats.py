@@ -109,13 +109,10 @@ class Chats:
                 speaker=card.name,
                 at=scene.now,
                 text=text,
-                witnesses=self._hearing(character.id),
+                witnesses=self._staging.characters.hearing_in(character.id),
             )
             for id, text in texts.items()
         )
-
-    def _hearing(self, character: str) -> tuple[str, ...]:
-        return self._staging.characters.cast_of(character).hearing
 
     async def create(self, chat_id: str, info: ChatInfo, lines: Iterable[Swipes]) -> Chat:
         shelf = await self._library.shelf(info.scope.character)
@@ -167,7 +164,8 @@ class Chats:
         async with self._saying:
             await chat.refresh()
             stage = await self._staging.stage(chat)
-            message = replace(message, witnesses=self._hearing(chat.character))
+            witnesses = self._staging.characters.hearing_in(chat.character)
+            message = replace(message, witnesses=witnesses)
             arrival = await asyncio.to_thread(typed, stage, message)
             await chat.add(message := await overheard(chat, len(chat), arrival.message))
         before = stage.scene.globals

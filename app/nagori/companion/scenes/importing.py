@@ -1,7 +1,9 @@
 """Bringing in SillyTavern's groups as scenes, and logs of several speakers as their chats."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -83,26 +85,37 @@ class SceneImport:
             log = replace(log, header={"chat_metadata": metadata} | log.header) if metadata else log
         scene = scene or await self._scene_for(log)
         cast = characters.cast_of(scene.id)
-        lines = tuple(self._cast_line(line, cast) for line in log.lines)
+        lines = await asyncio.to_thread(self._cast_lines, log.lines, cast)
         scope = self.importing.scope_of(scene.id)
         return await self.importing.intake.add_chat(replace(log, lines=lines), scope, title)
 
-    def _cast_line(self, line: Swipes, cast: Cast) -> Swipes:
-        actor = self._speaker(line.kept, cast.ever) if line.kept.role == "assistant" else ""
-        actor *= actor in cast.ever
+    def _cast_lines(self, lines: tuple[Swipes, ...], cast: Cast) -> tuple[Swipes, ...]:
+        @cache
+        def member(actor: str, card: str, name: str) -> str:
+            found = actor if actor in cast.ever else self._character(card, name, cast.ever)
+            return found if found in cast.ever else ""
 
-        def casting(message: Message) -> Message:
-            is_stated = bool(message.witnesses or message.actor)
-            heard = message.witnesses if is_stated else cast.current
+        said = [message for line in lines for message in line.messages]
+        is_stated = any(message.witnesses for message in said)
+        # In another home the same members may have other ids.
+        ids = {it.actor: member(it.actor, "", it.speaker) for it in said if it.actor}
+
+        def casting(message: Message, kept: Message) -> Message:
+            is_reply = message.role == "assistant"
+            actor = member(message.actor, card_of(kept), message.speaker) if is_reply else ""
+            heard = [ids.get(it, it) for it in message.witnesses] if is_stated else cast.current
             witnesses = dict.fromkeys(it for it in (*heard, actor) if it in cast.ever)
             return replace(message, actor=actor, witnesses=tuple(witnesses))
 
-        return Swipes(tuple(map(casting, line.messages)), line.chosen)
+        return tuple(
+            Swipes(tuple(casting(it, line.kept) for it in line.messages), line.chosen)
+            for line in lines
+        )
 
-    def _speaker(self, message: Message, among: Iterable[str] = ()) -> str:
+    def _speaker(self, message: Message) -> str:
         if self.importing.transfer.characters.get(message.actor):
             return message.actor
-        return self._character(card_of(message), message.speaker, among)
+        return self._character(card_of(message), message.speaker)
 
     def _character(self, card: str, name: str, among: Iterable[str] = ()) -> str:
         """A namesake who is a member, or who came in this import, is the one that is meant."""

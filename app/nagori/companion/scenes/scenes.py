@@ -98,7 +98,7 @@ class Scenes:
 
     def given(self, chat: Chat, outline: Message, actor: str, among: Sequence[str] = ()) -> Message:
         """The outline as this member's. With `among`, nobody else comes to hear it."""
-        hearing = self._characters.cast_of(chat.character).hearing
+        hearing = self._characters.hearing_in(chat.character)
         heard_by = [member for member in hearing if member in (among or hearing)]
         witnesses = tuple(dict.fromkeys([*heard_by, actor]))
         name = self._characters[actor].name
