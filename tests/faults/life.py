@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 
 from msgspec.structs import replace
 
@@ -13,6 +14,7 @@ from nagori.companion.erasing.erase import erase
 from nagori.companion.erasing.wish import Wish
 from nagori.companion.musing.spending import Spending
 from nagori.domain.chat import Scope
+from nagori.domain.diary import Entry, Reader
 from nagori.domain.errors import NagoriError
 from nagori.domain.handoffs import Boundary
 from nagori.domain.people import Card, Links, Persona
@@ -288,9 +290,22 @@ async def backup(house):
         raise NagoriError(fault)
 
 
+@step(is_whole=False)
+async def diary(house):
+    diary = house.companion.diary
+    await diary.put(Entry(id="bees", day=date(2024, 2, 29), text="Ordered bees."))
+    await diary.let_read(Reader("mira", "Moon"), may=True)
+    diary.write(Entry(id="trip", day=date(2024, 3, 1), text="Home from Zanzibar."))
+
+
 @step
 async def backup_zip(house):
     await Backups(house.companion).save_zip(outside(house, "all.zip"), unreported)
+
+
+@step
+async def delete_entry(house):
+    await house.companion.diary.delete("bees")
 
 
 @step
@@ -368,6 +383,7 @@ async def seen(house):
     companion = house.companion
     spending = Spending(house.home, companion.preferences, companion.events)
     await companion.modes.load()
+    await companion.diary.load()
     things = {
         ("settings",): companion.preferences.get(AUTOMATIC),
         ("plugins",): [it.name for it in house.home.plugins.glob("r*/main.py")],
@@ -387,6 +403,8 @@ async def seen(house):
         ("captures",): [it.subject for it in companion.captures.album.read()],
     }
     things |= {("source", it.name): it.model for it in companion.sources.all}
+    things |= {("diary", it.id): it.text for it in companion.diary.listed()}
+    things |= {("diary reader", it.universe): True for it in companion.diary.sharing.readers}
     things |= {("persona", it.id): it.name for it in companion.personas.all if it.id}
     things |= {("book", it.name): it.data for it in companion.books.all}
     for character in companion.characters.all:

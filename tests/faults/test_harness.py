@@ -18,6 +18,7 @@ ELSEWHERE = {
     "models, outside the home": "providers.builtin companion.encoders "
     "senses.hearing.recogniser senses.screen.ocr",
     "the user's own files": "cli.brain_review cli.transfer companion.transfer "
+    "companion.diary.looking_back "
     "companion.doctor.report features.files.moving workspace.arranging workspace.contents "
     "workspace.git server.vsix ui.transfer ui.voice.timeline",
     "caches that need a model": "recall.meaning companion.hearing formats.live2d",

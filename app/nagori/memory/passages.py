@@ -9,17 +9,17 @@ from nagori.domain.memory import Item
 
 LONGEST_PASSAGE = 400
 _BOT_SIGNS = 3
-"""How many messages at each end of a chat are looked at for one that came through a bot."""
+"""How many messages at each end of a chat are looked at for one that came from outside."""
 
 _SENTENCE = re.compile(rf".{{1,{LONGEST_PASSAGE}}}?(?:[。！？]+[」』”]?|[.!?]+\s|\n|\Z)", re.DOTALL)
 _WORDS = re.compile(rf".{{1,{LONGEST_PASSAGE}}}(?:\s|\Z)|.{{1,{LONGEST_PASSAGE}}}", re.DOTALL)
 
 
 def may_hear_diary(turn: Turn) -> bool:
-    """Not through a bot, where others may read what is said even to the owner."""
+    """Not through a bot, where others may read along, nor for another app through the API."""
     size = len(turn.history)
     ends = {*range(size)[:_BOT_SIGNS], *range(size)[-_BOT_SIGNS:]}
-    return not any(message.author for message in turn.history.read(sorted(ends)))
+    return not any(it.author or it.fingerprint for it in turn.history.read(sorted(ends)))
 
 
 def passages_of(entry: Entry) -> list[Item]:

@@ -57,12 +57,12 @@ def _notes_in(folder: Path, *, is_meant: bool) -> list[Path]:
     """Unless they are meant for the diary, a few notes beside other apps' files do not count."""
     if not folder.is_dir():
         return []
-    if is_meant:
-        return note_files(folder)
     brain = find_source(folder)
-    if (folder / ".obsidian").is_dir() and not (brain and brain.shape == "brain"):
+    if (brain and brain.shape == "brain") or find_users(folder):
+        return []
+    if is_meant or (folder / ".obsidian").is_dir():
         return note_files(folder)
-    if brain or find_users(folder):
+    if brain:
         return []
     if tree := open_tree(folder):
         tree.close()

@@ -16,7 +16,6 @@ from nagori.formats.loose import as_label, as_list, as_name, as_object, as_text
 # ChatGPT marks citations and cards with characters of the private use area.
 _ENTITY = re.compile(r'\ue200entity\ue202\["[^"]*",\s*"([^"]*)"[^\ue201]{0,500}\ue201')
 _CITATION = re.compile(r" ?\ue200[^\ue201]{0,2000}\ue201|[\ue200-\ue206]|【[\d:]+†[^】]{0,200}】")
-_SPOKEN = ("text", "voice_note")
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ def _from_claude(conversation: Record) -> Iterator[Record]:
     for message in messages:
         blocks = list(map(as_object, as_list(message.get("content"))))
         # `text` repeats the blocks, with thinking and notices about tools mixed in.
-        parts = [as_text(it.get("text")) for it in blocks if it.get("type") in _SPOKEN]
+        parts = [as_text(it.get("text")) for it in blocks]
         parts = parts if blocks else [as_text(message.get("text"))]
         attached = as_list(message.get("attachments")) + as_list(message.get("files"))
         thought = "\n\n".join(filter(None, (as_text(it.get("thinking")) for it in blocks)))

@@ -25,7 +25,8 @@ Shape = Literal["conversations", "day one", "text"]
 
 _CONVERSATIONS = re.compile(
     r'\s*(?:\[\s*|\{\s*"conversations"\s*:\s*\[\s*)?\{(?=.*?'
-    r'(?<!\\)"(?:mapping"\s*:\s*\{.*?"(?:parent|children|message)"\s*:|chat_messages"\s*:\s*\[))',
+    r'(?<!\\)"(?:mapping"\s*:\s*\{.{0,500}?"(?:parent|children|message)"\s*:'
+    r'|chat_messages"\s*:\s*\[))',
     re.DOTALL,
 )
 _OPENING = re.compile(r'\s*(?:\[|\{\s*"conversations"\s*:\s*\[)')
@@ -99,7 +100,7 @@ def _shape_of(opening: Callable[[], IO[bytes]]) -> Shape | None:
     with opening() as file:
         head = file.read(HEAD_BYTES)
     text = head.decode(json.detect_encoding(head), "replace")
-    if _CONVERSATIONS.match(text) and not re.search(r'"(?:spec|chat_metadata)"\s*:', text[:2000]):
+    if _CONVERSATIONS.match(text) and re.search(r'"(?:create_time|created_at)"\s*:', text):
         return "conversations"
     return "day one" if _DAY_ONE.match(text) else "text" if _DAY_ONE_TEXT.match(text) else None
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 
 from PySide6.QtCore import QDate, QPoint, Qt
-from PySide6.QtGui import QTextCharFormat
+from PySide6.QtGui import QColor, QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QMenu, QToolButton, QWidget, QWidgetAction
 
 from nagori.widgets.icons import icon
@@ -31,7 +31,20 @@ def pick_day(under: QWidget, day: date, picked: Callable[[date], object]) -> Non
         f"QTableView {{ border: none; selection-background-color: {tokens.accent};"
         f" selection-color: {tokens.on_accent}; }}"
         "QTableView::item { padding: 0; border: none; }"
+        f"QTableView::item:selected {{ background: {tokens.accent}; color: {tokens.on_accent};"
+        " border-radius: 6px; }"
     )
+
+    def dim_other_months(year: int, month: int) -> None:
+        faint, first = QTextCharFormat(), QDate(year, month, 1)
+        faint.setForeground(QColor(tokens.muted))
+        calendar.setDateTextFormat(QDate(), QTextCharFormat())
+        for near in map(first.addDays, range(-7, 43)):
+            if near.month() != month:
+                calendar.setDateTextFormat(near, faint)
+
+    dim_other_months(day.year, day.month)
+    calendar.currentPageChanged.connect(dim_other_months)
 
     def take(chosen: QDate) -> None:
         menu.close()

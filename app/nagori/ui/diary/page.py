@@ -5,7 +5,7 @@ from itertools import groupby
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent, QTextCursor
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from nagori.companion.diary.diary import DiaryChanged
 from nagori.companion.events import CharactersChanged
@@ -43,7 +43,10 @@ class DiaryPage(QWidget):
         self._who = ShortLabel(kind="caption")
         choose = Button(_("Choose…"), lambda: navigator.run(choose_readers(navigator)), "link")
         choose.setAccessibleName(_("Who may recall your diary"))
-        foot = row(self._back, icon_label("lock"), self._who, choose, STRETCH, margins=(14, 6))
+        self._closed, self._shared = icon_label("lock"), icon_label("eye")
+        foot = row(
+            self._back, self._closed, self._shared, self._who, choose, STRETCH, margins=(14, 6)
+        )
         self._main = frame(column(self._stack, rule(), foot, gap=0, grow=self._stack))
         self.setLayout(row(self._side, rule(upright=True), self._main, gap=0, grow=self._main))
         self.setFocusProxy(self.sheet)
@@ -67,13 +70,14 @@ class DiaryPage(QWidget):
         self._on_this_day = RowList(_("On this day"), most_rows=1, least_rows=1)
         self._on_this_day.picked.connect(self._look_back)
         self.entries = RowList(_("Diary entries"))
+        self.entries.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.entries.picked.connect(lambda id: self._open(self._diary.entries.get(id)))
         self.entries.delete_wanted.connect(
             lambda id: self._navigator.run(delete_entry(self._navigator, id))
         )
         self._count_earlier(0)
         parts = (row(new, STRETCH, more), self._search, self._on_this_day, self.entries)
-        return frame(column(*parts, STRETCH, margins=(10, 12), grow=self.entries))
+        return frame(column(*parts, margins=(10, 12), grow=self.entries))
 
     async def _open_today(self) -> None:
         await self._diary.load()
@@ -135,6 +139,8 @@ class DiaryPage(QWidget):
         async def name_readers() -> None:
             self._who.setText(await who_recalls(self._navigator.companion))
 
+        self._closed.setVisible(not self._diary.sharing.readers)
+        self._shared.setVisible(bool(self._diary.sharing.readers))
         self._show_rows()
         self._navigator.run(name_readers(), self)
         if self.isVisible() and not self.sheet.text.hasFocus():

@@ -1,5 +1,7 @@
 """Seeing and choosing who may recall the diary."""
 
+from PySide6.QtWidgets import QSizePolicy
+
 from nagori.companion.companion import Companion
 from nagori.companion.diary.diary import DiaryChanged
 from nagori.companion.security.diary import reader_names
@@ -39,6 +41,7 @@ class Readers(Dialog):
         self._search = line_edit(_("Search"), placeholder=_("Search"), icon_name="search")
         self._search.textChanged.connect(self._redraw)
         self.readers = RowList(_("Characters"), most_rows=MANY)
+        self.readers.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.readers.switched.connect(self._switch)
         self.readers.picked.connect(self._switch)
         terms = label(_terms(), "muted", wrap=True)

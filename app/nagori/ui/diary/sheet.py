@@ -18,15 +18,15 @@ from nagori.ui.diary.days import pick_day
 from nagori.ui.diary.ink import Ink, wash
 from nagori.ui.memory.item_cards import dotted
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button, IconButton
+from nagori.widgets.buttons import Button, IconButton, Switch
 from nagori.widgets.inputs import line_edit
-from nagori.widgets.labels import ShortLabel, tip
+from nagori.widgets.labels import ShortLabel, label, tip
 from nagori.widgets.layouts import STRETCH, column, row
 from nagori.widgets.theme import px
 
 MEASURE = 640
 """The widest that a line gets."""
-LEADING = 150
+LEADING = 140
 PAUSE_MS = 700
 SERIFS = ("Iowan Old Style", "Charter", "Georgia", "Noto Serif", "DejaVu Serif")
 
@@ -51,19 +51,22 @@ class Sheet(QWidget):
         self._day: Button = Button("", self._pick_day, "link")
         self._day.setAccessibleName(_("Change the date"))
         self._day.setToolTip(tip(_("Change the date")))
-        self._private = Button(_("Just for me"), self._toggle_private, "pill")
-        self._private.setCheckable(True)
+        self._private = Switch(_("Just for me"))
+        self._private.clicked.connect(self._toggle_private)
         self._private.setToolTip(tip(_("No character recalls this entry.")))
         self._delete = IconButton("trash", _("Delete the entry"), self._throw_away)
         self.title = line_edit(_("Title"), placeholder=_("Title"))
         self.text = QTextEdit(acceptRichText=False, tabChangesFocus=True)
         self.text.setAccessibleName(_("Diary entry"))
+        # So that dropped notes reach the window, which imports them.
+        self.text.setAcceptDrops(False)
         self._dress(self.title, 24)
         self._dress(self.text, 16)
         self.text.document().setDocumentMargin(2)
         self._ink = Ink(self.text.document())
         self._status = ShortLabel(kind="caption")
-        head = row(self._day, STRETCH, self._private, self._delete, gap=4)
+        mine = label(_("Just for me"), "caption")
+        head = row(self._day, STRETCH, mine, self._private, self._delete)
         self._lines = column(head, self.title, self.text, self._status, gap=10, grow=self.text)
         self.setLayout(self._lines)
         self.setFocusProxy(self.text)

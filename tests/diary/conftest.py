@@ -1,0 +1,1 @@
+from tests.support.homes import house, model  # noqa: F401
