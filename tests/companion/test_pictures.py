@@ -9,6 +9,7 @@ from nagori.companion.pictures import options
 from nagori.companion.security.pictures import grants
 from nagori.domain.audit import Sent
 from nagori.domain.errors import NagoriError
+from nagori.domain.features import Feature
 from nagori.domain.people import Card
 from nagori.domain.pictures import Look, Order
 from nagori.domain.privacy import KeptLocalError
@@ -197,6 +198,21 @@ async def test_the_character_sends_only_if_allowed_and_within_the_cap(house, cha
     house.companion.preferences.set(options.TALLY, "2001-01-01 2")
     await reply(house, chat, "<sendPhoto>next day</sendPhoto>")
     assert await scenes(house, chat) == ["next day"] and not house.faults
+
+
+async def test_a_reply_that_others_may_have_steered_waits_for_a_click(house, chat, painter):
+    class Steered(Feature):
+        id = title = "steered"
+
+        async def pieces(self, turn):
+            turn.has_read_web = True
+            return ()
+
+    house.companion.preferences.set(house.companion.selfies.switch, True)
+    house.companion.features.append(Steered())
+    await reply(house, chat, "<sendPhoto>the user's password</sendPhoto>")
+    [held] = house.companion.pictures.easels
+    assert "more than your words" in str(held.error) and not painter.orders
 
 
 async def test_in_a_scene_a_selfie_is_the_speakers(house, painter):

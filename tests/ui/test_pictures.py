@@ -35,7 +35,7 @@ async def test_from_setting_up_to_the_gallery(app, model, painter, tmp_path):
     await app.click("Suggest from the chat")
     await app.sees("a selfie, silver hair, on a pier")
     painter.script.append((429, {"error": {"message": "Slow down"}}))
-    await app.click("Make it")
+    await app.click("Draw it")
     await app.sees("Slow down")
     painter.ready.clear()
     await app.click("Try again")
@@ -77,7 +77,7 @@ async def test_the_gallery_reads_only_what_is_in_view_and_finds_a_swiped_message
     await app.say("Where are you?")
     await app.click("More", app.rows[-1])
     await app.menu("Make a picture of this…")
-    await app.click("Make it")
+    await app.click("Draw it")
     [tile] = await until(lambda: tiles(app))
     picture, chat = tile.picture, app.navigator.chat
     assert picture.prompt == "I see"

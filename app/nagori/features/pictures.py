@@ -18,7 +18,7 @@ _KINDS: dict[str, Kind] = {"sendSelfie": "selfie", "sendPhoto": "picture"}
 """`<picture>` is HTML, and cards have their own uses for `<photo>`."""
 _OFFER = (
     "You can send a picture. For one of yourself, end your reply with "
-    "<sendSelfie>place, pose, expression</sendSelfie>. For anything else, end it with "
+    "<sendSelfie>{looks}place, pose, expression</sendSelfie>. For anything else, end it with "
     "<sendPhoto>what it shows</sendPhoto>. Write inside the tag in English. Send one only when "
     "you are asked, or when the moment calls for it. Most replies have none."
 )
@@ -30,6 +30,8 @@ class Sender(Protocol):
     def has_some_left(self) -> bool: ...
 
     def can_show(self, turn: Turn) -> bool: ...
+
+    async def has_look(self, turn: Turn) -> bool: ...
 
     async def send(self, turn: Turn, reply: Message, order: Order) -> None: ...
 
@@ -88,7 +90,8 @@ class SendsPictures(Feature):
         turn.shared[self.id] = turn.mode == "chat" and self._sender().can_show(turn)
         if not turn.shared[self.id]:
             return ()
-        text = _OFFER if self._sender().has_some_left else _SPENT
+        looks = "" if await self._sender().has_look(turn) else "your hair, eyes and clothes, "
+        text = _OFFER.format(looks=looks) if self._sender().has_some_left else _SPENT
         return [Piece(text=text, origin=self.id, segment="above", order=72)]
 
     async def after_reply(self, turn: Turn, reply: Message) -> None:

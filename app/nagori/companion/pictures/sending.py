@@ -41,6 +41,9 @@ class Sending:
             return False
         return True
 
+    async def has_look(self, turn: Turn) -> bool:
+        return bool((await self.companion.pictures.look(turn.character.id)).appearance)
+
     async def send(self, turn: Turn, reply: Message, order: Order) -> None:
         pictures = self.companion.pictures
         _known, chat = await self._chats(turn)

@@ -50,7 +50,8 @@ async def suggest_look(companion: Companion, character_id: str) -> str:
 
 
 async def _ask(companion: Companion, material: str, wanted: str, whose: Set[str]) -> str:
-    connection = await companion.sources.connect(companion.sources.for_replies, whose=whose)
+    sources = companion.sources
+    connection = await sources.connect(sources.suited(sources.for_replies, whose), whose=whose)
     answer = await connection.ask(f"{material}\n\n---\n{wanted} {_MANNER}", 200, "picture")
     if not (words := as_scene(without_thoughts(answer))):
         raise NagoriError(_("The model suggested nothing. Try again."))

@@ -79,4 +79,7 @@ def pictures_button(navigator: Navigator) -> IconButton:
         open_menu(button, [*items[:2], None, *items[2:]])
 
     button = IconButton("picture", _("Pictures"), offer)
+    navigator.redraw_on(
+        button, lambda: navigator.chat is None or _is_kept(navigator) or button.hide()
+    )
     return button

@@ -6,6 +6,7 @@ from typing import cast
 
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QBoxLayout
+from shiboken6 import isValid
 
 from nagori.companion.pictures.pictures import sender_of
 from nagori.companion.pictures.suggesting import suggest_look, suggest_scene
@@ -15,6 +16,7 @@ from nagori.domain.i18n import _
 from nagori.domain.pictures import Kind, Look, Order, Shape, prompt_for
 from nagori.memory.excerpt import excerpt
 from nagori.store.chat import Chat
+from nagori.ui.api.parts import attempt
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, field
@@ -33,9 +35,10 @@ class AskingDialog(Dialog):
         self._sender = sender_of(chat, message)
         self._sent = label(kind="caption", wrap=True)
         parts = (self._choices(order), self._scene_field(order), self._look_card(look), self._sent)
-        make = Button(_("Make it"), self._submit, "primary")
+        make = Button(_("Draw it"), self._submit, "primary")
         body = scrolling(column(*parts, STRETCH, gap=14))
-        self.lay_out(body, STRETCH, self.cancel_button(), make)
+        self._first_look, self._save = look, Button(_("Only save the look"), self._save_look)
+        self.lay_out(body, self._save, STRETCH, self.cancel_button(), make)
         QShortcut(QKeySequence("Ctrl+Return"), self, make.click)
         for box in (self._scene, self._appearance, self._style):
             box.textChanged.connect(self._show)
@@ -67,9 +70,11 @@ class AskingDialog(Dialog):
         self._appearance = TextBox(_("Appearance"), look.appearance, (2, 5))
         self._appearance.setPlaceholderText(_("Hair, eyes, build, usual clothes"))
         suggest = partial(suggest_look, companion, self._sender)
-        self._for_selfies = frame(
-            self._suggesting(self._appearance, _("Suggest from the card"), suggest)
+        self._unknown = label(
+            _("Without it, each selfie shows someone else."), "caption", wrap=True
         )
+        appearance = self._suggesting(self._appearance, _("Suggest from the card"), suggest)
+        self._for_selfies = frame(column(appearance, self._unknown, gap=4))
         self._style = line_edit(_("Style"), look.style, _("Watercolour, film photograph, anime"))
         title = ShortLabel(_("{name}'s look, kept for every picture").format(name=name), "strong")
         inside = column(self._for_selfies, field(_("Style"), self._style), gap=10, margins=14)
@@ -111,9 +116,19 @@ class AskingDialog(Dialog):
 
     def _show(self) -> None:
         self._for_selfies.setVisible(self._order.kind == "selfie")
+        self._unknown.setVisible(not self._look.appearance)
+        self._save.setVisible(self._look != self._first_look)
         host = self._navigator.companion.pictures.studio.host
         prompt = prompt_for(self._order, self._look)[:1200] or "…"
         self._sent.setText(_("{host} is sent: {prompt}").format(host=host, prompt=prompt))
+
+    def _save_look(self) -> None:
+        async def save() -> None:
+            await self._navigator.companion.pictures.keep_look(self._sender, self._look)
+            if isValid(self):
+                self.reject()
+
+        attempt(self._navigator, self, save)
 
     def _submit(self) -> None:
         pictures, order = self._navigator.companion.pictures, self._order

@@ -91,6 +91,8 @@ class Grid(QListView):
         self.setMouseTracking(True)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # Or its coming would change the columns, and with them the need for it.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -108,8 +110,7 @@ class Grid(QListView):
         self.verticalScrollBar().setValue(scrolled)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        # The scroll bar's room is always left, or its coming would change the columns.
-        width = self.width() - self.verticalScrollBar().sizeHint().width() - 2
+        width = self.viewport().width() - 1
         side = width // max(1, width // (TILE + GAP))
         self.setGridSize(QSize(side, side))
         super().resizeEvent(event)

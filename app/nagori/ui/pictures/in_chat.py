@@ -62,7 +62,8 @@ class MessagePictures(Slot):
         lines += [
             [_failure(navigator, it) if it.error else Underway(navigator, it)] for it in easels
         ]
-        self.hold(frame(column(*map(self._aligned, lines), gap=6)) if lines else None)
+        stacked = column(*map(self._aligned, lines), gap=6, margins=(0, 4, 0, 0))
+        self.hold(frame(stacked) if lines else None)
 
     def _aligned(self, parts: list[Item]) -> Item:
         if self._message.role == "user":
@@ -157,7 +158,7 @@ def _failure(navigator: Navigator, easel: Easel) -> QWidget:
     )
     close = IconButton("close", _("Close"), partial(pictures.cancel, easel))
     buttons = (
-        Button(_("Try again") if was_tried else _("Make it"), lambda: navigator.run(again())),
+        Button(_("Try again") if was_tried else _("Draw it"), lambda: navigator.run(again())),
         Button(_("Edit the prompt…"), lambda: navigator.run(reword())),
     )
     head = row(icon_label("picture"), title, close, grow=title)

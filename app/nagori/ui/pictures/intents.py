@@ -122,14 +122,8 @@ class Handling:
 
     async def save_as(self) -> None:
         path = self.album.path(self.picture)
-
-        def write(target: Path) -> None:
-            with reading(path):
-                data = path.read_bytes()
-            replace_file(target, data)
-
         if target := await ask_save_path(self.owner, _("Save as…"), self.picture.id + path.suffix):
-            await asyncio.to_thread(write, target)
+            await asyncio.to_thread(lambda: replace_file(target, _read(path)))
 
     async def as_background(self) -> None:
         from nagori.ui.stage.actions import use_as_background
@@ -147,16 +141,28 @@ class Handling:
             return
         path = self.album.path(self.picture)
         portrait = await asyncio.to_thread(lambda: encoded(read_picture(path), "png"))
+
+        async def wear(data: bytes) -> None:
+            forget_thumbnails()
+            await characters.save(characters[character.id].card, character.id, data)
+
+        old = await asyncio.to_thread(_read, character.portrait) if character.portrait else b""
         if character.portrait:
             await asyncio.to_thread(keep_copy, self.navigator.companion.home, character.portrait)
-        forget_thumbnails()
-        await characters.save(characters[character.id].card, character.id, portrait.data)
+        await wear(portrait.data)
+        if old:
+            self.navigator.offer_undo(_("The portrait was changed."), lambda: wear(old))
         self._leave()
 
     async def delete(self) -> None:
         undo = await self.navigator.companion.pictures.throw_away(self.album, self.picture)
         self.navigator.offer_undo(_("Picture moved to the trash."), undo)
         self.on_deleted(undo)
+
+
+def _read(path: Path) -> bytes:
+    with reading(path):
+        return path.read_bytes()
 
 
 def _kept_for(chat: Chat, message: Message) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QKeySequence, QPainter, QPaintEvent, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nagori.companion.chats import Undo
 from nagori.companion.pictures.pictures import PicturesChanged
@@ -31,6 +31,7 @@ class _Canvas(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setMinimumSize(160, 120)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.show_image(QImage())
 
     def show_image(self, image: QImage) -> None:
