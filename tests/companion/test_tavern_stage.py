@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from nagori.companion.backgrounds import background_of
+from nagori.companion.backgrounds import background_of, keep_background
+from nagori.companion.erasing.copies import erase_copies
+from nagori.companion.erasing.haul import Haul
 from nagori.companion.erasing.quick_replies import erase_quick_replies, quick_replies_lost
 from nagori.companion.erasing.wish import Wish
 from nagori.companion.imported import Outcome
@@ -99,3 +101,12 @@ async def test_erasing_words_takes_the_quick_replies_that_hold_them(house):
     erase_quick_replies(house.home, wish)
     stored = json.loads((house.home.root / "quick_replies.json").read_bytes())
     assert stored == [{"label": "On", "text": "Go on."}]
+
+
+async def test_erasing_a_picture_takes_the_background_made_of_it(house, tmp_path):
+    chat = await house.companion.chats.start(await house.companion.characters.default())
+    made, other = (save(tmp_path / it / "picture.png", picture(it)) for it in ("red", "blue"))
+    _erased, kept = [await keep_background(house.home, chat, it) for it in (made, other)]
+    haul = Haul(chat.character, [house.home.characters / chat.character], pictures=[made.parent])
+    erase_copies(house.home, haul, Wish())
+    assert [it.name for it in house.home.assets(chat.character).iterdir()] == [kept]

@@ -64,10 +64,13 @@ class TavernImport:
             with attempt(path):
                 shown = self._settings.quick_sets
                 await add_quick_set(self._importing, path, shown, self._characters)
+        before = len(self._outcome.imported)
         for card, logs in user.chats.items():
             await self._add_chats(card, logs)
         self._importing.scenes.cards = self._characters
         await self._importing.scenes.add_folder(user.groups, user.group_chats)
+        with attempt(user.folder):
+            await add_backgrounds(self._importing, user.folder, self._outcome.imported[before:])
 
     async def _add_named(self, path: Path) -> None:
         """SillyTavern knows a book or a preset by its file's name, whatever stands inside."""
@@ -140,8 +143,7 @@ class TavernImport:
                 known = self._to.characters.get(self._characters.get(card, ""))
                 parts = await self._importing.read(path, known.name if known else card)
                 character = known or await self._without_card(card)
-                added = await self._importing.add_parts(parts, name_of(path), character)
-                await add_backgrounds(self._importing, self._user.folder, added)
+                await self._importing.add_parts(parts, name_of(path), character)
 
     async def _without_card(self, name: str) -> Character:
         """SillyTavern may keep the chats of a character that was deleted."""

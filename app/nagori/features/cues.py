@@ -12,6 +12,7 @@ MOST_CUES_FOR_SMALL_MODELS = 10
 
 class Cues(Feature):
     id = "cues"
+    leaves_no_trace = True
     title = N_("Expressions")
     help = N_("While the pet or a portrait is shown, tells the character which faces it has.")
 

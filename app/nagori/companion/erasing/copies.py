@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -38,6 +39,7 @@ def erase_copies(home: Home, haul: Haul, wish: Wish) -> list[str]:
     projects, logs = Projects(home), {log.stem for log in haul.logs}
     doomed = [*home.cache.glob(f"*/{haul.character}"), *haul.pictures]
     doomed += [projects.checkpoint_folder(id) for id in haul.messages]
+    doomed += _backgrounds(haul)
     cleanings: list[Callable[[], None]] = []
     for folder in haul.folders:
         doomed += [*_memory_files(home, folder), *_sent(folder, haul, logs)]
@@ -51,6 +53,15 @@ def erase_copies(home: Home, haul: Haul, wish: Wish) -> list[str]:
     for path in filter(Path.exists, doomed):
         remove_file(path)
     return [fault for cleaning in cleanings for fault in _tried(cleaning)]
+
+
+def _backgrounds(haul: Haul) -> list[Path]:
+    """A picture that was made a background has a copy among the assets, named by its content."""
+    files = (file for folder in haul.pictures for file in folder.glob("picture.*"))
+    names = {sha256(file.read_bytes()).hexdigest()[:24] for file in files}
+    return [
+        it for folder in haul.folders for name in names for it in folder.glob(f"assets/{name}.*")
+    ]
 
 
 def _tried(cleaning: Callable[[], None]) -> list[str]:
