@@ -1,9 +1,11 @@
 """A local-only character's words never reach a source that is marked remote."""
 
+import io
 import json
 
 import pytest
 from msgspec.structs import replace
+from PIL import Image
 
 from nagori.companion import rewriting
 from nagori.companion.narration import SpeechService
@@ -12,12 +14,15 @@ from nagori.companion.privacy import Privacy
 from nagori.companion.remarks import remark_on
 from nagori.companion.schedules.speaking import in_character, outline_for
 from nagori.companion.security.privacy import local_only
-from nagori.domain.chat import Attachment, Occasion, now
+from nagori.domain.chat import Occasion, now
 from nagori.domain.memory_presets import ModelChoice, PromptEntry
 from nagori.domain.model import Source
+from nagori.domain.people import Card
 from nagori.domain.privacy import ANYBODY, NOBODY, KeptLocalError, Outlet
+from nagori.domain.scenes import Cast
 from nagori.providers.locality import locality_of
 from nagori.senses import speech_options
+from nagori.senses.screen.options import ACTIVE, TIER, WATCH
 from nagori.server.mcp.answering import answer
 from nagori.server.mcp.errands import Recall, Where
 from nagori.store.backups.comparing import adapted
@@ -52,12 +57,13 @@ async def marked(house, name="Mira"):
 async def point_presets_at_cloud(companion):
     """Each preset names the remote source, and opens with its own id."""
     choice = ModelChoice(use_custom=True, source="Cloud")
-    for preset in companion.memory_presets.book.presets:
+    ids = [it["id"] for it in companion.memory_presets.book.presets]
+    for preset in map(companion.memory_presets.__getitem__, ids):
         prompts = (PromptEntry(role="system", content=f"[{preset.id}]"), *preset.prompts)
         await companion.memory_presets.save(
             replace(preset, enabled=True, api_config=choice, prompts=prompts)
         )
-    return [it.id for it in companion.memory_presets.book.presets]
+    return ids
 
 
 async def test_no_reply_and_no_job_reaches_the_remote_source(house, model, cloud):
@@ -87,6 +93,14 @@ async def test_no_reply_and_no_job_reaches_the_remote_source(house, model, cloud
         await house.say("Count them.", chat=chat)
         assert [it.outcome for it in chat[-1].tool_uses][:1] == ["done"]
 
+    async def remark():
+        companion.preferences.set(TIER, ACTIVE)
+        companion.preferences.set(WATCH, True)
+        picture = io.BytesIO()
+        Image.new("RGB", (8, 8)).save(picture, "jpeg")
+        shot = await companion.captures.keep(picture.getvalue(), "glance", "Game")
+        await remark_on(shot.attachment("Screen"), chat, house.replies)
+
     reminder = outline_for(companion, chat, "due", Occasion("reminder", "job", now()))
     selection = rewriting.Selection("a.txt", "", "quokka", "")
     jobs = {
@@ -102,9 +116,7 @@ async def test_no_reply_and_no_job_reaches_the_remote_source(house, model, cloud
         "journal": lambda: musing.journal.write(chat, now().date()),
         "biography": lambda: musing.biography.dream(scope),
         "schedule": lambda: in_character(companion, chat, reminder),
-        "remark": lambda: remark_on(
-            Attachment("Screen", "image/jpeg", "screen-1"), chat, house.replies
-        ),
+        "remark": remark,
         "rewrite": lambda: rewriting.rewrite(
             companion.sources, selection, "Louder", {chat.character}
         ),
@@ -213,6 +225,21 @@ async def test_whoever_has_heard_them_is_bound_too_until_the_owner_lifts_it(hous
         house.companion.privacy.check({bo}, CLOUD)
     await revoke(local_only, house.companion, "Bo")
     house.companion.privacy.check({bo, cy}, CLOUD)
+
+
+async def test_a_scene_and_its_witnesses_stay_local_there_and_afterwards(house, model, cloud):
+    companion, cast = house.companion, Cast()
+    for chat in (await house.start("Ann"), await marked(house)):
+        cast = cast.placing(chat.character, "here")
+    scene = await house.chats.start(await companion.scenes.save(Card(name="Tea"), cast))
+    model.default = "I keep a quokka."
+    for text in ("Mira, your secret?", "Ann, did you hear?"):
+        await house.say(text, chat=scene)
+        await until(lambda: not house.replies.live)
+    await house.replies.impersonate(scene, len)
+    await house.say("What does Mira keep?", name="Ann")
+    await companion.jobs.finish(2)
+    assert [it.speaker for it in (scene[1], scene[3])] == ["Mira", "Ann"] and cloud.requests == []
 
 
 async def test_no_import_lifts_the_mark(house, tmp_path):

@@ -128,6 +128,22 @@ async def test_a_rich_chat_leaves_the_home_unchanged(app, model, tmp_path):
     assert contents(app.home.root)["logs/sent.jsonl"] != before["logs/sent.jsonl"]
 
 
+async def test_a_signal_ends_it_even_while_it_asks(app):
+    window = await opened(app)
+    window.page.composer.box.fill("Half a secret")
+    window.close()
+    await until(lambda: app.named("End and forget", within=window))
+    app.window.quit()
+    await settle()
+    assert not app.navigator.asides
+
+
+async def test_the_screen_is_not_watched_meanwhile(app):
+    await opened(app)
+    await app.navigator.watcher._glance()
+    assert app.navigator.watcher.state == "Not looking: An off-the-record chat is open."
+
+
 async def test_quitting_asks_first_unless_nothing_was_said(app):
     (await opened(app)).close()
     assert not app.navigator.asides and not app.navigator.unsaved

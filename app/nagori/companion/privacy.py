@@ -10,7 +10,7 @@ from nagori.companion.characters import Characters
 from nagori.companion.events import CharactersChanged, Events
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.privacy import ANYBODY, NOBODY, KeptLocalError, Outlet, Whose
+from nagori.domain.privacy import NOBODY, KeptLocalError, Outlet, Whose
 from nagori.store.files import read_json, readable_json, replace_file
 from nagori.store.home import Home
 
@@ -59,9 +59,13 @@ class Privacy:
         if secrets := self.confided_by(character):
             message = _("{name} has shared a scene with {other}, who uses local models only.")
             return message.format(name=self.name_of(character), other=self.name_of(secrets[0]))
-        if self._marks.local_only and (character in ANYBODY or not self._characters.get(character)):
-            return _("These could be the words of a character who uses local models only.")
-        return ""
+        if known := self._characters.get(character):
+            # A scene's own chat holds every line, also of those who have left.
+            members = known.cast.ever if known.cast else ()
+            return self.reason({it for it in members if self.is_marked(it) or self.confided_by(it)})
+        # This is where `ANYBODY` ends up, with any id that is wrong.
+        doubt = _("These could be the words of a character who uses local models only.")
+        return doubt if self._marks.local_only else ""
 
     def name_of(self, character: str) -> str:
         known = self._characters.get(character)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QBoxLayout, QDialog, QFileDialog, QLayout, QWidget
+from shiboken6 import isValid
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
@@ -31,8 +32,10 @@ async def answer_of(dialog: QDialog) -> int:
     try:
         return await finished
     finally:
-        dialog.hide()
-        dialog.deleteLater()
+        # It goes with its window, which may have closed under it.
+        if isValid(dialog):
+            dialog.hide()
+            dialog.deleteLater()
 
 
 def field(title: str, control: QWidget | QLayout, hint: str = "") -> QBoxLayout:

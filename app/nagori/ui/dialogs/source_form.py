@@ -96,10 +96,8 @@ class SourceForm(QWidget):
         return [
             _pair(field(_("Service"), self.service), field(_("Name"), self.name)),
             address,
-            _pair(
-                field(_("API key"), column(self.key, STRETCH, gap=0)),
-                field(_("Where it runs"), column(self.place, self.locality, gap=4)),
-            ),
+            field(_("Where it runs"), _pair(column(self.place), column(self.locality))),
+            field(_("API key"), self.key),
             _pair(field(_("Model"), self.model), field(_("Protocol"), self.protocol)),
         ]
 

@@ -19,7 +19,7 @@ async def open_fleeting(navigator: Navigator) -> None:
 
 
 def _has_one_character(navigator: Navigator) -> bool:
-    return navigator.character is not None and not getattr(navigator.character, "is_scene", False)
+    return navigator.character is not None and not navigator.character.is_scene
 
 
 FLEETING = Action(

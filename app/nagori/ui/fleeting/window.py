@@ -4,13 +4,15 @@ It is never the main window's open chat, which the pet, the screen watcher and t
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from typing import Any
 
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QWidget
 
 from nagori.domain.i18n import _
+from nagori.domain.privacy import unrecorded
 from nagori.store.chat import Chat
 from nagori.ui.actions import ACTIONS
 from nagori.ui.aside.navigator import AsideNavigator
@@ -31,9 +33,17 @@ class _FleetingNavigator(AsideNavigator):
         self.shelf = await self.companion.library.shelf(chat.character)
         await super().begin(chat)
 
+    def run(
+        self, work: Coroutine[Any, Any, object], owner: QObject | None = None
+    ) -> "asyncio.Task[Any]":
+        # A failure's traceback could quote the chat.
+        with unrecorded():
+            return super().run(work, owner)
+
     def in_main(self, deed: Callable[[], object] = lambda: None) -> None:
-        self.main.window_wanted.emit()
-        deed()
+        with unrecorded(False):
+            self.main.window_wanted.emit()
+            deed()
 
 
 class FleetingWindow(AsideWindow):

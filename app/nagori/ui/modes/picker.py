@@ -43,7 +43,8 @@ class ModePicker(Button):
         if self.parent():
             self.setHidden(bool(self._navigator.character and self._navigator.character.is_scene))
         # The other modes are there for their tools, which an off-the-record chat lacks.
-        self.setEnabled(chat is None or not chat.is_fleeting)
+        if chat is not None and chat.is_fleeting:
+            self.hide()
         if chat is not None and kept_shifts(chat):
             self._navigator.run(self._name_sub_mode(), self)
         else:

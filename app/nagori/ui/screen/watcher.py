@@ -125,6 +125,8 @@ class Watcher(QObject):
         terms, target = self._watching.terms, Target.read(self._preferences.get(TARGET))
         blocklist = self._preferences.get(BLOCKLIST)
         try:
+            if any(it.chat is not None and it.chat.is_fleeting for it in self._navigator.asides):
+                raise NagoriError(_("An off-the-record chat is open."))
             if cause := why_unavailable(for_watching=True):
                 raise NagoriError(cause)
             frame = await asyncio.to_thread(_titled_glance, target, displays(), blocklist)
