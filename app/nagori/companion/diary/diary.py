@@ -136,10 +136,15 @@ class Diary:
             if self._passages is not None:
                 return self._passages
             await self.load()
-            edition, private = self._edition, set(self.sharing.private)
+            edition, sharing = self._edition, self.sharing
+            private = set(sharing.private)
             shared = [it for it in self.entries.values() if it.id not in private]
             passages = await asyncio.to_thread(self._cut_up, shared)
-            self._passages = passages if edition == self._edition else None
+            if edition == self._edition:
+                self._passages = passages
+            elif sharing is self.sharing:
+                # A long import changes the diary all the time, and a reply cannot wait for its end.
+                return passages
         return ()
 
     def _cut_up(self, entries: Iterable[Entry]) -> tuple[Item, ...]:

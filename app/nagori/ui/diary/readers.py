@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QSizePolicy
 from nagori.companion.companion import Companion
 from nagori.companion.diary.diary import DiaryChanged
 from nagori.companion.security.diary import reader_names
-from nagori.domain.chat import Scope
-from nagori.domain.diary import Reader
+from nagori.domain.chat import Scope, now
+from nagori.domain.diary import DIARY, Reader
 from nagori.domain.i18n import _
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
@@ -31,6 +31,13 @@ async def who_recalls(companion: Companion) -> str:
     if not names:
         return _("Only you can read this diary")
     return _("Recalled by {names}").format(names=", ".join(names))
+
+
+async def _let_read(companion: Companion, reader: Reader, *, may: bool) -> None:
+    await companion.diary.let_read(reader, may=may)
+    # The index follows at its next search, which should not be a reply's.
+    scope = Scope(reader.character, reader.universe)
+    await companion.memories.search([DIARY], scope, now(), limit=1)
 
 
 class Readers(Dialog):
@@ -62,7 +69,7 @@ class Readers(Dialog):
     def _switch(self, row_id: str) -> None:
         reader, _name = self._names[int(row_id)]
         may = reader not in self._diary.sharing.readers
-        self._navigator.run(self._diary.let_read(reader, may=may))
+        self._navigator.run(_let_read(self._navigator.companion, reader, may=may))
 
 
 async def choose_readers(navigator: Navigator) -> None:
@@ -87,4 +94,4 @@ async def offer_to_share(navigator: Navigator) -> None:
     title = _("May {name} recall your diary?").format(name=name)
     ways = [(_("Allow"), ""), (_("Keep it to myself"), "primary")]
     if await ask_choice(navigator.window, title, _terms(), ways) == 0:
-        await diary.let_read(reader, may=True)
+        await _let_read(navigator.companion, reader, may=True)
