@@ -6,7 +6,7 @@ from tests.support.tavern import PACKING, RISU_SCRIPT, install, risum, save
 def test_a_folder_goes_in_and_every_kind_comes_out(bare, tmp_path):
     install(tmp_path / "tavern")
     [listed] = bare.json("import", "tavern")
-    assert "Skipped: Group chats (1)" in bare.err
+    assert "Skipped: Themes (1)" in bare.err
     ids = {each["kind"]: each["id"] for each in listed}
     assert ids.keys() == {"card", "chat", "preset", "worldbook", "regex", "persona"}
     assert json.loads(bare.run("export", "book", "hives"))["entries"]["0"]["content"] == "Buzz."

@@ -73,7 +73,7 @@ async def test_a_whole_tavern_comes_in_with_its_links(house, tmp_path, level):
     assert (it.personas.current.name, it.personas.current.position) == ("Sam", 4)
     world = world_from(it.preferences)
     assert (world.depth, world.recursive, world.character_strategy) == (7, False, 2)
-    assert (outcome.faults, outcome.skipped[0]) == ([], "Group chats (1)")
+    assert not outcome.faults and "Themes (1)" in outcome.skipped
     await it.flush()
     assert not any(b"hunter2" in content for content in stored(house.home).values())
 

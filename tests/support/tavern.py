@@ -113,7 +113,7 @@ def install(folder):
         "worlds/Hives.json": book() | {"name": "An old title"},
         "worlds/Weather.json": book("Rain."),
         "OpenAI Settings/Gentle.json": PRESET | {"proxy_password": "hunter2"},
-        "group chats/1.jsonl": "{}",
+        "themes/Dark.json": "{}",
         "TextGen Settings/Default.json": {"temp": 1},
         "settings.json": settings,
         "secrets.json": {"api_key_openai": "hunter2"},

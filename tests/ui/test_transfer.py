@@ -20,7 +20,7 @@ async def test_a_folder_gets_a_report_that_can_be_copied(app, tmp_path):
     app.navigator.run(transfer.choose_folder(app.navigator))
     await app.choose_file(tmp_path / "tavern")
     await app.sees("Import finished")
-    said = ("Mira, Mira", "Cannot import <b>Cut.json", "proxy_password", "Group chats (1)")
+    said = ("Mira, Mira", "Cannot import <b>Cut.json", "proxy_password", "Themes (1)")
     assert all(text in app.seen(app.dialog) for text in said)
     await app.click("Copy")
     assert all(text in QApplication.clipboard().text() for text in said[1:])

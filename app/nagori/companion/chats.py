@@ -205,9 +205,17 @@ class Chats:
         revised = await asyncio.to_thread(edited, stage, message, text)
         revised = await overheard(chat, position, replace(revised, revision=message.revision + 1))
         if not chat.is_fleeting:
-            await self.learning.from_rewording(chat.id, chat.info.scope, revised, message)
+            await self._relearn(chat, revised, message)
         await self.put(chat, revised)
         await self._pass_on(chat, position, message.state, revised.state)
+
+    async def _relearn(self, chat: Chat, new: Message, old: Message) -> None:
+        """In a scene, what a reply wrote to memory is its speaker's."""
+        chat_id, scope = chat.id, chat.info.scope
+        if new.actor:
+            chat_id, scope = copy_id(chat.id, new.actor), replace(scope, character=new.actor)
+        if self._staging.characters.get(scope.character):
+            await self.learning.from_rewording(chat_id, scope, new, old)
 
     async def _pass_on(
         self, chat: Chat, position: int, old: State | None, new: State | None
@@ -325,6 +333,11 @@ def for_export(chat: Chat) -> tuple[dict[str, Any], Iterator[Swipes]]:
 
 def id_from(*content: str) -> str:
     return sha256("\0".join(content).encode()).hexdigest()[:16]
+
+
+def copy_id(chat_id: str, member: str) -> str:
+    """Of a member's copy of a scene's chat."""
+    return id_from("witnessed", chat_id, member)
 
 
 def title_from(message: Message) -> str:

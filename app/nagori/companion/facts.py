@@ -271,7 +271,9 @@ def _replies_to(chat: Chat, message_id: str) -> Iterator[Message]:
     for at in range(position + 1, len(chat)):
         role = chat[at].role
         replies = map(chat.find, chat.alternatives(at))
-        yield from (reply for reply in replies if reply and reply.role == "assistant")
+        yield from (
+            reply for reply in replies if reply and (reply.role == "assistant" or reply.actor)
+        )
         if is_answered and role == "user":
             return
         is_answered |= role == "assistant"

@@ -25,6 +25,7 @@ from nagori.formats.personas import PersonaFile
 from nagori.formats.presets import PresetFile
 from nagori.formats.regex import RegexFile
 from nagori.formats.rpack import table_needed, wrong_table
+from nagori.formats.tavern_group import is_group
 
 __all__ = [
     "BookFile",
@@ -132,7 +133,7 @@ def _opens_log(opening: list[str]) -> bool:
     for line in opening:
         with suppress(FileFault):
             record = parse_json(line)
-            if is_line(record) or (is_header(record) and not is_card(record)):
+            if is_line(record) or (is_header(record) and not (is_card(record) or is_group(record))):
                 return True
     return False
 

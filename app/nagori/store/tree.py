@@ -77,15 +77,19 @@ class Tree:
         self.choose(node)
 
     def choose(self, node: int) -> None:
-        self.follows[self.parents[node]] = node
-        self._retrace(self.parents[node])
+        if self.follows[self.parents[node]] != node:
+            self.follows[self.parents[node]] = node
+            self._retrace(self.parents[node])
 
     def set_deleted(self, node: int, deleted: bool) -> None:
         if deleted or self.offsets[node] == LOST:
             self.deleted.add(node)
+            # The path itself stays, and walking it again would make thousands of deletions slow.
+            if (at := self.position(node)) is not None:
+                del self.kept[at], self.kept_offsets[at], self.kept_digests[at]
         else:
             self.deleted.discard(node)
-        self._retrace(self.parents[node])
+            self._retrace(self.parents[node])
 
     def position(self, node: int) -> int | None:
         at = bisect_left(self.kept, node)

@@ -32,6 +32,8 @@ class Display(QObject):
         self._companion = companion
         self._chat: Chat | None = None
         self._stage: Stage | None = None
+        self._members: dict[str, Stage] = {}
+        """In a scene, each line is shown by its own speaker's scripts."""
         self._done: dict[str, tuple[Stage, Job, str]] = {}
         self._waiting: dict[str, Job] = {}
         self._working: asyncio.Task[Any] | None = None
@@ -62,6 +64,9 @@ class Display(QObject):
 
     async def _stage_of(self, chat: Chat) -> Stage | None:
         try:
+            characters, staging = self._companion.characters, self._companion.staging
+            for member in characters.each(characters.cast_of(chat.character).ever):
+                self._members[member.id] = await staging.opening(member, chat.id)
             return await self._companion.prompter.stage(chat)
         except NagoriError as error:
             self._companion.staging.tell(str(error))
@@ -102,8 +107,9 @@ class Display(QObject):
 
     async def _run(self, stage: Stage, jobs: list[Job]) -> list[str]:
         faults: list[str] = []
+        staged = [(job, self._members.get(job[0].actor, stage)) for job in jobs]
         texts = await asyncio.to_thread(
-            lambda: [for_display(*job, stage.scene, stage.scripts, faults.append) for job in jobs]
+            lambda: [for_display(*job, it.scene, it.scripts, faults.append) for job, it in staged]
         )
         for fault in faults:
             self._companion.staging.tell(fault)

@@ -172,6 +172,10 @@ class Navigator(Wiring):
         return "" if self.chat is None else self.chat.info.scope.project or ""
 
     @property
+    def is_in_scene(self) -> bool:
+        return self.character is not None and self.character.is_scene
+
+    @property
     def universe(self) -> str:
         return MAIN_UNIVERSE if self.chat is None else self.chat.info.scope.universe
 

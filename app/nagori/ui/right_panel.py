@@ -58,11 +58,11 @@ class RightPanel(QWidget):
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
         samplers = self._later(*options.MORE_SAMPLERS)
         features = self._features()
+        remembering = section(navigator, "memory", _("Memory"), memory, prompts)
+        self._personal = frame(column(meter, remembering, EchoPanel(navigator), gap=16))
         return [
             section(navigator, "model", _("Model"), model, manage),
-            meter,
-            section(navigator, "memory", _("Memory"), memory, prompts),
-            EchoPanel(navigator),
+            self._personal,
             section(navigator, "idle", _("Idle work"), IdlePanel(navigator)),
             section(navigator, "replies", _("Replies"), replies),
             section(navigator, "samplers", _("More samplers"), samplers, starts_open=False),
@@ -93,6 +93,8 @@ class RightPanel(QWidget):
         return {source.name: source for source in (self._sources.built_in, *self._sources.all)}
 
     def _redraw(self) -> None:
+        # In a scene each member has a context and a memory of their own.
+        self._personal.setHidden(self._navigator.is_in_scene)
         chosen = self._offered().get(self._navigator.companion.preferences.get(options.SOURCE))
         if (chosen, self._offered()) == self._shown:
             return

@@ -36,6 +36,8 @@ FEW_DAYS = 3
 def _open_chat(navigator: Navigator) -> Chat:
     if navigator.chat is None or not navigator.companion.preferences.get(MEMORY):
         raise NagoriError(_("Memory is switched off."))
+    if navigator.is_in_scene:
+        raise NagoriError(_("A group scene has no memory of its own. Open one of its members."))
     return navigator.chat
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from nagori.companion.chats import copy_id
 from nagori.companion.erasing.haul import Haul, Loss
 from nagori.companion.erasing.wish import Wish
-from nagori.companion.scenes.copies import copy_id
 from nagori.store.home import Home
 from nagori.store.trash import Parcel
 

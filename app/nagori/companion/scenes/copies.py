@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from nagori.companion.chats import id_from
+from nagori.companion.chats import copy_id
 from nagori.companion.events import ChatChanged
 from nagori.domain.actors import with_actors_named
 from nagori.domain.chat import ChatInfo, Message, Scope
@@ -24,10 +24,6 @@ from nagori.store.mirror import Mirror, withdraw
 
 if TYPE_CHECKING:
     from nagori.companion.companion import Companion
-
-
-def copy_id(chat_id: str, member: str) -> str:
-    return id_from("witnessed", chat_id, member)
 
 
 def as_witnessed(message: Message, member: str, tags: Sequence[str]) -> Message | None:

@@ -134,7 +134,9 @@ class Nudges:
         character = characters.get(companion.desk.layout.character) or next(
             iter(characters.all), None
         )
-        return await speaking.latest_chat(companion, character.id, None) if character else None
+        if character is None or character.is_scene:
+            return None
+        return await speaking.latest_chat(companion, character.id, None)
 
     async def _look(self, now: datetime) -> None:
         companion, chat = self._companion, await self._chat()

@@ -3,7 +3,8 @@
 import asyncio
 
 from nagori.domain.chat import Scope
-from nagori.domain.i18n import N_
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import N_, _
 from nagori.store.chat import Chat
 from nagori.ui.action import Action, on_chat
 from nagori.ui.navigator import Navigator
@@ -14,6 +15,8 @@ async def open_brain(navigator: Navigator, chat: Chat, *, syncing: bool = False)
     await asyncio.to_thread(__import__, "nagori.companion.brain.brains")
     from nagori.ui.brain.dialog import show_brain
 
+    if navigator.is_in_scene:
+        raise NagoriError(_("A group scene has no memory of its own. Open one of its members."))
     await show_brain(navigator, Scope(chat.character, *chat.info.scope.circle), syncing=syncing)
 
 

@@ -95,7 +95,7 @@ class ChatPage(QWidget):
         if is_empty:
             self.messages = None
             sentence = _("{name} will remember it in every later chat.").format(name=name)
-            if self._navigator.companion.characters.cast_of(chat.character).members:
+            if self._navigator.is_in_scene:
                 sentence = _("Those who are there to hear it will remember it.")
             sentence = "" if chat.is_fleeting else sentence
             self._middle.hold(empty_state("chat", _("Say something"), sentence))
@@ -127,8 +127,7 @@ class ChatPage(QWidget):
             self._work.addWidget(WorkStrip(self._navigator))
 
     def _offer_cast(self) -> None:
-        character = self._navigator.character
-        if not (character and character.is_scene):
+        if not self._navigator.is_in_scene:
             self._cast.hold(None)
         elif self._cast.content is None:
             from nagori.ui.scenes.strip import CastStrip

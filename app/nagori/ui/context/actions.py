@@ -14,7 +14,7 @@ async def _clean_up(navigator: Navigator, chat: Chat) -> None:
 
 def _has_one_context(navigator: Navigator) -> bool:
     """In a scene each member has their own."""
-    return not (navigator.character and navigator.character.is_scene)
+    return not navigator.is_in_scene
 
 
 CLEAN_UP = Action(

@@ -87,7 +87,11 @@ async def choose_readers(navigator: Navigator) -> None:
 async def offer_to_share(navigator: Navigator) -> None:
     """After an import, since notes that nobody recalls make nobody know the user."""
     diary, character = navigator.companion.diary, navigator.character
-    if not character or diary.is_read_by(Scope(character.id, navigator.universe)):
+    if (
+        not character
+        or character.is_scene
+        or diary.is_read_by(Scope(character.id, navigator.universe))
+    ):
         return
     reader = Reader(character.id, navigator.universe)
     name = (await reader_names(navigator.companion, [reader]))[reader]

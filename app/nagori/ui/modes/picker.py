@@ -41,7 +41,7 @@ class ModePicker(Button):
         mode = "chat" if chat is None else mode_of(chat)
         self.setIcon(icon(_ICONS[mode]))
         if self.parent():
-            self.setHidden(bool(self._navigator.character and self._navigator.character.is_scene))
+            self.setHidden(self._navigator.is_in_scene)
         # The other modes are there for their tools, which an off-the-record chat lacks.
         if chat is not None and chat.is_fleeting:
             self.hide()

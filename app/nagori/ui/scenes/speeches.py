@@ -19,7 +19,7 @@ class Speeches(QWidget):
         super().__init__()
         self._face_of, self._markdown = face_of, markdown
         self._blocks: list[tuple[str, QWidget, Markdown]] = []
-        self._column = column(gap=10, margins=(0, 6, 0, 0))
+        self._column = column(gap=14, margins=(0, 10, 0, 0))
         self.setLayout(self._column)
         self.hide()
 
