@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
 
 from nagori.companion.companion import Companion
 from nagori.companion.staging import Stage
@@ -101,7 +102,8 @@ class Display(QObject):
         while self._waiting and (stage := self._stage):
             chat, jobs, self._waiting = self._chat, list(self._waiting.values()), {}
             texts = await self._run(stage, jobs)
-            if chat is self._chat:
+            # Its window may have closed meanwhile.
+            if chat is self._chat and isValid(self):
                 self._keep(stage, jobs, texts)
                 self.changed.emit()
 

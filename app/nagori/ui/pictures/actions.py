@@ -78,8 +78,10 @@ def pictures_button(navigator: Navigator) -> IconButton:
         items = [action.item(navigator) for action in PICTURES]
         open_menu(button, [*items[:2], None, *items[2:]])
 
+    def hide_off_the_record() -> None:
+        if navigator.chat is not None and navigator.chat.is_fleeting:
+            button.hide()
+
     button = IconButton("picture", _("Pictures"), offer)
-    navigator.redraw_on(
-        button, lambda: navigator.chat is None or _is_kept(navigator) or button.hide()
-    )
+    navigator.redraw_on(button, hide_off_the_record)
     return button
