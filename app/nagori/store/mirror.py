@@ -17,6 +17,9 @@ from nagori.store.tree import LOST, ROOT
 Telling = Callable[[Message], Message | None]
 """A message as the copy has it, or `None` if it may not."""
 
+BATCH = 2000
+"""Records a write. Taking in more at once would hold up the window."""
+
 WITHDRAWN = "withdrawn"
 """The id of a deleted alternative to the first message. Choosing it empties the kept path."""
 
@@ -64,7 +67,8 @@ class Mirror:
         shape, known = _Shape.of(chat), self if trees == self._trees else Mirror()
         records, untold = await asyncio.to_thread(known._lacking, shape, _Shape.of(copy), telling)
         await before([it for it in records if isinstance(it, Message)])
-        await copy.take(records)
+        for start in range(0, len(records), BATCH):
+            await copy.take(records[start : start + BATCH])
         self._trees, self._compared, self._untold = trees, shape.offsets, untold
         return bool(records)
 
@@ -85,14 +89,14 @@ def _moves(
     chat: _Shape, copy: _Shape, written: list[Message], untold: set[str]
 ) -> Iterator[Record]:
     """What gives the copy the chat's kept path, once `written` is in it."""
-    deleted = chat.deleted | untold | (copy.offsets.keys() - chat.offsets.keys())
-    yield from map(Delete, sorted(deleted - copy.deleted))
-    yield from map(Restore, sorted(copy.deleted - deleted))
     # A new message is chosen over its siblings as it is written.
     disturbed = {message.parent or "" for message in written}
     for parent, chosen in chat.chosen.items():
         if chosen and (copy.chosen.get(parent) != chosen or parent in disturbed):
             yield Select(chosen)
+    deleted = chat.deleted | untold | (copy.offsets.keys() - chat.offsets.keys())
+    yield from map(Delete, sorted(deleted - copy.deleted))
+    yield from map(Restore, sorted(copy.deleted - deleted))
 
 
 def _blank(like: Message) -> Message:
