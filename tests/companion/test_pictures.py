@@ -215,6 +215,19 @@ async def test_a_reply_that_others_may_have_steered_waits_for_a_click(house, cha
     assert "more than your words" in str(held.error) and not painter.orders
 
 
+async def test_a_small_model_is_reminded_and_a_guess_costs_nothing(house, chat, painter):
+    companion = house.companion
+    companion.preferences.set(companion.selfies.switch, True)
+    companion.sources.choose(house.source(model="tiny-1b"))
+    asked = {"Send me a selfie": "selfie", "发张河边的照片": "picture", "I lost a photo": None}
+    for words, kind in asked.items():
+        await house.say(words, "*nods*", chat)
+        await companion.jobs.finish(5)
+        assert ("asks for a picture" in house.model.prompt()) == bool(kind)
+    assert [it.order.kind for it in companion.pictures.easels] == ["selfie", "picture"]
+    assert not painter.orders
+
+
 async def test_in_a_scene_a_selfie_is_the_speakers(house, painter):
     companion = house.companion
     painter.serve(companion)

@@ -1,5 +1,6 @@
 """Pictures: tells the character which it has sent, and lets it send one by itself."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -22,6 +23,13 @@ _OFFER = (
     "<sendPhoto>what it shows</sendPhoto>. Write inside the tag in English. Send one only when "
     "you are asked, or when the moment calls for it. Most replies have none."
 )
+_REMINDER = "The user asks for a picture. End your reply with <{tag}>what it shows</{tag}>."
+_ASKS = re.compile(
+    r"\b(?:send|show|take|see|draw)\b.{0,30}\b(?:selfie|photo|picture|pic)\b"
+    r"|(?:发|發|传|傳|拍|来|來|看|要).{0,12}(?:自拍|照片|图片|圖片)|(?:自撮り|写真).{0,6}(?:送|見せ|撮っ)",
+    re.IGNORECASE,
+)
+_OF_ITSELF = re.compile(r"selfie|of you(?:rself)?\b|自拍|你的照片|自撮り", re.IGNORECASE)
 _SPENT = "You cannot send any more pictures today."
 
 
@@ -94,9 +102,27 @@ class SendsPictures(Feature):
         text = _OFFER.format(looks=looks) if self._sender().has_some_left else _SPENT
         return [Piece(text=text, origin=self.id, segment="above", order=72)]
 
+    async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:
+        """A small model has forgotten the offer by the end of its prompt."""
+        if turn.shared.get(self.id) and self._sender().has_some_left and (asked := _asked(turn)):
+            text = _REMINDER.format(tag="sendSelfie" if asked.kind == "selfie" else "sendPhoto")
+            if estimate_tokens(text) <= room.tokens:
+                return [Piece(text=text, origin=self.id, segment="below", order=190)]
+        return ()
+
     async def after_reply(self, turn: Turn, reply: Message) -> None:
-        if turn.shared.get(self.id) and (order := order_in(reply)):
+        if turn.shared.get(self.id) and (order := order_in(reply) or _asked(turn)):
             await self._sender().send(turn, reply, order)
+
+
+def _asked(turn: Turn) -> Order | None:
+    """What the user seems to have asked a small model for. A large one speaks for itself."""
+    for message in turn.latest(1) if turn.compact else ():
+        if message.role == "user" and _ASKS.search(words := as_scene(message.text)):
+            if _OF_ITSELF.search(words):
+                return Order(kind="selfie", scene="", shape="tall")
+            return Order(kind="picture", scene=words, shape="wide")
+    return None
 
 
 def order_in(reply: Message) -> Order | None:

@@ -117,7 +117,7 @@ class Pictures:
         self._check(easel := Easel(chat, message, order))
         easel.task = self._companion.jobs.spawn(self._make(easel))
         # A task that is cancelled before it starts runs none of its own code.
-        easel.task.add_done_callback(lambda _task: easel.error or self._take_down(easel))
+        easel.task.add_done_callback(lambda _task: None if easel.error else self._take_down(easel))
         self.put_up(easel)
         return easel
 

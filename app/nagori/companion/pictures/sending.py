@@ -51,7 +51,9 @@ class Sending:
         begun = [it.order for it in pictures.easels if it.message.id == reply.id]
         if order in (*begun, *(it.order for it in pictures.under(chat, reply.id))):
             return
-        if turn.is_wary:
+        if not order.is_unasked:
+            held = _("The reply came without a picture. You can have one drawn.")
+        elif turn.is_wary:
             held = _("It waits for you, since more than your words led to this reply.")
         elif not self.has_some_left:
             held = _("It waits for you, since the day's pictures have all been sent.")

@@ -171,8 +171,9 @@ class Gallery(Dialog):
             self._navigator.run(answer_of(viewer), self)
 
     def _handling(self) -> Handling | None:
-        picture = self.grid.current
-        return picture and Handling(self._navigator, self, self._album, picture, self._undo.offer)
+        if (picture := self.grid.current) is None:
+            return None
+        return Handling(self._navigator, self, self._album, picture, self._undo.offer)
 
     def _offer(self, at: QPoint) -> None:
         if handling := self._handling():
