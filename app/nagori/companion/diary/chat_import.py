@@ -59,9 +59,9 @@ class ChatImport:
 
     async def _add(self, conversation: Conversation) -> Imported:
         importing, log = self.importing, conversation.chat
-        owner = await importing.owner(
-            "" if importing.otherwise else conversation.service, importing.to
-        )
+        usual = importing.transfer.characters.get(importing.otherwise)
+        named = "" if usual and not usual.is_scene else conversation.service
+        owner = await importing.owner(named, importing.to)
         scope, transfer = Scope(owner.id, *importing.circle), importing.transfer
         chat_id = id_from(owner.id, conversation.id, *scope.circle)
         shelf, title = await transfer.library.shelf(owner.id), conversation.title

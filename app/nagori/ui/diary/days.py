@@ -3,18 +3,35 @@
 from collections.abc import Callable
 from datetime import date
 
-from PySide6.QtCore import QDate, QPoint, Qt
-from PySide6.QtGui import QColor, QTextCharFormat
+from PySide6.QtCore import QDate, QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QMenu, QToolButton, QWidget, QWidgetAction
 
 from nagori.widgets.icons import icon
 from nagori.widgets.theme import px, theme
 
 
+class _Month(QCalendarWidget):
+    def paintCell(self, painter: QPainter, rect: QRect, day: QDate) -> None:
+        """The style sheet would give every day one colour."""
+        tokens, is_chosen = theme(), day == self.selectedDate()
+        ink = tokens.text if day.month() == self.monthShown() else tokens.muted
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(rect, QColor(tokens.raised))
+        if is_chosen:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(tokens.accent))
+            painter.drawRoundedRect(rect.adjusted(2, 1, -2, -1), 6, 6)
+        painter.setPen(QColor(tokens.on_accent if is_chosen else ink))
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, str(day.day()))
+        painter.restore()
+
+
 def pick_day(under: QWidget, day: date, picked: Callable[[date], object]) -> None:
     menu, tokens = QMenu(under), theme()
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    calendar = QCalendarWidget(menu)
+    calendar = _Month(menu)
     calendar.setDateRange(QDate(1900, 1, 1), QDate(2100, 12, 31))
     calendar.setSelectedDate(QDate(day.year, day.month, day.day))
     calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
@@ -28,23 +45,8 @@ def pick_day(under: QWidget, day: date, picked: Callable[[date], object]) -> Non
         f"QWidget {{ background: {tokens.raised}; alternate-background-color: {tokens.raised}; }}"
         f"QToolButton {{ color: {tokens.text}; border: none; padding: 6px; }}"
         "QToolButton::menu-indicator { image: none; }"
-        f"QTableView {{ border: none; selection-background-color: {tokens.accent};"
-        f" selection-color: {tokens.on_accent}; }}"
-        "QTableView::item { padding: 0; border: none; }"
-        f"QTableView::item:selected {{ background: {tokens.accent}; color: {tokens.on_accent};"
-        " border-radius: 6px; }"
+        "QTableView, QTableView::item { padding: 0; border: none; }"
     )
-
-    def dim_other_months(year: int, month: int) -> None:
-        faint, first = QTextCharFormat(), QDate(year, month, 1)
-        faint.setForeground(QColor(tokens.muted))
-        calendar.setDateTextFormat(QDate(), QTextCharFormat())
-        for near in map(first.addDays, range(-7, 43)):
-            if near.month() != month:
-                calendar.setDateTextFormat(near, faint)
-
-    dim_other_months(day.year, day.month)
-    calendar.currentPageChanged.connect(dim_other_months)
 
     def take(chosen: QDate) -> None:
         menu.close()
