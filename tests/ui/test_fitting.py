@@ -30,7 +30,7 @@ from tests.support.driver import settle, until
 SCREENS = {"100": QSize(1366, 728), "150": QSize(1920, 1040)}
 DIALOGS = """palette new-character edit-character edit-preset new-book new-scripts new-persona note
     rename-chat delete-chat timelines new-universe rename-universe branch-out move-chat
-    context.clean erase-words screen-log permissions handoff"""
+    context.clean erase-words screen-log permissions handoff diary-readers diary-book"""
 MAIN = ("app", "setup", "links", "data", "care")
 NO_DIALOG = {"new-chat", "undo", "transcribe", "guide", "home", "quit"}
 ADDING = {"new-book": "Add an entry", "new-scripts": "Add a script", "macros": "Add a macro"}
@@ -76,7 +76,7 @@ class Survey:
 
     async def pages(self):
         navigator = self.app.navigator
-        for page in ("welcome", "files", "chat"):
+        for page in ("welcome", "files", "diary", "chat"):
             navigator.show_page(page)
             await self.look(page)
         ACTIONS["tour"].start(navigator)
