@@ -30,10 +30,16 @@ from tests.support.driver import settle, until
 SCREENS = {"100": QSize(1366, 728), "150": QSize(1920, 1040)}
 DIALOGS = """palette new-character edit-character edit-preset new-book new-scripts new-persona note
     rename-chat delete-chat timelines new-universe rename-universe branch-out move-chat
+    stage quick-replies
     context.clean erase-words screen-log permissions handoff diary-readers diary-book"""
 MAIN = ("app", "setup", "links", "data", "care")
 NO_DIALOG = {"new-chat", "undo", "transcribe", "guide", "home", "quit"}
-ADDING = {"new-book": "Add an entry", "new-scripts": "Add a script", "macros": "Add a macro"}
+ADDING = {
+    "quick-replies": "Add a quick reply",
+    "new-book": "Add an entry",
+    "new-scripts": "Add a script",
+    "macros": "Add a macro",
+}
 """Editors that show their form only once they hold something."""
 PANES = ("file-tree", "search-project", "git", "run-command")
 

@@ -20,6 +20,7 @@ from nagori.senses.screen.areas import Area, OpenWindow
 from nagori.senses.screen.options import TARGET, WATCH
 from nagori.ui.actions import ACTIONS
 from nagori.ui.screen.parts import WatchSign
+from nagori.ui.stage.options import PORTRAITS
 from nagori.ui.status_bar import StatusBar
 from nagori.ui.transfer import import_files
 from tests.support.driver import settle, until
@@ -97,6 +98,8 @@ async def test_its_talk_is_the_open_chat_and_streams_without_cues(app, pet, mode
     assert "The cues are: smile, laugh, sad," in model.prompt()
 
     ACTIONS["pet"].start(app.navigator)
+    app.companion.preferences.set(PORTRAITS, False)
+    await until(app.chat_page.portrait.isHidden)
     await app.say("And now?")
     assert "Hello! Bye." in model.prompt() and "<|ACT" not in model.prompt()
 
