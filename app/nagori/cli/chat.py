@@ -104,7 +104,8 @@ async def _new_chat(
     companion: Companion, flags: Namespace, project: str | None, console: Console
 ) -> Chat:
     characters = companion.characters
-    character = characters.named(flags.character) if flags.character else await characters.default()
+    name = flags.character
+    character = characters.named(name, or_scene=True) if name else await characters.default()
     chat = await companion.chats.start(character, flags.universe or MAIN_UNIVERSE, project)
     if not flags.json:
         console.err(_("Chat {id} with {name}").format(id=chat.id, name=character.name))

@@ -50,7 +50,7 @@ async def _resolve_universe(companion: Companion, flags: Namespace) -> None:
     if getattr(flags, "universe", None) in (None, MAIN_UNIVERSE):
         return
     characters, chat_id = companion.characters, getattr(flags, "chat", None)
-    character = characters.find(flags.character or "")
+    character = characters.find(flags.character or "", or_scene=True)
     if chat_id and not flags.character:
         character = characters[(await companion.library.find(chat_id)).character]
     elif "chat" in flags and not flags.character:

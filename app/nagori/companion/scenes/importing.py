@@ -70,8 +70,8 @@ class SceneImport:
         if not cast.members:
             raise NagoriError("".join(warnings) or _("The group has no members."))
         if cast != known:
-            card = characters[id].card if known.members else Card(name=group.name)
-            await self._save(card, cast if known.members else replace(cast, order=group.order), id)
+            about = characters[id].card if known.members else Card(name=group.name)
+            await self._save(about, cast if known.members else replace(cast, order=group.order), id)
         self._chats |= dict.fromkeys(group.chats, (id, group))
         counts = {"members": len(cast.current)}
         return Imported("scene", id, group.name, id, warnings, counts, cast != known)
