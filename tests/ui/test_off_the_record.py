@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from nagori.companion.options import MEMORY_SOURCE
 from nagori.domain.logs import MODULES
+from nagori.domain.privacy import may_log_to_file
 from nagori.memory.facts.options import AUTOMATIC
 from nagori.memory.musing.options import IDLE
 from nagori.store.ring import RING
@@ -72,6 +73,7 @@ async def test_a_rich_chat_leaves_the_home_unchanged(app, model, tmp_path):
     window = await opened(app)
     chat, navigator, composer = window.chat, window.navigator, window.page.composer
     assert "Off the record" in app.seen(window) and "Off the record" in window.windowTitle()
+    assert not may_log_to_file()
     await send(window, "What does Ingrid keep? {{setglobalvar::pet::quokka}}")
     await ended(app, window)
     assert "honey" not in model.prompt() and "Tromso" not in model.prompt()

@@ -24,6 +24,9 @@ async def add(companion: Companion, flags: Namespace, console: Console) -> None:
         place=flags.place,
     )
     source = replace(source, context=flags.context or service_of(source).context)
+    # Adding a relay again, for another model, must not make it local.
+    if not flags.place and (old := companion.sources.named(source.name)) and old.url == source.url:
+        source = replace(source, place=old.place)
     await companion.sources.save(source)
     if flags.use == "memory":
         companion.preferences.set(MEMORY_SOURCE, source.name)

@@ -22,7 +22,7 @@ from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.privacy import is_unrecorded, unrecorded
+from nagori.domain.privacy import may_log_to_file, unrecorded
 from nagori.domain.probe import PROBE_FLAG, has_display
 from nagori.store.catalogues import language_for, speak
 from nagori.store.files import writing
@@ -153,7 +153,7 @@ def _log_to(path: Path) -> None:
     # A disk with no room for the log is no reason to keep the user from their data.
     with suppress(NagoriError), writing(path):
         file = RotatingFileHandler(path, maxBytes=1 << 20, backupCount=2, encoding="utf-8")
-    file.addFilter(lambda _record: not is_unrecorded())
+    file.addFilter(lambda _record: may_log_to_file())
     logging.raiseExceptions = False
     logging.basicConfig(handlers=[file], format="%(asctime)s %(name)s: %(message)s", force=True)
     catch_everything()

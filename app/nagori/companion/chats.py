@@ -29,6 +29,7 @@ from nagori.domain.cues import without_cues
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Character
+from nagori.domain.privacy import fleeting_chats
 from nagori.domain.progress import Progress, Report, in_thread, to_the_end
 from nagori.domain.state import AuthorsNote, State
 from nagori.memory.discretion import LOOK_BACK, Overhearing
@@ -83,6 +84,7 @@ class Chats:
         chat_id = FLEETING_PREFIX + new_id()
         info = ChatInfo(format=FORMAT, scope=Scope(character.id, universe), created=now())
         lines = (with_own_states(it, info.extra) for it in await self._opening(character, chat_id))
+        fleeting_chats.add(chat_id)
         return FleetingChat(chat_id, info, lines)
 
     async def _opening(self, character: Character, chat_id: str) -> list[Swipes]:

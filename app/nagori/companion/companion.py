@@ -53,6 +53,7 @@ from nagori.companion.universes import Universes
 from nagori.companion.vectors import Vectors
 from nagori.domain.features import Feature
 from nagori.domain.people import Character
+from nagori.domain.privacy import fleeting_chats
 from nagori.domain.schedules import NUDGES
 from nagori.features.archiving import Archiving
 from nagori.features.context import SelfCleaning, Summarising
@@ -428,6 +429,7 @@ class Companion:
         self.replies.dismiss_failure(chat.id)
         self.attachments.let_go(chat.id)
         self.staging.let_go(chat.id)
+        fleeting_chats.discard(chat.id)
         if "desk" in vars(self):
             self.desk.keep_draft(chat.id, Draft())
 

@@ -27,12 +27,20 @@ class KeptLocalError(NagoriError):
     """Nothing was sent."""
 
 
+fleeting_chats: set[str] = set()
+"""The ids of the off-the-record chats that are open in this process."""
+
 _unrecorded = ContextVar("unrecorded", default=False)
 
 
 def is_unrecorded() -> bool:
     """Whether the work at hand is for an off-the-record chat, so no log or cache may be written."""
     return _unrecorded.get()
+
+
+def may_log_to_file() -> bool:
+    """Qt and the web engine log from outside any task, so there is no telling for which chat."""
+    return not (fleeting_chats or is_unrecorded())
 
 
 @contextmanager
