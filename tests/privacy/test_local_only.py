@@ -19,16 +19,20 @@ from nagori.domain.memory_presets import ModelChoice, PromptEntry
 from nagori.domain.model import Source
 from nagori.domain.people import Card
 from nagori.domain.privacy import ANYBODY, NOBODY, KeptLocalError, Outlet
+from nagori.domain.progress import unreported
 from nagori.domain.scenes import Cast
 from nagori.providers.locality import locality_of
 from nagori.senses import speech_options
 from nagori.senses.screen.options import ACTIVE, TIER, WATCH
 from nagori.server.mcp.answering import answer
 from nagori.server.mcp.errands import Recall, Where
+from nagori.store.backups.archive import open_archive
 from nagori.store.backups.comparing import adapted
+from nagori.store.backups.restoring import restoring
 from nagori.web.options import IN_CHAT
 from tests.support.agent import native
 from tests.support.api import Api
+from tests.support.backups import zipped
 from tests.support.grants import revoke, titles
 from tests.support.homes import until
 from tests.support.minding import events
@@ -262,6 +266,17 @@ async def test_no_restore_lifts_the_mark(house, restored, granting):
     chat = await marked(house)
     kept, withheld = adapted(house.home, "privacy.json", restored, granting=granting)
     assert chat.character in json.loads(kept)["local_only"] and withheld
+
+
+async def test_a_backup_from_before_the_mark_leaves_it_in_place(house):
+    chat = await house.start()
+    await house.companion.flush()
+    backup = zipped(house.home)
+    await marked(house)
+    await house.companion.close()
+    restoring(lambda: open_archive(backup), granting=True).work(house.home, unreported)
+    await house.open()
+    assert house.companion.privacy.is_marked(chat.character)
 
 
 async def test_no_restore_makes_a_remote_source_local(house, cloud):

@@ -498,3 +498,4 @@ class Companion:
         await self.sources.close()
         await self.library.close()
         await self.audit.close()
+        fleeting_chats.clear()
