@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from nagori.domain.actors import speeches_in, with_actors_named
+from nagori.domain.actors import speeches_in, with_actors_named, without_actors
 from nagori.domain.errors import NagoriError
 from nagori.domain.scenes import mentioned
 from tests.support.homes import texts, until
@@ -37,6 +37,7 @@ def test_actor_cues_part_a_reply_and_never_show_as_it_streams():
     parts = [("", "Rain."), ("Ann", "Hi.\n\nAgain."), ("小雪", "你好"), ("", "Fin.")]
     assert speeches_in(text) == parts
     assert with_actors_named("<|ACTOR:Ann|>Hi.<|ACTOR:Bea|>Yo.") == "Ann: Hi.\n\nBea: Yo."
+    assert without_actors("Hi.<|ACTOR:Bea|>Yo.<|ACTOR:A") == "Hi.\n\nYo."
     for end in range(len("<|ACTO"), len("<|ACTOR:Ann|>") + 1):
         assert with_actors_named("Rain." + "<|ACTOR:Ann|>"[:end]) == "Rain."
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import now
 from nagori.domain.errors import NagoriError
+from nagori.memory.facts.batches import Shut, unread_in
 from nagori.store.documents import Document
 from tests.support.erasure import erased, holders
 from tests.support.homes import message
@@ -155,3 +156,18 @@ async def test_an_attachment_goes_to_those_who_were_there(troupe, house, tmp_pat
     await house.replies.answer(troupe.chat).result()
     assert "Dig under the elm." in house.model.prompt()
     assert not [it for it in holders(house.home, "the elm") if troupe.ids["Bea"] in it]
+
+
+async def test_what_a_member_recalled_in_a_scene_is_erased_with_its_source(troupe, house):
+    alone = await house.say("My ferret is called Zanzibar.", name="Ann")
+    await troupe.say("Ann, what is my ferret called?")
+    assert "Zanzibar" in troupe.chat.path.read_text("utf-8")
+    assert "Zanzibar" not in (await troupe.copy("Bea")).path.read_text("utf-8")
+    await erased(house, Wish(troupe.ids["Ann"], messages=(alone.id_at(0),)))
+    assert holders(house.home, "Zanzibar") == []
+
+
+async def test_facts_are_drawn_from_the_users_words_alone(troupe):
+    await troupe.say("Ann, I live in Oslo.", "I live in Paris.")
+    heard = unread_in({"copy": (await troupe.copy("Bea")).transcript()}, Shut(set(), set(), set()))
+    assert [it.message.text for it in heard] == ["Ann, I live in Oslo."]

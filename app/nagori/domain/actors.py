@@ -31,3 +31,8 @@ def speeches_in(text: str) -> list[Speech]:
 def with_actors_named(text: str) -> str:
     """For wherever a reply is plain text."""
     return "\n\n".join(f"{it.actor}: " * bool(it.actor) + it.text for it in speeches_in(text))
+
+
+def without_actors(text: str) -> str:
+    """For a voice, which would only stumble over the names."""
+    return _ACTOR.sub("\n\n", _BEGUN.sub("", text))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import regex
 
+from nagori.domain.actors import without_actors
 from nagori.domain.cues import CUE, cues_in, without_cues
 
 LONGEST_SENTENCE = 300
@@ -44,6 +45,7 @@ class Sentence(NamedTuple):
 
 def sentences_of(text: str, *, is_whole: bool, with_actions: bool = False) -> list[Sentence]:
     # A cue can hold a full stop, so each stands aside as one character until the text is cut.
+    text = without_actors(text)
     cues = [tuple(cues_in(found[0])) for found in CUE.finditer(text)]
     prose = without_cues(CUE.sub("\0", text.replace("\0", "")), streaming=not is_whole)
     prose = _without_panels(_UNSPOKEN.sub(lambda it: "\n" + _marks(it[0]), prose))

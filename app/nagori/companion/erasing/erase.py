@@ -7,10 +7,11 @@ from functools import partial
 from nagori.companion.erasing.copies import empty_logs, erase_copies, erase_drafts
 from nagori.companion.erasing.jobs import erase_jobs
 from nagori.companion.erasing.ledger import rewrite_ledger
-from nagori.companion.erasing.logs import rewrite_chat
+from nagori.companion.erasing.logs import rewrite_chat, rewrite_scene
 from nagori.companion.erasing.plan import Plan, plan_for
 from nagori.companion.erasing.quick_replies import erase_quick_replies
 from nagori.companion.erasing.remains import brains_of, files_holding
+from nagori.companion.erasing.scenes import scenes_of
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
@@ -59,6 +60,8 @@ def _carry_out(plan: Plan, home: Home) -> list[str]:
     erase_drafts(home, wish, {log.stem for haul in plan.hauls for log in haul.logs})
     for haul in plan.hauls:
         faults += erase_copies(home, haul, wish)
+        for log in scenes_of(home, haul):
+            rewrite_scene(log, haul, wish)
         for ledger in (folder / "memory" / "ledger" for folder in haul.folders):
             rewrite_ledger(ledger, haul, wish)
         for log in (log for log in haul.chats() if log not in haul.logs):

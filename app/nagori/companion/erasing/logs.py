@@ -86,6 +86,11 @@ class _Log:
 
         return record | {name: _blanked(record[name], is_tainted)} if name in record else record
 
+    def without_quotes(self, record: Json) -> list[Json]:
+        if record.get("actor") == self.haul.character and (quoted := record.get("recollection")):
+            return [record | {"recollection": self._recollection(quoted)}]
+        return [record]
+
     def _recollection(self, recollection: Json) -> Json:
         lines = [self._line(it) for it in recollection["lines"] if not self._is_gone(it)]
         if lines == recollection["lines"] and not self.wish.is_in(recollection.get("note")):
@@ -119,6 +124,11 @@ def losses_in(path: Path, haul: Haul, wish: Wish) -> Lost:
     for record in filter(None, (record for _line, record in lines_of(path))):
         log.amend(record)
     return log.lost
+
+
+def rewrite_scene(path: Path, haul: Haul, wish: Wish) -> None:
+    """A member's replies in a scene's chat quote what they recalled from their own memory."""
+    rewrite(path, _Log(path, haul, wish).without_quotes, haul, wish)
 
 
 def rewrite_chat(path: Path, haul: Haul, wish: Wish) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from nagori.companion.chats import copy_id
 from nagori.companion.erasing.haul import Haul, Loss
@@ -28,6 +29,13 @@ def wish_for(character: str, wish: Wish, chats: Iterable[str], shared: Sequence[
         chats=(*wish.chats, *copies),
         deleted=(*wish.deleted, *deleted),
     )
+
+
+def scenes_of(home: Home, haul: Haul) -> list[Path]:
+    """The logs of the scenes' chats that this character has copies of."""
+    own, pattern = {log.stem for log in haul.chats()}, "characters/*/chats/*.jsonl"
+    logs = (*home.root.glob(pattern), *home.trash.glob(f"*/{pattern}"))
+    return [log for log in logs if copy_id(log.stem, haul.character) in own]
 
 
 def shared_in(hauls: Sequence[Haul]) -> tuple[str, ...]:
