@@ -1,5 +1,5 @@
 import json
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from markdown_it import MarkdownIt
@@ -14,12 +14,14 @@ from nagori.domain.diary import Entry, Reader
 from nagori.domain.errors import NagoriError
 from nagori.domain.progress import unreported
 from nagori.formats.diary.book import Book, Leaf, html_book, markdown_book
+from nagori.recall.dates import find_dates
 from nagori.store.backups.archive import open_archive
 from nagori.store.backups.restoring import restore
 from nagori.store.diary import read_entries, read_sharing, sharing_path
 from tests.diary.exports import claude
 from tests.support.erasure import holders
 from tests.support.homes import message
+from tests.support.scenes import Troupe
 
 KEY = Entry(id="key", day=date(2024, 2, 29), text="I buried the brass compass in Zanzibar.")
 QUESTION = "Where did I bury the brass compass?"
@@ -40,6 +42,52 @@ async def test_only_the_chosen_character_and_universe_recall_it(house, mira):
     assert "Zanzibar" not in await house.prompt_for(QUESTION, universe="Moon")
     await house.companion.diary.let_read(Reader(mira.character), may=False)
     assert "Zanzibar" not in await house.prompt_for(QUESTION)
+
+
+async def test_asking_about_the_diary_itself_opens_it(house, mira):
+    days = {"Tea.": now().date(), "Rain.": now().date() - timedelta(1)}
+    for text, day in days.items():
+        house.companion.diary.write(Entry(day=day, text=text))
+    house.companion.diary.write(Entry(id="mine", day=now().date(), text="Secret."))
+    await house.companion.diary.keep_private("mine", is_private=True)
+    for question, expected in {
+        "What did I write in my diary yesterday?": ["Rain."],
+        "我昨天的日记写了什么？": ["Rain."],
+        "Did you read my diary today?": ["Tea."],
+        "What does my diary say about the brass compass?": ["Zanzibar"],
+        "What do you know about me?": ["Tea.", "Rain.", "Zanzibar"],
+        "你的日记写了什么？": [],
+    }.items():
+        found = await house.companion.memories.search(
+            [question], mira, now(), limit=9, with_diary=True
+        )
+        said = " ".join(it.line.text for it in found if it.strong)
+        assert [it for it in (*days, "Zanzibar", "Secret.") if it in said] == expected, question
+    assert "Tea." in await house.prompt_for("What's in my diary?")
+    assert "Tea." not in await house.prompt_for("What's in my diary?", name="Ren")
+
+
+@pytest.mark.parametrize(
+    ("words", "year"),
+    [
+        ("a year ago today", 2025),
+        ("this day 3 years ago", 2023),
+        ("去年的今天", 2025),
+        ("2年前の今日", 2024),
+    ],
+)
+def test_this_day_in_another_year_is_one_day(words, year):
+    day = date(year, 3, 25).toordinal()
+    assert find_dates(words, date(2026, 3, 25))[0] == [(day, day)]
+
+
+async def test_in_a_scene_only_the_member_who_may_recalls_it(house):
+    troupe = await Troupe(house).begin()
+    await house.companion.diary.put(KEY)
+    await house.companion.diary.let_read(Reader(troupe.ids["Ann"]), may=True)
+    for name in ("Ann", "Bea"):
+        assert await troupe.say(f"{name}, where did I bury the brass compass?", "Hm.") == [name]
+        assert ("Zanzibar" in house.model.prompt()) == (name == "Ann")
 
 
 async def test_strangers_bots_and_other_tools_never_find_it(house, mira):

@@ -69,6 +69,31 @@ def test_a_file_of_many_days_is_parted_at_its_dates_only():
     assert second == (date(2024, 3, 26), "heading", "", "B.")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("2024年日记.txt", "3月25日 晴\nA.\n\n4月1日 雨\nB."),
+        ("2024.txt", "March 25\nA.\n\n1 April\nB."),
+        ("日记.txt", "2024年3月25日 星期一 晴\nA.\n2024年4月1日 星期一 雨\nB."),
+        ("log.txt", "2024-03-25: A.\n2024-04-01 - B."),
+        ("log.txt", "[2024-03-25 09:00] A.\n\n[2024-04-01 10:00 PM] B."),
+        ("log.md", "## 25/03/2024\nA.\n\n## 01/04/2024\nB."),
+    ],
+)
+def test_a_diary_kept_in_one_file(name, text):
+    assert [(it[0], it[3]) for it in read(text, name)] == [(DAY, "A."), (date(2024, 4, 1), "B.")]
+
+
+@pytest.mark.parametrize("line", ["## 3.5 km", "May 5 was fun", "2024-04-01: dentist"])
+def test_what_only_looks_like_a_days_start_stays_in_the_text(line):
+    assert read(f"A.\n\n{line}\nB.", "2024.md") == [(SAVED, "file", "2024", f"A.\n\n{line}\nB.")]
+
+
+def test_notions_date_is_no_title():
+    text = "# Up\n\nCreated: March 25, 2024 10:00 PM\n\nHi"
+    assert read(text) == [(DAY, "heading", "Up", "Hi")]
+
+
 def test_day_ones_text_export():
     one = "\tDate:\tMarch {} at 9:30:00 PM GMT+1\n\tWeather:\t9°C Rain\n\nWet.\n\n"
     notes = read(one.format("25, 2024") + one.format("26, 2024"), "Journal.txt")

@@ -122,6 +122,8 @@ def _add_import(commands: "Commands", path: Callable[[str], Path]) -> None:
     command.add_argument(
         "--universe", metavar="NAME", default=MAIN_UNIVERSE, help=_("use a separate memory")
     )
+    about = _("with notes, let the character recall the whole diary")
+    command.add_argument("--share-diary", action="store_true", help=about)
     command.add_argument("--rpack-table", metavar="FILE", type=path, help=_("Risu's rpack_map.bin"))
     _add_json(command)
 

@@ -45,7 +45,7 @@ def add_brain(commands: "Commands", path: Callable[[str], Path]) -> None:
     command.add_argument("folder", metavar="FOLDER", type=path)
     about = _("import a brain, or Claude Code's memory files")
     command = verb("import", transfer.import_files, about, is_named=False)
-    command.set_defaults(rpack_table=None)
+    command.set_defaults(rpack_table=None, share_diary=False)
     command.add_argument("files", metavar="FOLDER", nargs="+", type=path)
     command.add_argument("--json", action="store_true", help=_("print JSON"))
     command = verb("sync", sync, _("sync a memory with its folder and its remote"))

@@ -21,6 +21,8 @@ from nagori.store.files import replace_file
 
 async def import_files(companion: Companion, flags: Namespace, console: Console) -> None:
     """Import every file that can be; those that cannot fail the command at its end."""
+    if flags.share_diary and not flags.character.strip():
+        raise NagoriError(_("--share-diary needs --character."))
     outcome = Outcome()
     await companion.transfer.import_paths(
         flags.files,
@@ -46,12 +48,23 @@ async def import_files(companion: Companion, flags: Namespace, console: Console)
 
 
 async def _share_diary(companion: Companion, flags: Namespace, outcome: Outcome) -> None:
-    """Naming a character for notes is the choice that they may recall the diary."""
-    characters, name = companion.characters, flags.character.strip()
-    if name and any(each.kind == "diary" for each in outcome.imported):
-        character = characters.find(name) or await characters.save(Card(name=name))
-        await companion.diary.let_read(Reader(character.id, flags.universe), may=True)
-        outcome.applied.append(_("{name} may now recall your diary.").format(name=character.name))
+    """Naming a character for some notes does not open the rest of the diary to them."""
+    characters, diary, name = companion.characters, companion.diary, flags.character.strip()
+    if not (notes := [each for each in outcome.imported if each.kind == "diary"]) or not name:
+        return
+    known = characters.find(name)
+    is_shared = known and Reader(known.id, flags.universe) in diary.sharing.readers
+    has_others = len(diary.entries) > sum(each.counts["entries"] for each in notes)
+    if has_others and not (flags.share_diary or is_shared):
+        told = _(
+            "{name} may not recall these notes, since your diary has other entries. "
+            "Add --share-diary to let them recall all of it."
+        )
+    else:
+        character = known or await characters.save(Card(name=name))
+        await diary.let_read(Reader(character.id, flags.universe), may=True)
+        told = _("{name} may recall your whole diary, and what you write in it later.")
+    outcome.applied.append(told.format(name=known.name if known else name))
 
 
 def _warnings(imported: Imported) -> tuple[str, ...]:

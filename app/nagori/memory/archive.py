@@ -12,18 +12,20 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
 from nagori.domain.chat import Message, Recalled, Scope, Transcript, digests_of
+from nagori.domain.diary import DIARY
 from nagori.domain.errors import NagoriError
 from nagori.domain.memory import Item, Origin
 from nagori.domain.privacy import is_unrecorded
 from nagori.domain.progress import Report, in_thread, unreported
 from nagori.memory.item_index import ItemTranscript
+from nagori.memory.leafing import leafed
 from nagori.memory.state import Memory
 from nagori.store.chat import Chat
 from nagori.store.chat_log import LogTranscript
@@ -205,7 +207,11 @@ class Archive:
                 break
         if encoders is None:
             self._searched(scope)
-        return await self._run(lambda: _quotes(current, held, memory)) if found is None else found
+        if found is None:
+            found = await self._run(lambda: _quotes(current, held, memory))
+        if with_diary and passages:
+            found = await self._run(partial(_with_leafed, found, dialogue[-1], passages, asked_at))
+        return found[:limit]
 
     def _unchanged(self, ids: set[str], stamps: dict[str, str]) -> dict[str, Transcript]:
         """The transcripts at hand whose logs still stand as the index knew them."""
@@ -271,6 +277,16 @@ class Archive:
             await self._run(self._index.close)
             self._stamps = None
         self._worker.shutdown(wait=False)
+
+
+def _with_leafed(
+    found: list[Found], question: str, passages: Sequence[Item], asked_at: datetime
+) -> list[Found]:
+    written = [it.line for it in found if it.strong and it.line.place == DIARY]
+    if not (lines := leafed(question, passages, written, asked_at.date())):
+        return found
+    others = (it for it in found if it.line.place != DIARY)
+    return [*(Found(line, None, True) for line in lines), *others]
 
 
 def _withheld(memory: Memory) -> tuple[int, ...]:

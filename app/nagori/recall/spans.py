@@ -153,6 +153,11 @@ def _few_ago(parts: Parts, today: date) -> Span:
     return Span(period_at(today, unit, -furthest).first, period_at(today, unit, -nearest).last)
 
 
+def _anniversary(parts: Parts, today: date) -> Span:
+    day = today - relativedelta(years=number_of(parts.get("count", "1")))
+    return Span(day, day)
+
+
 def _half_year_ago(parts: Parts, today: date) -> Span:
     return Span(period_at(today, "month", -7).first, period_at(today, "month", -5).last)
 
@@ -199,6 +204,9 @@ _CALENDAR = (
     rf"(?<!\d){_YEAR} ?年",
 )
 _OTHERS: tuple[tuple[str, Reader], ...] = (
+    (rf"\b{COUNT} years? ago (?:today|tonight|on this day)\b", _anniversary),
+    (rf"\b(?:today|this day),? (?:last year|{COUNT} years? ago)\b", _anniversary),
+    (rf"(?:[去昨]年|(?P<count>{NUMBER})年前)[的の]?今[天日]", _anniversary),
     (rf"(?:{_STEP}|\b(?:in|over|during) the |(?<=of )the |{_LED}){_SEASON}", _yearly),
     (r"(?:(?P<step>上)[个個]|[这這][个個]|この|今)(?P<season>[春夏秋冬])[天季]?", _yearly),
     (r"(?P<season>[春夏秋冬])(?:[天季]的[时時]候|休みに)", _yearly),

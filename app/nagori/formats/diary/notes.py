@@ -13,13 +13,12 @@ from nagori.domain.diary import DatedBy
 from nagori.formats.brain.frontmatter import split
 from nagori.formats.dates import read_date
 from nagori.formats.diary.days import Dated, Order, find_day, is_ambiguous
+from nagori.formats.diary.parting import HEADING, parted
 from nagori.formats.faults import MEGABYTE, check_count, check_size, naming, shown
 
 SUFFIXES = (".md", ".markdown", ".txt")
 MAX_NOTE_BYTES = 16 * MEGABYTE
 MAX_FILES = 200_000
-LONGEST_DATE_LINE = 12
-"""Of the other words on a line that is no heading, such as the weather."""
 
 _UNREAD = ("templates", "_templates", "模板", "テンプレート", "node_modules", "__macosx", "logseq")
 _DATE_KEYS = (
@@ -27,8 +26,6 @@ _DATE_KEYS = (
 )
 _TITLE_KEYS = "title 标题 標題 タイトル"
 _PROPERTY = re.compile(r"([^\s:：][^:：]{0,40})[:：]+(.*)")
-_HEADING = re.compile(r"#{1,6}[ \t]+(.*)")
-_DATE_LINE = re.compile(r"\s*(?:date|日期|日付)\s?[:：]+(.*)", re.IGNORECASE)
 _EMBED = re.compile(r"!\[\[[^\]\n]{0,300}\]\]|!\[[^\]\n]{0,300}\]\(dayone-moment:[^)\n]{0,300}\)")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\]|\n]{0,300}\|)?([^\]\n]{1,300})\]\]")
 
@@ -94,10 +91,11 @@ def read_notes(content: bytes, name: PurePath, saved: date, order: Order = "") -
         ("path", by_path := _path_day(name, order)),
     )
     fallback = named.rest if named else "" if by_path else stem
-    opening, *dated = _parts(body, order, _year_in(name))
+    opening, parts = parted(body, order, _year_in(name))
+    dated = [Note(head.day, "heading", head.rest, part) for head, part in parts]
     for dated_by, found in own:
         if found and (len(dated) < 2 or dated_by == "name"):
-            only = dated[0] if len(dated) == 1 and not opening.text.strip() else None
+            only = dated[0] if len(dated) == 1 and not opening.strip() else None
             if only and only.day == found.day:
                 body, title = only.text, title or only.title
             return list(_finished(Note(found.day, dated_by, title, body), fallback))
@@ -106,7 +104,7 @@ def read_notes(content: bytes, name: PurePath, saved: date, order: Order = "") -
         doubt = next(filter(is_ambiguous, (stated, stem, first[:60])), "")
         return list(_finished(Note(saved, "file", title, body, doubt=doubt), fallback))
     # What stands before the first date goes with it, unless it only names the whole file.
-    lead = "" if _HEADING.fullmatch(opening.text.strip()) and len(dated) > 1 else opening.text
+    lead = "" if HEADING.fullmatch(opening.strip()) and len(dated) > 1 else opening
     dated[0] = replace(dated[0], text=f"{lead.strip()}\n\n{dated[0].text}")
     fallback = title or fallback if len(dated) == 1 else ""
     return [note for part in dated for note in _finished(part, fallback)]
@@ -138,38 +136,6 @@ def _path_day(name: PurePath, order: Order) -> Dated | None:
 
 def _year_in(name: PurePath) -> str:
     return "".join(re.findall(r"(?<!\d)(?:19|20)\d\d(?!\d)", str(name))[-1:])
-
-
-def _parts(body: str, order: Order, year: str) -> list[Note]:
-    """What comes before the first date, and then what each date heads."""
-    heads, parts = [Dated(date.min, "")], [list[str]()]
-    is_code = False
-    for line in body.split("\n"):
-        is_code ^= line.lstrip().startswith("```")
-        follows_gap = not (parts[-1] and parts[-1][-1].strip())
-        if not is_code and (found := _heading_day(line, order, year, may_be_bare=follows_gap)):
-            heads.append(found)
-            parts.append([])
-        else:
-            # Day One sets the weather and the place in by a tab, which would read as code.
-            parts[-1].append(re.sub(r"^\t([^\t:]{1,20}:)\t", r"\1 ", line))
-    joined = zip(heads, map("\n".join, parts), strict=True)
-    return [Note(head.day, "heading", head.rest, text) for head, text in joined]
-
-
-def _heading_day(line: str, order: Order, year: str, *, may_be_bare: bool) -> Dated | None:
-    if labelled := _DATE_LINE.match(line):
-        found = find_day(labelled[1], order)
-        return found and Dated(found.day, "")
-    if heading := _HEADING.match(line):
-        is_yearless = year and re.search(r"[^\W\d]", heading[1])
-        found = find_day(heading[1], order)
-        return found or (find_day(f"{year} {heading[1]}", order) if is_yearless else None)
-    is_bare = may_be_bare and 0 < len(line) < 60 and line[0] not in "->|"
-    if is_bare and not line.rstrip().endswith(tuple(".。!！?？")):
-        found = find_day(line, order)
-        return found if found and len(found.rest.encode()) <= LONGEST_DATE_LINE else None
-    return None
 
 
 def _finished(note: Note, fallback_title: str) -> Iterator[Note]:
