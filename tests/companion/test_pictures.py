@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from nagori.companion.backgrounds import background_of, keep_background
 from nagori.companion.erasing.wish import Wish
 from nagori.companion.pictures import options
 from nagori.companion.security.pictures import grants
@@ -17,8 +18,9 @@ from nagori.domain.scenes import Cast, Member
 from nagori.providers.pictures import service, webui
 from nagori.store import pictures as stored
 from nagori.store.backups.permissions import restrained, rule_for
+from tests.support.backups import restored, zipped
 from tests.support.erasure import erased, holders
-from tests.support.homes import until
+from tests.support.homes import Household, contents, until
 from tests.support.painters import Painter, painter, png, refusal
 
 __all__ = ["painter"]
@@ -303,3 +305,64 @@ def test_a_restore_grants_no_spending():
     backup = json.dumps({"values": granted}).encode()
     data, withheld = restrained(rule_for("settings.json"), backup, b"{}")
     assert len(withheld) == 3 and not any(json.loads(data)["values"].values())
+
+
+async def test_an_off_the_record_chat_takes_no_picture_and_no_background(house, chat, painter):
+    companion = house.companion
+    companion.preferences.set(companion.selfies.switch, True)
+    assert not await make(house, chat)
+    [made] = house.home.root.rglob("picture.png")
+    aside = await house.chats.start_fleeting(companion.characters[chat.character])
+    await companion.jobs.finish(5)
+    await companion.flush()
+    before = contents(house.home.root)
+    await reply(house, aside, "<sendSelfie>unseen</sendSelfie>")
+    with pytest.raises(NagoriError, match=r"off.the.record"):
+        begin(house, aside)
+    with pytest.raises(NagoriError, match=r"off.the.record"):
+        await keep_background(house.home, aside, made)
+    await companion.flush()
+    assert len(painter.orders) == 1 and not companion.pictures.easels
+    assert contents(house.home.root) == before
+
+
+async def test_a_local_only_character_sends_nothing_alone_or_in_a_scene(house, chat, painter):
+    companion = house.companion
+    companion.preferences.set(options.RELAYS, True)
+    companion.preferences.set(companion.selfies.switch, True)
+    await companion.privacy.mark(chat.character, local_only=True)
+    await reply(house, chat, "<sendSelfie>at home</sendSelfie>")
+    bo = await companion.characters.save(Card(name="Bo"))
+    cast = Cast((Member(chat.character), Member(bo.id)))
+    together = await house.chats.start(await companion.scenes.save(Card(name="Inn"), cast))
+    await house.say("Bo, smile!", "<sendSelfie>beside Mira</sendSelfie>", together)
+    await companion.jobs.finish(5)
+    assert together[len(together) - 1].actor == bo.id
+    for each in (chat, together):
+        with pytest.raises(KeptLocalError):
+            begin(house, each)
+    assert not painter.requests
+
+
+async def test_a_backup_holds_pictures_looks_and_backgrounds(house, chat, painter, tmp_path):
+    await house.companion.pictures.keep_look(chat.character, Look("silver hair", "ink"))
+    assert not await make(house, chat)
+    [made] = house.home.root.rglob("picture.png")
+    await house.chats.set_background(chat, await keep_background(house.home, chat, made))
+    await house.companion.flush()
+    other = Household(tmp_path / "elsewhere", house.model)
+    await other.open()
+    await other.companion.close()
+    restored(other.home, zipped(house.home))
+    await other.open()
+    try:
+        again = await other.companion.library.find(chat.id)
+        assert await scenes(other, again) == ["on a pier"]
+        assert background_of(other.home, again).read_bytes() == painter.picture
+        assert (other.home.root / made.relative_to(house.home.root)).read_bytes() == painter.picture
+        assert not other.companion.pictures.is_set_up
+        painter.serve(other.companion)
+        assert not await make(other, again, "at sea")
+        assert painter.orders[-1]["prompt"] == "a selfie, silver hair, at sea, ink"
+    finally:
+        await other.companion.close()

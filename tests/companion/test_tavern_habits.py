@@ -109,7 +109,7 @@ async def test_a_folder_brings_its_notes_and_names_what_it_leaves(house, tmp_pat
     messages = house.model.requests[-1]["messages"]
     assert messages[0]["content"] == "Hers.|Usual."
     assert {"role": "assistant", "content": note} in messages
-    assert any(line.startswith("World entries' filters by the tags") for line in outcome.skipped)
+    assert not any("tags" in line for line in outcome.skipped)
     assert [it.name for it in outcome.imported if it.kind == "persona"] == ["Sam, Ada"]
 
 

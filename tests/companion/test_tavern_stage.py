@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from nagori.companion.backgrounds import background_of, keep_background
+from nagori.companion.backgrounds import background_of, change_background, keep_background
 from nagori.companion.erasing.copies import erase_copies
 from nagori.companion.erasing.haul import Haul
 from nagori.companion.erasing.quick_replies import erase_quick_replies, quick_replies_lost
@@ -12,7 +12,9 @@ from nagori.companion.erasing.wish import Wish
 from nagori.companion.imported import Outcome
 from nagori.companion.roster import retag
 from nagori.domain.quick_replies import EVERYONE, QuickReply
-from tests.support.tavern import card, picture, save
+from nagori.store.characters import write_attachment
+from tests.support.erasure import erased
+from tests.support.tavern import book, card, picture, save
 
 
 async def bring(house, path):
@@ -110,3 +112,82 @@ async def test_erasing_a_picture_takes_the_background_made_of_it(house, tmp_path
     haul = Haul(chat.character, [house.home.characters / chat.character], pictures=[made.parent])
     erase_copies(house.home, haul, Wish())
     assert [it.name for it in house.home.assets(chat.character).iterdir()] == [kept]
+
+
+async def put_behind(house, chat, path):
+    file = await keep_background(house.home, chat, path) if path else ""
+    return await change_background(house.home, house.chats, chat, file)
+
+
+def backgrounds(folder):
+    return {it.read_bytes() for it in folder.rglob("background-*")}
+
+
+async def test_a_background_goes_to_the_trash_once_no_chat_shows_it(house, tmp_path):
+    home, sea, chat = house.home, picture("blue"), await house.say("Look.")
+    attached = write_attachment(home, chat.character, "sea.png", "image/png", sea)
+    await put_behind(house, chat, save(tmp_path / "sea.png", sea))
+    branch = await house.chats.branch(chat, chat.tip)
+    await put_behind(house, chat, None)
+    assert backgrounds(home.characters) == {sea}
+    undo = await put_behind(house, branch, save(tmp_path / "sun.png", sun := picture("red")))
+    assert (backgrounds(home.characters), backgrounds(home.trash)) == ({sun}, {sea})
+    assert (home.assets(chat.character) / attached.file).exists()
+    await undo()
+    assert background_of(home, branch).read_bytes() == sea
+    assert backgrounds(home.trash) == {sun}
+    assert len(await house.companion.trash.listed()) == 1
+
+
+async def test_erasing_a_chat_takes_the_backgrounds_that_were_only_its_own(house, tmp_path):
+    shared, earlier, last = (save(tmp_path / it, picture(it)) for it in ("red", "blue", "green"))
+    chat, deleted = await house.say("One."), await house.say("Two.")
+    await put_behind(house, deleted, shared)
+    await house.chats.delete(deleted, keep_memory=False)
+    for path in (shared, earlier, last):
+        await put_behind(house, chat, path)
+    await erased(house, Wish(chat.character, chats=(chat.id,)))
+    assert backgrounds(house.home.characters) == {shared.read_bytes()}
+    [thing] = await house.companion.trash.listed()
+    await erased(house, thing.wish)
+    assert not backgrounds(house.home.root)
+
+
+async def test_an_entry_filters_by_the_tags_given_there_and_here(house, tmp_path):
+    user, characters = tmp_path / "user", house.companion.characters
+    for name in ("Noor", "Ada"):
+        save(user / f"characters/{name}.png", picture(chara=card(name)))
+    save(user / "worlds/Hive.json", book("Hives hum.", characterFilter={"tags": ["7"]}))
+    tags = {"tags": [{"id": "7", "name": "Keeper"}], "tag_map": {"Noor.png": ["7"]}}
+    world = {"world_info_settings": {"world_info": {"globalSelect": ["Hive"]}}}
+    save(user / "settings.json", tags | world)
+    await bring(house, user)
+
+    async def knowing():
+        asked = {it: await house.prompt_for("A bee!", name=it) for it in ("Noor", "Ada")}
+        return [name for name, prompt in asked.items() if "Hives hum." in prompt]
+
+    assert await knowing() == ["Noor"]
+    await retag(characters, [characters.named("Noor").id], [], ["Keeper"])
+    await retag(characters, [characters.named("Ada").id], ["keeper"], [])
+    assert await knowing() == ["Ada"]
+
+
+async def test_sprites_import_as_people_keep_them(house, tmp_path):
+    user = tmp_path / "user"
+    save(user / "characters/Zo\u00eb.png", picture(chara=card("Zo\u00eb")))
+    sprites = {
+        "Joy.PNG": picture("yellow"),
+        "anger.JPEG": picture("red", "JPEG"),
+        "misnamed.png": picture("blue", "WEBP"),
+        "害羞.gif": picture("pink", "GIF"),
+        "._Joy.PNG": b"\0\5\26\7",
+        "Thumbs.db": b"\0",
+        "empty.png": b"",
+    }
+    for name, content in sprites.items():
+        save(user / "characters/Zoe\u0308" / name, content)
+    [imported] = (await bring(house, user)).imported
+    found = house.companion.characters.expressions(imported.id)
+    expected = {name.split(".")[0]: it for name, it in [*sprites.items()][:4]}
+    assert {name: path.read_bytes() for name, path in found.items()} == expected

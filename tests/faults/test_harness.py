@@ -31,6 +31,7 @@ ELSEWHERE = {
     "replace_file alone, a picture's record last": "store.pictures ui.pictures.intents",
     "one call of replace_file, which tests/privacy covers": "companion.privacy",
     "one call of replace_file, which has its own test": "companion.erasing.quick_replies",
+    "one call of replace_file, or one move to the trash": "store.backgrounds",
     "its unlink is not a file's": "ui.brain.dialog",
     "it only deletes the driven browser's profile, which nothing else rests on": "web.access",
     "it only makes an empty folder": "companion.plugins.programs",

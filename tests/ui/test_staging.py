@@ -14,6 +14,7 @@ from PySide6.QtTest import QTest
 from nagori.companion.imported import Outcome
 from nagori.domain.errors import NagoriError
 from nagori.domain.people import Card
+from nagori.domain.pet import Outfit, Reaction
 from nagori.domain.quick_replies import EVERYONE, QuickReply
 from nagori.domain.scenes import Cast, Member
 from nagori.ui.stage.actions import use_as_background
@@ -94,6 +95,46 @@ async def test_a_scene_shows_whoever_speaks(app, model, tmp_path):
     assert "The cues are: sad, neutral." in model.prompt()
     await app.say("And yours, Mira?")
     await shows(app, "yellow")
+
+
+async def test_a_scene_has_a_background_and_an_animated_speaker(app, model, tmp_path):
+    def corner():
+        return app.chat_page.grab().toImage().pixelColor(4, 40)
+
+    mira, noor = await bring(app, tmp_path), await bring(app, tmp_path, "Noor", {})
+    (folder := tmp_path / "moving").mkdir()
+    first, second = (Image.new("RGB", (8, 12), it) for it in ("lime", "magenta"))
+    first.save(folder / "neutral.gif", save_all=True, append_images=[second], duration=150, loop=0)
+    app.companion.outfits.keep(noor, Outfit(look="pictures", pictures=str(folder)))
+    scene = await app.companion.scenes.save(Card(name="Tea"), Cast((Member(mira), Member(noor))))
+    await app.navigator.open_character(scene.id)
+    await use_as_background(app.navigator, save(tmp_path / "sea.png", picture("blue")))
+    await app.say("Noor?")
+    for colour in ("lime", "magenta", "lime"):
+        await shows(app, colour)
+    await app.say("Mira?")
+    await shows(app, "gray")
+    await until(lambda: (corner().red(), corner().blue() > 150) == (0, True))
+    await app.click("Chat menu")
+    await app.menu("Portrait and background…")
+    await app.click("Remove")
+    await until(lambda: not app.chat_page.backdrop.scenery)
+    await until(lambda: not list(app.home.characters.rglob("background-*")))
+
+
+async def test_matching_pictures_leaves_the_live2d_cues_and_the_pets_motions(app, tmp_path):
+    mira, outfits = await bring(app, tmp_path), app.companion.outfits
+    chosen = {"angry": Reaction("exp_03", "Flick")}
+    pictured = Outfit(look="live2d", model="mira.model3.json", cues={"smile": Reaction("", "hop")})
+    outfits.keep(mira, pictured.with_pet_cues(chosen))
+    await app.navigator.open_character(mira)
+    await app.click("Chat menu")
+    await app.menu("Portrait and background…")
+    await app.choose(await until(lambda: app.named("Expression for angry", Combo)), "joy")
+    assert (outfits.of(mira).pet_cues, outfits.of(mira).cues["angry"]) == (chosen, Reaction("joy"))
+    await app.click("Match by name again")
+    assert outfits.of(mira).pet_cues == chosen
+    assert outfits.of(mira).cues == {"smile": Reaction("joy", "hop")}
 
 
 async def test_a_background_is_one_chats_own_and_outlives_its_file(app, tmp_path):

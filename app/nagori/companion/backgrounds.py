@@ -1,11 +1,14 @@
 """The picture behind a chat. It is copied among the character's assets, so backups have it."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from nagori.companion.chats import Chats
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.store.characters import asset_path, write_attachment
+from nagori.store.backgrounds import throw_away_unused, write_background
+from nagori.store.characters import asset_path
 from nagori.store.chat import Chat
 from nagori.store.files import reading
 from nagori.store.home import Home
@@ -24,6 +27,22 @@ async def keep_background(home: Home, chat: Chat, picture: Path) -> str:
     return await asyncio.to_thread(_copy, home, chat.character, picture)
 
 
+async def change_background(
+    home: Home, chats: Chats, chat: Chat, file: str
+) -> Callable[[], Awaitable[object]]:
+    """The one before goes to the trash, unless another chat shows it. Gives the way back."""
+    before = chat.info.background
+    await chats.set_background(chat, file)
+    trashed = await asyncio.to_thread(throw_away_unused, home, chat.character, before)
+
+    async def undo() -> None:
+        if trashed and not asset_path(home, chat.character, before).exists():
+            await asyncio.to_thread(home.take_back, trashed)
+        await change_background(home, chats, chat, before)
+
+    return undo
+
+
 def _copy(home: Home, character_id: str, picture: Path) -> str:
     from nagori.formats.assets import suffix_of
 
@@ -32,4 +51,4 @@ def _copy(home: Home, character_id: str, picture: Path) -> str:
     if (kind := suffix_of(data[:16])) in ("bin", "avif") or len(data) > MOST_MEGABYTES * 2**20:
         message = _("{file} is no PNG, JPEG, WebP, GIF or BMP picture of at most {size} MB.")
         raise NagoriError(message.format(file=picture.name, size=MOST_MEGABYTES))
-    return write_attachment(home, character_id, picture.name, f"image/{kind}", data).file
+    return write_background(home, character_id, data, kind)

@@ -57,6 +57,8 @@ class Props:
 
     scene: MacroScene
     card: Json
+    tags: Sequence[str] | None = None
+    """Those that the user gave, which stand in place of the card's."""
     preset: Document
     books: Sequence[tuple[Reach, Document]] = ()
     embedded_book: bool = True
@@ -73,7 +75,7 @@ class Props:
     ) -> Stage:
         """The stage after a chat's first `length` messages. This blocks."""
         card = object_at(self.card, "data")
-        tags = card.get("tags")
+        tags = card.get("tags") if self.tags is None else [*self.tags]
         stage = Stage(
             preset=_preset(self.preset.name, _Same(self.preset.data)),
             scene=self.scene,
@@ -230,6 +232,7 @@ class Staging:
         return Props(
             scene=replace(self.scene(character, source), **facts),
             card=card,
+            tags=character.links.tags,
             preset=self.presets.used(source),
             books=self._linked(character, own, metadata) if has_books else (),
             embedded_book=has_books and own is None,

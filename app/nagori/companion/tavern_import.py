@@ -33,6 +33,7 @@ from nagori.formats.tavern_folder import (
     read_settings,
     with_sprites,
 )
+from nagori.formats.tavern_stage import with_tags_named
 
 
 class TavernImport:
@@ -78,7 +79,11 @@ class TavernImport:
         if len(parts) > 1 or not isinstance(parts[0], BookFile | PresetFile):
             await self._importing.add_parts(parts, name)
             return
-        imported = await self._add_document(replace(parts[0], name=name))
+        found = replace(parts[0], name=name)
+        if isinstance(found, BookFile):
+            document = with_tags_named(found.document, self._settings.tag_names)
+            found = replace(found, document=document)
+        imported = await self._add_document(found)
         if imported.kind == "worldbook":
             self._books[name] = imported.id
         elif imported.is_new and self._leads and name == self._settings.preset:
@@ -162,9 +167,6 @@ class TavernImport:
         settings = self._settings
         if settings.personas:
             await self._importing.add_parts([settings.personas], "")
-        if any(settings.tags.values()):
-            message = _("World entries' filters by the tags that were given in SillyTavern")
-            self._outcome.skipped.append(message)
         if not self._leads:
             self._outcome.skipped.append(
                 _("Another user's global books, regex scripts and settings")

@@ -30,7 +30,7 @@ from nagori.formats.personas import PersonaFile, read_backup
 from nagori.formats.reader import name_of
 from nagori.formats.regex import RegexFile, read_regex
 from nagori.formats.shapes import Fields
-from nagori.formats.tavern_stage import quick_sets_in, tags_in
+from nagori.formats.tavern_stage import quick_sets_in, tag_names_in, tags_in
 
 TAVERN = "SillyTavern"
 
@@ -112,6 +112,7 @@ class TavernSettings(Struct, frozen=True):
     tags: dict[str, tuple[str, ...]] = {}
     """By the file name of a card, as are `quick_sets`."""
     quick_sets: dict[str, tuple[str, ...]] = {}
+    tag_names: dict[str, str] = {}
 
 
 def key_of(name: str) -> str:
@@ -160,6 +161,7 @@ def read_settings(path: Path) -> TavernSettings:
             card_prompt=power.get("prefer_character_prompt"),
             card_instructions=power.get("prefer_character_jailbreak"),
             tags=tags_in(settings),
+            tag_names=tag_names_in(settings),
             quick_sets=quick_sets_in(settings),
             global_books=_names(everywhere),
             extra_books={card: _names(books) for card, books in extra.items()},

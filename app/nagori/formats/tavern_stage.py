@@ -1,7 +1,7 @@
 """What a SillyTavern folder says of tags, quick replies and backgrounds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 from unicodedata import normalize
@@ -19,10 +19,26 @@ def _card_key(avatar: str) -> str:
     return normalize("NFC", avatar.removesuffix(".png"))
 
 
+def tag_names_in(settings: Fields) -> dict[str, str]:
+    """By id."""
+    listed = map(as_object, as_list(settings.get("tags")))
+    return {as_text(it.get("id")): as_name(it.get("name")) for it in listed}
+
+
+def with_tags_named(book: Fields, names: Mapping[str, str]) -> Fields:
+    """SillyTavern's entries filter by the ids of tags, and Nagori's by their names."""
+
+    def named(entry: Fields) -> Fields:
+        wanted = as_object(entry.get("characterFilter"))
+        tags = [names.get(it) or it for it in as_list(wanted.get("tags"))]
+        return entry | {"characterFilter": wanted | {"tags": tags}} if tags else entry
+
+    return book | {"entries": {uid: named(it) for uid, it in book["entries"].items()}}
+
+
 def tags_in(settings: Fields) -> dict[str, tuple[str, ...]]:
     """By the file name of a card, without its suffix."""
-    listed = map(as_object, as_list(settings.get("tags")))
-    names = {as_text(it.get("id")): as_name(it.get("name")) for it in listed}
+    names = tag_names_in(settings)
     return {
         _card_key(avatar): tuple(filter(None, (names.get(as_text(it)) for it in as_list(ids))))
         for avatar, ids in as_object(settings.get("tag_map")).items()

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from nagori.companion.companion import Companion
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.pet import Look, Outfit
+from nagori.domain.pet import Look, Outfit, Reaction
 from nagori.pet.figure import Figure, FigureView
 from nagori.pet.image_figure import ImageFigure
 from nagori.pet.packs import Mascot, Pictures, pictures_in
@@ -88,9 +88,12 @@ class Wardrobe(QObject):
             return ImageFigure(await asyncio.to_thread(Pictures, files))
         return ImageFigure(Mascot())
 
+    def choose_cues(self, cues: dict[str, Reaction]) -> None:
+        self._companion.outfits.keep(self.character, self.outfit.with_pet_cues(cues))
+
     def _map_cues(self) -> None:
         if figure := self._view.figure:
-            self.repertoire = Repertoire(figure.expressions, figure.motions, self.outfit.cues)
+            self.repertoire = Repertoire(figure.expressions, figure.motions, self.outfit.pet_cues)
             self.dressed.emit()
 
     def act(self, cue: str) -> None:

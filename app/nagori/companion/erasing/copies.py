@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,6 +16,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.handoffs import Record
 from nagori.memory.files.seals import is_untouched
 from nagori.store.annals import erase_from_history
+from nagori.store.backgrounds import only_in, stem_for
 from nagori.store.files import (
     json_line,
     patiently,
@@ -56,12 +56,12 @@ def erase_copies(home: Home, haul: Haul, wish: Wish) -> list[str]:
 
 
 def _backgrounds(haul: Haul) -> list[Path]:
-    """A picture that was made a background has a copy among the assets, named by its content."""
+    """Those of the chats that go, and the copy of any picture that was made a background."""
     files = (file for folder in haul.pictures for file in folder.glob("picture.*"))
-    names = {sha256(file.read_bytes()).hexdigest()[:24] for file in files}
-    return [
-        it for folder in haul.folders for name in names for it in folder.glob(f"assets/{name}.*")
-    ]
+    stems = {stem_for(file.read_bytes()) for file in files}
+    staying = (log for log in haul.chats() if log not in haul.logs)
+    stems |= {Path(file).stem for file in only_in(haul.logs, staying)}
+    return [it for folder in haul.folders for it in folder.glob("assets/*") if it.stem in stems]
 
 
 def _tried(cleaning: Callable[[], None]) -> list[str]:

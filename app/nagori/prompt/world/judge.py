@@ -55,7 +55,8 @@ class Judge:
     def _admits(self, wanted: CharacterFilter) -> bool:
         if wanted.names and (self._scene.character in wanted.names) == wanted.is_exclude:
             return False
-        tagged = any(tag in wanted.tags for tag in self._scene.tags)
+        named = {tag.casefold() for tag in wanted.tags}
+        tagged = any(tag.casefold() in named for tag in self._scene.tags)
         return not wanted.tags or tagged != wanted.is_exclude
 
     def _waiting(self, candidate: Candidate, level: int | None) -> str:

@@ -35,7 +35,7 @@ class CueCard(Slot):
         self._fill()
 
     def _fill(self) -> None:
-        reactions, chosen = self._wardrobe.repertoire.reactions, self._wardrobe.outfit.cues
+        reactions, chosen = self._wardrobe.repertoire.reactions, self._wardrobe.outfit.pet_cues
         cues = [it for at, it in enumerate(reactions) if at < MOST_ROWS or it in chosen]
         self._new = line_edit(_("New cue"), placeholder=_("Another cue, such as wink"))
         last = row(self._new, Button(_("Add"), self._add), margins=_MARGINS, grow=self._new)
@@ -62,18 +62,18 @@ class CueCard(Slot):
 
     def _map(self, cue: str, part: str, name: str) -> None:
         reaction = replace(self._wardrobe.repertoire.reactions[cue], **{part: name})
-        self._wardrobe.alter(cues=self._wardrobe.outfit.cues | {cue: reaction})
+        self._wardrobe.choose_cues(self._wardrobe.outfit.pet_cues | {cue: reaction})
         self._show(cue)
 
     def _add(self) -> None:
         wardrobe = self._wardrobe
         if cue := cue_name(self._new.text()):
             reaction = wardrobe.repertoire.reaction_to(cue) or Reaction()
-            wardrobe.alter(cues=wardrobe.outfit.cues | {cue: reaction})
+            wardrobe.choose_cues(wardrobe.outfit.pet_cues | {cue: reaction})
             self._fill()
 
     def _reset(self) -> None:
-        self._wardrobe.alter(cues={})
+        self._wardrobe.choose_cues({})
         self._fill()
 
 

@@ -29,6 +29,8 @@ from nagori.widgets.layouts import STRETCH, Item, column, frame, row, scrolling
 
 SAMPLE = 72
 MOST_MODELS = 60
+WEBUI_ADDRESS = "http://127.0.0.1:7860"
+OPENAI_ADDRESS, OPENAI_MODEL = "https://api.openai.com/v1", "gpt-image-1"
 
 
 def _section(title: str, *parts: Item) -> QWidget:
@@ -112,10 +114,8 @@ class SetupDialog(Dialog):
         self._for_openai.setVisible(not is_webui)
         self._relays.setVisible(is_local(self._preferences.get(options.URL)))
         address, model = self._boxes[options.URL], self._boxes[options.MODEL]
-        address.setPlaceholderText(
-            "http://127.0.0.1:7860" if is_webui else "https://api.openai.com/v1"
-        )
-        model.setPlaceholderText(_("The one that is loaded") if is_webui else "gpt-image-1")
+        address.setPlaceholderText(WEBUI_ADDRESS if is_webui else OPENAI_ADDRESS)
+        model.setPlaceholderText(_("The one that is loaded") if is_webui else OPENAI_MODEL)
         self._hint.setText(_("Start it with --api. A name and password are for --api-auth."))
         self._hint.setVisible(is_webui)
         self._key_title.setText(_("Password") if is_webui else _("Key"))

@@ -3,8 +3,9 @@
 import asyncio
 from pathlib import Path
 
-from nagori.companion.backgrounds import keep_background
+from nagori.companion.backgrounds import change_background, keep_background
 from nagori.domain.i18n import N_, _
+from nagori.store.chat import Chat
 from nagori.ui.action import Action
 from nagori.ui.navigator import Navigator
 from nagori.widgets.dialogs import answer_of
@@ -16,11 +17,17 @@ async def use_as_background(navigator: Navigator, picture: Path) -> None:
     companion = navigator.companion
     if (chat := navigator.chat) is not None:
         await asyncio.to_thread(read_picture, picture)
-        before, file = chat.info.background, await keep_background(companion.home, chat, picture)
-        await companion.chats.set_background(chat, file)
-        navigator.offer_undo(
-            _("The background was changed."), lambda: companion.chats.set_background(chat, before)
-        )
+        await _change(navigator, chat, await keep_background(companion.home, chat, picture))
+
+
+async def remove_background(navigator: Navigator, chat: Chat) -> None:
+    await _change(navigator, chat, "")
+
+
+async def _change(navigator: Navigator, chat: Chat, file: str) -> None:
+    companion = navigator.companion
+    undo = await change_background(companion.home, companion.chats, chat, file)
+    navigator.offer_undo(_("The background was changed."), undo)
 
 
 async def edit_stage(navigator: Navigator) -> None:

@@ -13,10 +13,11 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.pet import Outfit, Reaction
 from nagori.pet.packs import Pack, pictures_in
+from nagori.pet.reactions import automatic
 from nagori.store.chat import Chat
 from nagori.ui.dialogs.settings import settings_card
 from nagori.ui.navigator import Navigator
-from nagori.ui.stage.actions import use_as_background
+from nagori.ui.stage.actions import remove_background, use_as_background
 from nagori.ui.stage.cast import folder_of, members_of, pack_of, player_with
 from nagori.ui.stage.figure import Figure
 from nagori.ui.stage.options import PORTRAITS, TINTED
@@ -74,9 +75,7 @@ class StageDialog(Dialog):
             self._background.hold(None)
             return
         choose = Button(_("Choose a picture…"), lambda: navigator.run(self._pick(), self))
-        remove = Button(
-            _("Remove"), lambda: navigator.run(self._companion.chats.set_background(chat, ""))
-        )
+        remove = Button(_("Remove"), lambda: navigator.run(remove_background(navigator, chat)))
         words = label(
             _("The text stands on frosted glass, so any picture will do."), "caption", wrap=True
         )
@@ -175,5 +174,9 @@ class StageDialog(Dialog):
         self._preview(expression)
 
     def _reset(self) -> None:
-        self._alter(cues={})
+        """Only the pictures. The motions that the pet was given stay."""
+        matched = automatic(self._pack.expressions if self._pack else (), ())
+        moving = {cue: it.motion for cue, it in self._outfit.cues.items() if it.motion}
+        cues = {cue: replace(matched.get(cue, Reaction()), motion=it) for cue, it in moving.items()}
+        self._alter(cues=cues)
         self._list_cues()
