@@ -178,3 +178,16 @@ def test_a_writers_text_stays_text_in_both_books():
         assert [it for it in ("<script", "<img", "<u>", "<i>", '"javascript') if it in page] == []
         assert page.count("<code>&lt;b&gt;</code>") == page.count("<h5>Mine</h5>") == 2
         assert page.count("</h3>") == 2
+
+
+def test_a_long_book_lists_its_months_by_year_and_ticks_its_tasks():
+    days = [date(year, month, 1) for year in (2023, 2024) for month in range(2, 13)]
+    leaves = [Leaf("entry", day, "", "- [ ] oboe\n- [x] sleep") for day in days]
+    page = "".join(html_book(Book("", "", leaves, "en", str, str), unreported))
+    assert (page.count("<b>"), page.count('<a href="#m')) == (2, len(days))
+    assert page.count("☐ oboe") == page.count("☑ sleep") == len(days)
+
+
+@pytest.mark.parametrize("text", ["**Snow** at -2", "## Snow at -2", "> - [x] Snow at *-2*\nMore."])
+def test_a_headline_has_no_markdown(text):
+    assert replace(KEY, text=text).headline == "Snow at -2"

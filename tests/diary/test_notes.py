@@ -50,7 +50,7 @@ def test_other_names_settle_which_comes_first():
         ("2024-03-25 Monday.md", "---\ncreated: 2024-04-01\n---\nHi", (DAY, "name", "")),
         ("2024-03-25 Up.md", "---\ndate: <% tp.date.now() %>\n---\nHi", (DAY, "name", "Up")),
         ("2024-03-25.md", "# 2024-03-25\nHi", (DAY, "name", "")),
-        ("2024/03/25.md", "# Up\n\n[[Greeting|Hi]] ![[me.png]]", (DAY, "path", "Up")),
+        ("2024/03/25.md", "# Up\n\n[[Greeting|Hi]] ![[me.png]] ![](a.png)", (DAY, "path", "Up")),
         ("2024/3月25日.txt", "Hi", (DAY, "path", "")),
         ("a.txt", "2024年3月25日 星期一 晴\nHi", (DAY, "heading", "晴")),
         ("Up.md", "Hi", (SAVED, "file", "Up")),

@@ -1,5 +1,6 @@
 """The user's own diary, as it is stored. What a character writes is the journal."""
 
+import re
 from calendar import isleap
 from datetime import date
 from typing import Literal
@@ -21,6 +22,14 @@ DATED_BY: dict[DatedBy, str] = {
     "export": N_("Dated by Day One"),
     "file": N_("Dated by when the file was last saved"),
 }
+
+_LINE_MARKS = re.compile(r"^[ \t]*(?:(?:#{1,6}|[-*+]|\[[ xX]\]) +|> ?)+", re.MULTILINE)
+_EMPHASIS = re.compile(r"(\*{1,3}|~~|==|`)([^\s*][^*\n]{0,300}?)\1")
+
+
+def unmarked(text: str) -> str:
+    """Without Markdown's signs, for where it is shown as plain text."""
+    return _EMPHASIS.sub(r"\2", _LINE_MARKS.sub("", text))
 
 
 class Provenance(Struct, frozen=True):
@@ -44,8 +53,8 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def headline(self) -> str:
-        opening = self.text[:400].strip().partition("\n")[0].lstrip("#>*- ")
-        return (self.title.strip() or opening)[:120]
+        opening = self.text[:400].strip().partition("\n")[0]
+        return (self.title.strip() or unmarked(opening))[:120]
 
 
 class Reader(Struct, frozen=True):

@@ -22,6 +22,7 @@ _BOOK_LEVELS = 4
 """Of headings: the book, a month, a day and an entry. A writer's own come below those."""
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MARKUP = re.compile(r"[\\`*_\[\]<>#&|~!]")
+_TASK = re.compile(r"<li>((?:\n<p>)?)\[([ xX])\] ")
 _CODE_OR_LIVE = re.compile(
     r"\\.|(?<!`)(`+)(?!`)[^|]{1,500}?(?<!`)\1(?!`)|(?P<live><(?=[A-Za-z/!?])|!(?=\[))"
 )
@@ -76,8 +77,7 @@ def html_book(book: Book, report: Report) -> Iterator[str]:
     )
     months = list(dict.fromkeys(leaf.day.replace(day=1) for leaf in book.leaves))
     if len(months) > 1:
-        links = (f'<a href="#m{it}">{escape(book.spell_month(it))}</a>' for it in months)
-        yield f"<nav>{''.join(links)}</nav>\n"
+        yield from _contents(book, months)
     yield "<main>\n"
     for day, opens_month, leaves in book.days(report):
         if opens_month:
@@ -88,6 +88,21 @@ def html_book(book: Book, report: Report) -> Iterator[str]:
     yield "</main>\n</html>\n"
 
 
+def _contents(book: Book, months: Sequence[date]) -> Iterator[str]:
+    """Past a year of months, a row of numbers for each year."""
+    if len(months) <= 12:
+        links = (f'<a href="#m{it}">{escape(book.spell_month(it))}</a>' for it in months)
+        yield f"<nav>{''.join(links)}</nav>\n"
+        return
+    yield '<nav class="years">'
+    for year, its_months in groupby(months, lambda month: month.year):
+        yield f"<b>{year}</b>"
+        for it in its_months:
+            about = f'title="{escape(book.spell_month(it))}" style="grid-column: {it.month + 1}"'
+            yield f'<a href="#m{it}" {about}>{it.month}</a>'
+    yield "</nav>\n"
+
+
 def _html_leaf(leaf: Leaf) -> str:
     parser = _parser()
     tokens = parser.parse(leaf.text)
@@ -96,6 +111,7 @@ def _html_leaf(leaf: Leaf) -> str:
             token.tag = f"h{min(6, int(token.tag[1]) + _BOOK_LEVELS)}"
     title = f"<h4>{escape(leaf.title)}</h4>" if leaf.title.strip() else ""
     body = parser.renderer.render(tokens, parser.options, {})
+    body = _TASK.sub(lambda it: f'<li class="task">{it[1]}{"☐" if it[2] == " " else "☑"} ', body)
     kind = leaf.kind + " mine" * leaf.is_users
     return f'<article class="{kind}" dir="auto">{title}<div>{body}</div></article>\n'
 

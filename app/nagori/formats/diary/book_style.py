@@ -18,6 +18,10 @@ h1::after { content: ""; display: block; width: 3rem; margin: 1.5rem auto;
 header p { color: var(--faint); }
 nav { display: flex; flex-wrap: wrap; justify-content: center; gap: .2rem 1.5rem;
   font-size: .85rem; }
+nav.years { display: grid; grid-template-columns: auto repeat(12, minmax(0, 2rem)); gap: .2rem 0;
+  text-align: center; }
+nav b { grid-column: 1; padding-right: 1rem; font-weight: 400; }
+li.task { list-style: none; text-indent: -1.2em; }
 nav a { color: var(--faint); text-decoration: none; }
 a, nav a:hover { color: var(--mark); }
 h2 { margin: 4.5rem 0 0; padding-bottom: .5rem; border-bottom: 1px solid var(--rule);

@@ -26,7 +26,7 @@ _DATE_KEYS = (
 )
 _TITLE_KEYS = "title 标题 標題 タイトル"
 _PROPERTY = re.compile(r"([^\s:：][^:：]{0,40})[:：]+(.*)")
-_EMBED = re.compile(r"!\[\[[^\]\n]{0,300}\]\]|!\[[^\]\n]{0,300}\]\(dayone-moment:[^)\n]{0,300}\)")
+_EMBED = re.compile(r"!\[\[[^\]\n]{0,300}\]\]|!\[[^\]\n]{0,300}\]\((?!https?:)[^)\n]{0,300}\)")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\]|\n]{0,300}\|)?([^\]\n]{1,300})\]\]")
 
 

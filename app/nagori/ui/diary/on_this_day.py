@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from nagori.companion.diary.looking_back import LookingBack
 from nagori.domain.chat import Scope, now
+from nagori.domain.diary import unmarked
 from nagori.domain.i18n import _, ngettext
 from nagori.formats.diary.book import Leaf
 from nagori.memory.excerpt import excerpt
@@ -18,7 +19,6 @@ from nagori.ui.diary.binding import scope_in_view
 from nagori.ui.memory.item_cards import doing, dotted
 from nagori.ui.memory.section import Listed, top_line
 from nagori.ui.navigator import Navigator
-from nagori.ui.quotes import unemphasised
 from nagori.widgets.buttons import MenuItem
 from nagori.widgets.cards import Card
 from nagori.widgets.labels import ShortLabel
@@ -66,5 +66,5 @@ class OnThisDay(QWidget):
             title = _("Chats with {name}").format(name=name)
             opening = partial(navigator.open_chat, scope.character, leaf.chat, leaf.id)
             link = doing(navigator, _("Open"), opening)
-        text = unemphasised(excerpt(leaf.text, (), GLIMPSE))
+        text = excerpt(unmarked(leaf.text[: 4 * GLIMPSE]), (), GLIMPSE)
         return Card(text, long_day(leaf.day), (link,), title=title, tag=ago)
