@@ -1,7 +1,6 @@
 import json
 
 from nagori.companion.imported import Outcome
-from nagori.companion.transfer import cards_first
 from nagori.domain.scenes import Member
 from tests.support.homes import texts
 from tests.support.scenes import group, group_log
@@ -21,7 +20,7 @@ def card(name, description=""):
 
 
 async def imported(house, *paths):
-    await house.companion.transfer.import_paths(cards_first(paths), outcome := Outcome())
+    await house.companion.transfer.import_paths(paths, outcome := Outcome())
     return outcome
 
 
@@ -57,11 +56,22 @@ async def test_a_group_and_a_group_chat_can_be_dropped_alone(house, tmp_path):
 
 async def test_an_export_comes_back_with_who_heard_what(troupe, house, tmp_path):
     await troupe.place("Bea", "away")
-    await troupe.say("Ann, a secret.")
+    await troupe.say("Ann, a secret.{{setvar::word::kumquat}}")
     await troupe.place("Bea", "here")
     await troupe.say("Bea, hello.", "Hello.")
+    await troupe.say("Ann, hello.", "Hi.")
     await house.companion.transfer.export_chat(troupe.chat, path := tmp_path / "Inn.jsonl")
     await house.companion.delete_chat(troupe.chat, keep_memory=False)
     [log] = (await imported(house, path)).imported
     copy = await house.companion.scenes.copies.of(log.id, troupe.ids["Bea"])
-    assert log.character == troupe.scene.id and texts(copy) == ["Bea, hello.", "Hello."]
+    assert log.character == troupe.scene.id and texts(copy)[:2] == ["Bea, hello.", "Hello."]
+    assert "kumquat" not in copy.path.read_text("utf-8")
+    anns = await house.companion.scenes.copies.of(log.id, troupe.ids["Ann"])
+    assert (await house.companion.staging.stage(anns)).state.variables == {"word": "kumquat"}
+
+
+async def test_a_group_chat_named_before_its_cards_finds_them(house, tmp_path):
+    log = write(tmp_path / "Trip.jsonl", group_log(*LINES[:2], ("Bea", "Bea.png", "North.")))
+    cards = [write(tmp_path / f"{name}.json", card(name, "Real.")) for name in ("Ann", "Bea")]
+    await imported(house, log, *cards)
+    assert [it.card.description for it in house.companion.characters.all] == ["Real.", "Real."]

@@ -4,14 +4,16 @@ import pytest
 from msgspec.structs import replace
 
 from nagori.companion.erasing.wish import Wish
-from nagori.domain.chat import now
+from nagori.companion.pictures.suggesting import suggest_scene
+from nagori.companion.schedules.speaking import outline_for
+from nagori.domain.chat import Occasion, now
 from nagori.domain.errors import NagoriError
 from nagori.memory.facts.batches import Shut, unread_in
 from nagori.store.documents import Document
 from tests.support.erasure import erased, holders
 from tests.support.homes import message
 from tests.support.minding import edit, insert, rows
-from tests.support.scenes import NAMES
+from tests.support.scenes import NAMES, Troupe
 
 
 async def recalled(troupe, name, query):
@@ -171,3 +173,70 @@ async def test_facts_are_drawn_from_the_users_words_alone(troupe):
     await troupe.say("Ann, I live in Oslo.", "I live in Paris.")
     heard = unread_in({"copy": (await troupe.copy("Bea")).transcript()}, Shut(set(), set(), set()))
     assert [it.message.text for it in heard] == ["Ann, I live in Oslo."]
+
+
+async def variables(troupe, name):
+    return (await troupe.house.companion.staging.stage(await troupe.copy(name))).state.variables
+
+
+async def test_the_users_variables_reach_those_who_hear_them_set(troupe, house):
+    await troupe.say("Bea, hi.{{setvar::gold::5}}{{setvar::old::x}}")
+    await troupe.place("Bea", "away")
+    await troupe.say("Ann?{{setvar::word::kumquat}}{{setvar::place::inn}}")
+    await troupe.place("Bea", "here")
+    await troupe.say("Ann.{{setvar::place::inn}}{{deletevar::old}}")
+    assert await variables(troupe, "Ann") == {"gold": "5", "word": "kumquat", "place": "inn"}
+    assert await variables(troupe, "Bea") == {"gold": "5", "place": "inn"}
+    await house.chats.edit(troupe.chat, troupe.chat.id_at(4), "Ann.{{setvar::gold::7}}")
+    assert await variables(troupe, "Bea") == {"gold": "7", "place": "inn"}
+    await house.chats.delete_message(troupe.chat, troupe.chat.id_at(4))
+    assert await variables(troupe, "Bea") == {"gold": "5", "old": "x"}
+
+
+async def test_the_openings_variables_outlast_a_long_silence(house):
+    troupe = await Troupe(house).begin(first_mes="Dusk.{{setvar::hour::late}}")
+    for step in range(110):
+        heard = tuple(troupe.ids.values())
+        await troupe.chat.put(message(f"m{step}", troupe.chat.tip, witnesses=heard, role="user"))
+    await house.companion.scenes.copies.follow(troupe.chat)
+    assert await variables(troupe, "Bea") == {"hour": "late"}
+
+
+async def test_continuing_a_reply_tells_nothing_to_one_who_has_left_since(troupe, house):
+    await troupe.say("Ann, what is it?", "Not while she listens.")
+    await troupe.place("Bea", "away")
+    house.model.script.append("A kumquat.")
+    assert await troupe.round(house.replies.go_on(troupe.chat)) == ["Ann"]
+    assert "kumquat" in str(await troupe.known("Ann"))
+    assert "kumquat" not in str(await troupe.known("Bea"))
+
+
+async def test_a_picture_is_worded_from_what_all_its_viewers_heard(troupe, house):
+    await troupe.place("Bea", "away")
+    await troupe.say("Ann, a kumquat.")
+    await troupe.place("Bea", "here")
+    await troupe.say("Ann, smile.")
+    await suggest_scene(house.companion, troupe.chat, troupe.chat.tip, troupe.ids["Ann"], "selfie")
+    assert "smile" in house.model.prompt() and "kumquat" not in house.model.prompt()
+
+
+async def test_a_reminder_has_a_speaker_when_all_are_muted(troupe, house):
+    for name in NAMES:
+        await troupe.place(name, "muted")
+    due = Occasion("reminder", "job", now())
+    assert outline_for(house.companion, troupe.chat, "id", due).speaker == "Ann"
+
+
+async def test_a_members_idle_work_knows_only_what_they_heard(troupe, house):
+    await troupe.say("Bea, I keep bees.")
+    await troupe.place("Bea", "away")
+    await troupe.say("Ann, I grow kumquats.", "Kumquats!")
+    await troupe.place("Bea", "here")
+    await troupe.say("Bea, the hive swarmed.")
+    musing, copy = await house.companion.musing.loaded(), await troupe.copy("Bea")
+    for work in (musing.echoes.refresh, musing.journal.write):
+        house.model.requests.clear()
+        await work(copy)
+        assert "bees" in house.model.prompt() and "umquat" not in house.model.prompt()
+    await musing.biography.dream(copy.info.scope)
+    assert "swarmed" in house.model.prompt() and "umquat" not in str(house.model.requests)

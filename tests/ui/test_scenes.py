@@ -1,9 +1,14 @@
 from PySide6.QtWidgets import QLabel
 
+from nagori.companion.events import Speaking
 from nagori.domain.chat import Scope, now
 from nagori.domain.people import Card
+from nagori.ui.actions import ACTIONS
+from nagori.widgets.row_list import RowList
 from tests.support.driver import until
 from tests.support.minding import edit, insert
+from tests.ui.test_speech import service, speak_through  # noqa: F401
+from tests.ui.test_staging import bring, shows
 
 
 async def make_scene(app, *names):
@@ -76,8 +81,11 @@ async def test_the_user_picks_who_speaks_and_each_member_has_a_memory(app, model
     await app.click("Close")
     await app.click("Memory")
     await app.sees("Whose memory?")
-    await app.click("Bea", within=app.page)
+    assert not (app.page.side.isVisible() or app.page.box.isVisible())
+    assert not any(ACTIONS[it].item(app.navigator).enabled for it in ("dream", "code_mode"))
+    await app.pick(app.named("Members", RowList, app.page), "Bea")
     await until(lambda: app.navigator.character.name == "Bea" and app.navigator.page == "memory")
+    await until(lambda: app.page.side.isVisible() and app.page.box.isVisible())
 
 
 async def test_actor_cues_show_as_separate_speakers(app, model):
@@ -89,3 +97,41 @@ async def test_actor_cues_show_as_separate_speakers(app, model):
     assert "Hotaru" in [it.text() for it in body.others.findChildren(QLabel)]
     await app.say("And then?")
     assert "<|ACTOR:Guard|>Halt!" in model.prompt()
+
+
+async def test_the_portrait_goes_to_the_last_actor_who_has_one(app, model, tmp_path):
+    await bring(app, tmp_path, "Guard", {"neutral": "blue", "anger": "green"})
+    await app.navigator.open_character(await bring(app, tmp_path))
+    model.script += [
+        "<|ACT:smile|>Hello.<|ACTOR:guard|><|ACT:angry|>Halt!<|ACTOR:Crowd|><|ACT:smile|>Ooh.",
+        "<|ACT:smile|>Phew.<|ACTOR:Guard|><|ACT:angry|>Hm.<|ACTOR:Mira|>He is gone.",
+    ]
+    await app.say("We reach the gate.")
+    await shows(app, "green")
+    await app.say("We wait.")
+    await shows(app, "yellow")
+
+
+async def test_the_pet_is_whoever_speaks(app):
+    ann, bea = await make_scene(app, "Ann", "Bea")
+    await app.press("Ctrl+Shift+P")
+    pet = await until(lambda: app.navigator.pet.shown)
+    await until(lambda: pet.wardrobe.character == ann.id)
+    await app.say("Bea?")
+    assert pet.wardrobe.character == bea.id
+    app.window.quit()
+
+
+async def test_one_member_lets_the_other_finish_speaking(app, model, service):  # noqa: F811
+    await make_scene(app, "Ann", "Bea")
+    await speak_through(app, service)
+    said = []
+    app.companion.events.on(Speaking, lambda event: said.append(event.sentence))
+    model.script += ["Yes.", "No, and I could go on about it for a very long time.", "Nor I."]
+    await app.say("Ann and Bea?")
+    await until(lambda: len(said) == 2)
+    assert [it[:3] for it in said] == ["Yes", "No,"]
+    await app.click("Let Ann speak")
+    await app.replied()
+    app.navigator.hushed.emit()
+    await until(lambda: said[2:] == [""], seconds=1)

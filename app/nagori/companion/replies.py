@@ -96,6 +96,10 @@ class Replies:
             return self.answer(chat)
         if self._is_scene(chat) and not last.actor:
             return self.answer(chat)
+        if last.actor and not self.maker.scenes().is_still_heard(chat, last):
+            # The new words would reach one who has left since, so they begin a message.
+            is_able = last.actor in self.maker.scenes().can_speak(chat)
+            return self.answer(chat, [last.actor] * is_able)
         outline = replace(last, revision=last.revision + 1, ending=None, usage=None)
         return self._start(chat, len(chat) - 1, outline, "continue")
 

@@ -253,11 +253,11 @@ async def _import_all(importing: "Importing", paths: Sequence[Path], opened: Exi
             elif not is_folder:
                 files.append(path)
             else:
-                files += cards_first(await asyncio.to_thread(loose_files, path))
+                files += await asyncio.to_thread(loose_files, path)
     importing.total += len(files)
     for user in users:
         await user.run()
-    for path in files:
+    for path in _cards_first(files):
         with importing.attempt(path):
             await importing.add_file(path)
     # These come last and count for themselves, since one may be far longer than all the rest.
@@ -275,7 +275,7 @@ async def _brain_import(importing: "Importing", source: "Source") -> "BrainImpor
     return BrainImport(importing, source)
 
 
-def cards_first(paths: Sequence[Path]) -> list[Path]:
+def _cards_first(paths: Sequence[Path]) -> list[Path]:
     """So that groups find their members, and chats their characters."""
 
     def rank(path: Path) -> tuple[bool, bool]:

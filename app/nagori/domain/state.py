@@ -15,6 +15,19 @@ class State(Struct, frozen=True, omit_defaults=True):
     data: dict[str, Any] = {}
     """The message's, such as an MVU card's `stat_data`."""
     timers: Timers = {}
+    assigned: dict[str, bool] = {}
+    """In a scene, the variables that this message set (true) or deleted (false)."""
+    is_partial: bool = False
+    """In a member's copy: it holds those alone, and the rest are as they were."""
+
+    def as_heard(self) -> "State | None":
+        """For a member of a scene, who may have missed the lines that set the other variables."""
+        heard = {name: self.variables[name] for name in self.variables if name in self.assigned}
+        return State(heard, assigned=self.assigned, is_partial=True) if self.assigned else None
+
+    def then(self, heard: "State") -> "State":
+        kept = {name: it for name, it in self.variables.items() if name not in heard.assigned}
+        return State(kept | heard.variables, self.data, self.timers)
 
 
 class AuthorsNote(Struct, frozen=True, kw_only=True, rename=lambda name: f"note_{name}"):

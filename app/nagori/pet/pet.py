@@ -73,6 +73,8 @@ class Pet(QObject):
         on = companion.events.on
         self._endings = [
             *self.talk.listen(),
+            on(events.ReplyChanged, self._follow_speaker),
+            on(events.ChatChanged, self._follow_speaker),
             on(
                 events.SettingChanged,
                 lambda it: self._obey() if it.key.startswith("pet.") else None,
@@ -115,7 +117,15 @@ class Pet(QObject):
         """Be this chat's character, and show its replies."""
         self.talk.follow(chat)
         if chat is not None:
-            self.wardrobe.dress(chat.character)
+            self.wardrobe.dress(self._companion.scenes.in_front(chat))
+
+    def _follow_speaker(self, event: events.ReplyChanged | events.ChatChanged) -> None:
+        """In a scene the pet is whoever speaks."""
+        chat, scenes = self.talk.chat, self._companion.scenes
+        if chat is None or chat.id != event.chat:
+            return
+        if scenes.in_front(chat) != self.wardrobe.character:
+            self.follow(chat)
 
     def close(self) -> None:
         for end in self._endings:

@@ -23,19 +23,43 @@ class Arrival(Struct, frozen=True):
     """The global variables as it leaves them."""
 
 
+class _Watched(dict[str, Any]):
+    """Variables that note which are set, since one may be set to the value that it had."""
+
+    def __init__(self, variables: Mapping[str, Any]) -> None:
+        super().__init__(variables)
+        self._before, self._set = set(variables), set[str]()
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        super().__setitem__(name, value)
+        self._set.add(name)
+
+    def noted_in(self, state: State | None, message: Message) -> State | None:
+        """In a scene, the user's lines and the opening set variables for all who hear them."""
+        if state is None or message.actor or not message.witnesses:
+            return state and replace(state, variables=dict(state.variables))
+        names = {*state.assigned, *self._set, *(self._before - self.keys())}
+        assigned = {name: name in state.variables for name in sorted(names)}
+        return replace(state, variables=dict(state.variables), assigned=assigned)
+
+
 def typed(stage: Stage, message: Message) -> Arrival:
     workings = Workings(stage)
+    workings.macros.variables = watched = _Watched(stage.state.variables)
     text = workings.in_chat(workings.scripted(message.text, Placement.USER, "stored"))
-    return Arrival(replace(message, text=text, state=workings.state()), workings.globals())
+    state = watched.noted_in(workings.state(), message)
+    return Arrival(replace(message, text=text, state=state), workings.globals())
 
 
 def greeted(stage: Stage, message: Message) -> Arrival:
     """A greeting as the card writes it, with the values that the story starts from."""
     workings = Workings(stage)
+    workings.macros.variables = watched = _Watched(stage.state.variables)
     text = workings.macros.expand(workings.scripted(message.text, Placement.REPLY, "stored"))
     workings.macros.data = _starting_data(stage, text)
     text = workings.render(text, message.speaker).strip()
-    return Arrival(replace(message, text=text, state=workings.state()), workings.globals())
+    state = watched.noted_in(workings.state(), message)
+    return Arrival(replace(message, text=text, state=state), workings.globals())
 
 
 def replied(stage: Stage, message: Message, begun: Message) -> Arrival:
@@ -59,6 +83,7 @@ def replied(stage: Stage, message: Message, begun: Message) -> Arrival:
 def edited(stage: Stage, message: Message, text: str) -> Message:
     """`message` with new words. `stage` stands just before it."""
     workings = Workings(stage)
+    workings.macros.variables = watched = _Watched(stage.state.variables)
     text = workings.in_chat(workings.scripted(text, placement_of(message), "stored", edited=True))
     state = message.state or stage.state
     before = stage.state
@@ -68,6 +93,7 @@ def edited(stage: Stage, message: Message, text: str) -> Message:
         if before.variables.get(name) != value and stage.keeps_variables
     }:
         state = replace(state, variables=state.variables | changes)
+        state = watched.noted_in(state, message) or state
     if message.role == "assistant":
         old, new = (_data_after(stage, each) for each in (message.text, text))
         state = state if old == new else replace(state, data=new)

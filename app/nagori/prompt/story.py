@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -16,6 +17,9 @@ T = TypeVar("T")
 
 LOOK_BACK = 100
 """Messages searched for a state or a last word. A chat that has state has it on every new one."""
+
+SCENE_LOOK_BACK = 2000
+"""A member of a scene carries its state in its own lines, and may be silent for long."""
 
 _BLOCK = 512
 _MOST_TALLIES = 20_000
@@ -91,12 +95,28 @@ def starting_state(metadata: Mapping[str, Any]) -> State:
 def state_after(history: Transcript, length: int, metadata: Mapping[str, Any]) -> State | None:
     """The state after the first `length` messages; `None` if the chat has never had any."""
     data: dict[str, Any] = {}
-    for message in islice(backwards(history, length), LOOK_BACK):
-        if message.state is not None:
-            return msgspec.structs.replace(message.state, data=data or message.state.data)
-        data = data or data_of(message)
-    state = msgspec.structs.replace(starting_state(metadata), data=data)
-    return None if state == State() else state
+    heard: list[State] = []
+    for message in _bearers_of_state(history, length):
+        if (state := message.state) is None:
+            data = data or data_of(message)
+        elif state.is_partial:
+            heard.insert(0, state)
+        else:
+            return reduce(
+                State.then, heard, State(state.variables, data or state.data, state.timers)
+            )
+    start = msgspec.structs.replace(starting_state(metadata), data=data)
+    return reduce(State.then, heard, start) if heard or start != State() else None
+
+
+def _bearers_of_state(history: Transcript, length: int) -> Iterator[Message]:
+    """Newest first. What a member of a scene only heard does not count towards `LOOK_BACK`."""
+    left = LOOK_BACK
+    for message in islice(backwards(history, length), SCENE_LOOK_BACK):
+        yield message
+        left -= message.role == "assistant" or not message.witnesses
+        if not left:
+            return
 
 
 def tally(history: Transcript, length: int) -> Tally:

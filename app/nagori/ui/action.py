@@ -1,7 +1,7 @@
 """One command of the window."""
 
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from nagori.domain.i18n import _
@@ -34,6 +34,11 @@ class Action:
     def item(self, navigator: Navigator) -> MenuItem:
         run = partial(self.start, navigator)
         return MenuItem(_(self.title), run, self.icon, self.shortcut, self.enabled(navigator))
+
+
+def outside_scenes(*actions: Action) -> tuple[Action, ...]:
+    """For what works on one character's memory or mode, of which a scene has none."""
+    return tuple(replace(it, enabled=lambda navigator: not navigator.is_in_scene) for it in actions)
 
 
 def on_chat(intent: Callable[[Navigator, Chat], object]) -> Run:

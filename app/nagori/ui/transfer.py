@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nagori.companion.imported import Imported, Outcome
-from nagori.companion.transfer import CONTAINERS, cards_first
+from nagori.companion.transfer import CONTAINERS
 from nagori.domain.chat import Scope, now
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
@@ -64,7 +64,7 @@ async def import_files(
     for_diary |= navigator.page == "diary"
     try:
         await transfer.import_paths(
-            cards_first(paths),
+            paths,
             outcome,
             to=to,
             otherwise=current,

@@ -31,6 +31,8 @@ async def suggest_scene(
 ) -> str:
     end = position_of(chat, message_id) + 1
     latest = [chat[at] for at in range(max(0, end - MESSAGES), end)]
+    # A picture's words are told to all who heard its message, so they rest on nothing they missed.
+    latest = [it for it in latest if {*latest[-1].witnesses} <= {*it.witnesses}]
     lines = [
         f"{it.speaker}: {companion.replies.shown(it).strip()[-MESSAGE_CHARACTERS:]}"
         for it in latest

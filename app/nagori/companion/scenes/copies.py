@@ -34,14 +34,13 @@ def as_witnessed(message: Message, member: str, tags: Sequence[str]) -> Message 
     told = replace(message, usage=None, extra={})
     if message.actor == member:
         return told
-    # Variables may have been set by lines that the member missed.
-    told = replace(told, state=None)
+    state = message.state and message.state.as_heard()
     if message.role == "user":
-        return told
+        return replace(told, state=state)
     aloud = without_tags(without_cues(split_thoughts(message.text)[1]), tags)
     public = ("id", "parent", "speaker", "at", "revision", "hidden", "off_record", "echoed")
     kept = {name: getattr(message, name) for name in (*public, "actor", "witnesses")}
-    return Message(role="system", text=with_actors_named(aloud).strip(), **kept)
+    return Message(role="system", text=with_actors_named(aloud).strip(), state=state, **kept)
 
 
 @dataclass

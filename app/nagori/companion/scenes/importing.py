@@ -17,10 +17,12 @@ from nagori.domain.i18n import _
 from nagori.domain.people import Card, Character
 from nagori.domain.progress import Report
 from nagori.domain.scenes import MOST_MEMBERS, Cast, Member
+from nagori.domain.state import State
 from nagori.formats.chat_log import ChatFile
 from nagori.formats.reader import name_of
 from nagori.formats.tavern_folder import key_of
 from nagori.formats.tavern_group import GroupFile, card_of
+from nagori.prompt.story import data_of, metadata_of, starting_state
 
 if TYPE_CHECKING:
     from nagori.companion.importing import Importing
@@ -86,8 +88,8 @@ class SceneImport:
         scene = scene or await self._scene_for(log)
         cast = characters.cast_of(scene.id)
         lines = await asyncio.to_thread(self._cast_lines, log.lines, cast)
-        scope = self.importing.scope_of(scene.id)
-        return await self.importing.intake.add_chat(replace(log, lines=lines), scope, title)
+        log = _without_shared_state(replace(log, lines=lines), cast)
+        return await self.importing.intake.add_chat(log, self.importing.scope_of(scene.id), title)
 
     def _cast_lines(self, lines: tuple[Swipes, ...], cast: Cast) -> tuple[Swipes, ...]:
         @cache
@@ -151,6 +153,19 @@ class SceneImport:
     async def _save(self, card: Card, cast: Cast, scene_id: str) -> Character:
         _check_size(len(cast.current))
         return await self.importing.transfer.characters.save_scene(card, cast, scene_id)
+
+
+def _without_shared_state(log: ChatFile, cast: Cast) -> ChatFile:
+    """A header's variables reach every member, so if one missed a line they go on the last."""
+    metadata = metadata_of(log.header)
+    state = starting_state(metadata)
+    if state == State() or all({*cast.ever} <= {*it.kept.witnesses} for it in log.lines):
+        return log
+    *earlier, last = log.lines
+    holders = (replace(it, state=replace(state, data=data_of(it))) for it in last.messages)
+    rest = {key: it for key, it in metadata.items() if key not in ("variables", "timedWorldInfo")}
+    lines = (*earlier, Swipes(tuple(holders), last.chosen))
+    return replace(log, header=log.header | {"chat_metadata": rest}, lines=lines)
 
 
 def alone(lines: tuple[Swipes, ...]) -> tuple[Swipes, ...]:

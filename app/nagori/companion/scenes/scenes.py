@@ -64,6 +64,20 @@ class Scenes:
         cast = self._characters.cast_of(chat.character)
         return [member.id for member in self._characters.each(cast.speaking)]
 
+    def is_still_heard(self, chat: Chat, message: Message) -> bool:
+        """Whether all who heard it are still there."""
+        return {*message.witnesses} <= {*self._characters.hearing_in(chat.character)}
+
+    def in_front(self, chat: Chat) -> str:
+        """The member who speaks, or spoke last, or else the first. Outside a scene, its own."""
+        if not (members := self._characters.each(self._characters.cast_of(chat.character).current)):
+            return chat.character
+        if live := self._companion.replies.live.get(chat.id):
+            return live.message.actor
+        ids = [member.id for member in members]
+        latest = chat.transcript().read(range(len(chat))[::-1][: LOOK_BACK * chat.exists])
+        return next((it.actor for it in latest if it.actor in ids), ids[0])
+
     def waits(self, chat: Chat) -> bool:
         """Whether a message of the user's gets no reply until they pick a speaker."""
         return self._characters.cast_of(chat.character).order == "pick" or not self.can_speak(chat)

@@ -34,7 +34,13 @@ async def latest_chat(companion: "Companion", character: str, universe: str | No
 
 def outline_for(companion: "Companion", chat: Chat, id: str, occasion: Occasion) -> Message:
     """It is kept out of memory, which must not learn again what it was only reminded of."""
-    outline = companion.replies.outline(chat, chat.tip)
+    # A reminder must arrive even in a scene whose members are all muted or away.
+    is_silent = companion.characters[chat.character].is_scene and not companion.scenes.can_speak(
+        chat
+    )
+    outline = companion.replies.outline(
+        chat, chat.tip, companion.scenes.in_front(chat) if is_silent else ""
+    )
     return replace(outline, id=id, occasion=occasion, off_record=True, ending="stop")
 
 

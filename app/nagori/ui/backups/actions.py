@@ -6,7 +6,7 @@ from nagori.companion.companion import Companion
 from nagori.domain.chat import Scope
 from nagori.domain.i18n import N_
 from nagori.store.chat import Chat
-from nagori.ui.action import Action, on_chat
+from nagori.ui.action import Action, on_chat, outside_scenes
 from nagori.ui.navigator import Navigator
 from nagori.widgets.dialogs import answer_of
 
@@ -37,8 +37,8 @@ async def open_history(navigator: Navigator, chat: Chat) -> None:
     await answer_of(HistoryDialog(navigator, Scope(chat.character, *chat.info.scope.circle)))
 
 
-HISTORY = Action(
-    "memory-history", N_("Memory history…"), on_chat(open_history), "", "history", "data"
+[HISTORY] = outside_scenes(
+    Action("memory-history", N_("Memory history…"), on_chat(open_history), "", "history", "data")
 )
 BACKUPS: tuple[Action, ...] = (
     Action("backups", N_("Backups…"), open_backups, "", "archive", "data"),

@@ -67,8 +67,8 @@ class MemoryPage(QWidget):
         self._picker.offer({name: _(title) for name, (title, _make) in SECTIONS.items()}, "")
         self._stage = column(gap=0)
         self._stage.addWidget(self._instead, 1)
-        more = menu_button(_("Memory menu"), self._menu)
-        asking = top_line(self._picker, self.box, more, grow=self.box)
+        self._more = menu_button(_("Memory menu"), self._menu)
+        asking = top_line(self._picker, self.box, self._more, grow=self.box)
         body: QFrame = frame(column(asking, self.together, self._stage, gap=12, grow=self._stage))
         main = centred(body, WIDEST, (4, 16))
         self.setLayout(row(self._side, main, gap=0, grow=main))
@@ -107,11 +107,13 @@ class MemoryPage(QWidget):
         scope = None if chat is None else Scope(chat.character, *chat.info.scope.circle)
         if scope != self._scope:
             self._start_over(scope)
+        self._fit()
+        self.setFocusProxy(self.box)
         if (scene := self._navigator.character) and scene.is_scene:
             from nagori.ui.scenes.strip import whose_memory
 
-            self.box.hint("")
-            self._show_instead(whose_memory(self._navigator, scene))
+            self._show_instead(choice := whose_memory(self._navigator, scene))
+            self.setFocusProxy(choice)
         elif self.isVisible() and scope:
             hint = _("Ask what {name} remembers, or “exact phrase”, or /regex/")
             self.box.hint(hint.format(name=names_in(self._navigator, scope).char))
@@ -210,8 +212,11 @@ class MemoryPage(QWidget):
         return transfer_items(self._navigator)
 
     def _fit(self) -> None:
-        self._side.setVisible(self.width() >= px(NARROW))
-        self._picker.setVisible(self.width() < px(NARROW))
+        has_memory = not self._navigator.is_in_scene
+        self._side.setVisible(has_memory and self.width() >= px(NARROW))
+        self._picker.setVisible(has_memory and self.width() < px(NARROW))
+        self.box.setVisible(has_memory)
+        self._more.setVisible(has_memory)
         has_calendar = self.section is not None and self.section.has_calendar
         self.together.setVisible(has_calendar and self.height() >= px(SHORT))
 

@@ -5,7 +5,7 @@ from functools import partial
 from nagori.domain.chat import Mode
 from nagori.domain.i18n import N_
 from nagori.store.chat import Chat
-from nagori.ui.action import Action, on_chat
+from nagori.ui.action import Action, on_chat, outside_scenes
 from nagori.ui.navigator import Navigator
 from nagori.widgets.dialogs import answer_of
 
@@ -29,8 +29,10 @@ EDIT = Action("modes", N_("Sub-modes and flows…"), _edit, icon="sliders", menu
 UNTIL_DONE = Action("until_done", N_("Continue until done"), on_chat(_flip_until_done))
 MODES: tuple[Action, ...] = (
     EDIT,
-    UNTIL_DONE,
-    Action("chat_mode", N_("Chat mode"), on_chat(partial(_choose, "chat")), icon="chat"),
-    Action("code_mode", N_("Code mode"), on_chat(partial(_choose, "code")), icon="terminal"),
-    Action("work_mode", N_("Work mode"), on_chat(partial(_choose, "work")), icon="note"),
+    *outside_scenes(
+        UNTIL_DONE,
+        Action("chat_mode", N_("Chat mode"), on_chat(partial(_choose, "chat")), icon="chat"),
+        Action("code_mode", N_("Code mode"), on_chat(partial(_choose, "code")), icon="terminal"),
+        Action("work_mode", N_("Work mode"), on_chat(partial(_choose, "work")), icon="note"),
+    ),
 )

@@ -1,10 +1,10 @@
 """The commands for echoes, the journal and the biography."""
 
 from nagori.domain.i18n import N_
-from nagori.ui.action import Action, on_chat
+from nagori.ui.action import Action, on_chat, outside_scenes
 from nagori.ui.musing import intents
 
-MUSING: tuple[Action, ...] = (
+MUSING = outside_scenes(
     Action("echoes", N_("Refresh echoes"), on_chat(intents.refresh_echoes), "", "thought"),
     Action("journal", N_("Open the journal"), lambda it: it.show_memory("journal"), "", "book"),
     Action(

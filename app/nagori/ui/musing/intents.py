@@ -58,13 +58,17 @@ def wake_idle_work(navigator: Navigator) -> None:
     """Idle work runs only while the window does, and is not even loaded until it is on."""
     companion = navigator.companion
 
+    async def note_talk(chat: Chat) -> None:
+        last = chat[len(chat) - 1]
+        for known in await companion.scenes.known_chats(chat, last):
+            await companion.musing.idle.note(known.info.scope, known.id, last)
+
     def follow(event: SettingChanged) -> None:
         if event.key == IDLE.key and companion.preferences.get(IDLE):
             companion.musing.idle.attend()
             # Whoever switches it on expects to see something of the talk that is before them.
             if (chat := navigator.chat) is not None and len(chat):
-                last = chat[len(chat) - 1]
-                navigator.run(companion.musing.idle.note(chat.info.scope, chat.id, last))
+                navigator.run(note_talk(chat))
 
     navigator.listen(navigator, SettingChanged, follow)
     if companion.preferences.get(IDLE):

@@ -133,8 +133,9 @@ class PetDialog(Dialog):
 
 
 async def edit_pet(navigator: Navigator) -> None:
-    if navigator.character:
-        dialog = PetDialog(navigator, navigator.character)
+    companion, chat = navigator.companion, navigator.chat
+    if chat is not None:
+        dialog = PetDialog(navigator, companion.characters[companion.scenes.in_front(chat)])
         try:
             await answer_of(dialog)
         finally:

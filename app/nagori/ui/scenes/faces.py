@@ -11,10 +11,15 @@ def face_of(characters: Characters, character: Character) -> Face:
     return Face(character.name, character.portrait, stack)
 
 
-def face_called(characters: Characters, name: str, character: Character) -> Face:
+def character_called(characters: Characters, name: str, character: Character) -> Character | None:
     """For a name in this character's chat: their own, a member's, or any other card's."""
     near = characters.each(characters.cast_of(character.id).ever)
     for known in (character, *near, *characters.all):
         if name.casefold() in (known.name.casefold(), known.card.spoken_name.casefold()):
-            return Face(name, known.portrait, face_of(characters, known).stack)
-    return Face(name)
+            return known
+    return None
+
+
+def face_called(characters: Characters, name: str, character: Character) -> Face:
+    known = character_called(characters, name, character)
+    return Face(name, known.portrait, face_of(characters, known).stack) if known else Face(name)

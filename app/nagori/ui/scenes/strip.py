@@ -16,7 +16,8 @@ from nagori.ui.scenes.actions import edit_scene
 from nagori.widgets.avatar import Avatar, Face
 from nagori.widgets.buttons import Button, IconButton, MenuItem, open_menu, tool_button
 from nagori.widgets.labels import empty_state, label, tip
-from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, scrolling
+from nagori.widgets.layouts import STRETCH, Slot, frame, row, scrolling
+from nagori.widgets.row_list import Row, RowList
 from nagori.widgets.theme import px
 
 ORDERS: dict[Order, str] = {
@@ -143,9 +144,12 @@ async def open_memory(navigator: Navigator, member: str) -> None:
 def whose_memory(navigator: Navigator, scene: Character) -> QWidget:
     """What the Memory tab shows for a scene."""
     characters = navigator.companion.characters
-    buttons = [
-        Button(it.name, partial(lambda id: navigator.run(open_memory(navigator, id)), it.id))
-        for it in characters.each(characters.cast_of(scene.id).current)
-    ]
+    members = characters.each(characters.cast_of(scene.id).current)
+    choice = RowList(_("Members"), most_rows=8, least_rows=1)
+    choice.show_rows([Row(it.id, it.name, face=Face(it.name, it.portrait)) for it in members], "")
+    choice.setFixedWidth(px(240))
+    choice.picked.connect(lambda member: navigator.run(open_memory(navigator, member)))
     sentence = _("Each member remembers what they witnessed, in a memory of their own.")
-    return empty_state("spark", _("Whose memory?"), sentence, frame(column(*buttons)))
+    state = empty_state("spark", _("Whose memory?"), sentence, choice)
+    state.setFocusProxy(choice)
+    return state

@@ -77,10 +77,13 @@ class Speech(QObject):
         if reply is None or not self._is_in_sight(reply.chat):
             return
         if reply is not self._reply:
-            self._reply = reply
-            self.stop()
+            before, self._reply = self._reply, reply
+            # In a scene, one member lets the other finish.
+            is_next = before and before.chat is reply.chat and before.position + 1 == reply.position
+            if not (is_next and reply.message.actor):
+                self.stop()
             if self._is_wanted:
-                self._begin(reply.chat, self._narration.of_reply(reply, reply.message))
+                self._queue(reply.chat, self._narration.of_reply(reply, reply.message))
         elif reply.message.ending == "stopped":
             self.stop()
 
@@ -139,14 +142,23 @@ class Speech(QObject):
 
     def _begin(self, chat: Chat | None, sentences: AsyncIterator[Sentence]) -> None:
         self.stop()
+        self._queue(chat, sentences)
+
+    def _queue(self, chat: Chat | None, sentences: AsyncIterator[Sentence]) -> None:
+        """To be heard once what is being said has ended. Stopping ends both."""
+        earlier = self._task
         chat_id, whose = ("", NOBODY) if chat is None else (chat.id, {chat.character})
         with unrecorded(is_fleeting(chat_id)):
-            speaking = self._speak(chat_id, whose, sentences, self._task)
+            speaking = self._speak(chat_id, whose, sentences, earlier)
             self._task = self._navigator.run(speaking, self)
-        self._task.add_done_callback(partial(self._ended, chat_id))
+        self._task.add_done_callback(partial(self._ended, chat_id, earlier))
         self._navigator.voice_changed.emit()
 
-    def _ended(self, chat_id: str, task: "asyncio.Task[Any]") -> None:
+    def _ended(
+        self, chat_id: str, earlier: "asyncio.Task[Any] | None", task: "asyncio.Task[Any]"
+    ) -> None:
+        if earlier and not earlier.cancelling():
+            earlier.cancel()
         if task is self._task:
             self._task = None
             self._echo.start()

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nagori.companion.companion import Companion
+from nagori.domain.actors import speeches_in
 from nagori.domain.chat import Message
 from nagori.domain.cues import cues_in
 from nagori.domain.pet import Outfit, Reaction
 from nagori.pet.reactions import NEUTRAL, Repertoire
 from nagori.store.chat import Chat
+from nagori.ui.scenes.faces import character_called
 
 if TYPE_CHECKING:
     from nagori.pet.packs import Pack
@@ -65,6 +67,18 @@ def members_of(companion: Companion, chat: Chat) -> list[str]:
     character = companion.characters.get(chat.character)
     cast = character.cast if character else None
     return list(cast.current) if cast else [chat.character]
+
+
+def parts_in(companion: Companion, chat: Chat, reply: Message) -> list[tuple[str, str]]:
+    """By id, whoever has lines in a reply, and those. A name that no card bears has no part."""
+    characters = companion.characters
+    if not (own := characters.get(reply.actor or chat.character)):
+        return []
+    parts, near = [], characters.get(chat.character) or own
+    for actor, text in speeches_in(reply.text):
+        if player := character_called(characters, actor, near) if actor else own:
+            parts.append((player.id, text))
+    return parts
 
 
 def latest_reply(companion: Companion, chat: Chat) -> Message | None:

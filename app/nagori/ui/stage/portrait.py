@@ -23,6 +23,7 @@ from nagori.ui.stage.cast import (
     latest_reply,
     members_of,
     pack_of,
+    parts_in,
     player_with,
 )
 from nagori.ui.stage.figure import Figure
@@ -45,6 +46,8 @@ class Portrait(Figure):
         self._packs: dict[str, tuple[object, Pack | None]] = {}
         self._players: dict[str, Player] = {}
         self._casting: asyncio.Task[Any] | None = None
+        self._guests: dict[str, set[str]] = {}
+        """By chat, the other cards to which its `ACTOR` cues have given lines."""
         self._room = 0
         self.speaker = ""
         self.hide()
@@ -68,7 +71,7 @@ class Portrait(Figure):
             or not self._companion.preferences.get(PORTRAITS)
         ):
             return []
-        return members_of(self._companion, chat)
+        return [*members_of(self._companion, chat), *sorted(self._guests.get(chat.id, ()))]
 
     def _source(self, member: str) -> object:
         """Changes whenever their pictures may have."""
@@ -112,7 +115,7 @@ class Portrait(Figure):
 
     def _follow(self) -> None:
         chat = self._navigator.chat
-        if chat is None or not self._players:
+        if chat is None or not self._members():
             self.express(None)
             return
         try:
@@ -120,7 +123,14 @@ class Portrait(Figure):
         except NagoriError:
             # A deleted chat's log is gone a moment before the next chat opens.
             return
-        speaker = reply.actor or chat.character if reply else next(iter(self._players))
+        parts = parts_in(self._companion, chat, reply) if reply else []
+        if guests := {id for id, _text in parts} - {chat.character, *self._members()}:
+            self._guests.setdefault(chat.id, set()).update(guests)
+            self._cast()
+            return
+        own = reply.actor or chat.character if reply else next(iter(self._players), "")
+        speaker = next((id for id, _text in reversed(parts) if id in self._players), own)
+        said = "".join(text for id, text in parts if id == speaker)
         is_same, self.speaker = speaker == self.speaker, speaker
         if not (player := self._players.get(speaker)):
             self.express(None)
@@ -128,7 +138,7 @@ class Portrait(Figure):
         # Until a new reply's first cue she keeps her face, or it would flicker at every turn.
         is_waiting = is_same and chat.id in self._companion.replies.live
         held = self.expression if is_waiting and self._pack is player.pack else player.resting
-        self.express(player.pack, player.expression_for(reply.text if reply else "") or held)
+        self.express(player.pack, player.expression_for(said) or held)
         self.setAccessibleName(_("Portrait: {expression}").format(expression=self.expression))
 
     def _edit(self) -> None:
