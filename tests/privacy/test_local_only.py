@@ -225,7 +225,7 @@ async def test_whoever_has_heard_them_is_bound_too_until_the_owner_lifts_it(hous
     await house.restart()
     assert await titles(local_only, house.companion) == ["Ann", "Bo", "Mira"]
     assert "Cy" in house.companion.privacy.joining_warning([bo, cy])
-    with pytest.raises(KeptLocalError, match="Bo has shared a scene with Mira"):
+    with pytest.raises(KeptLocalError, match="Bo knows words of Mira"):
         house.companion.privacy.check({bo}, CLOUD)
     await revoke(local_only, house.companion, "Bo")
     house.companion.privacy.check({bo, cy}, CLOUD)
@@ -244,6 +244,17 @@ async def test_a_scene_and_its_witnesses_stay_local_there_and_afterwards(house, 
     await house.say("What does Mira keep?", name="Ann")
     await companion.jobs.finish(2)
     assert [it.speaker for it in (scene[1], scene[3])] == ["Mira", "Ann"] and cloud.requests == []
+
+
+async def test_their_chat_binds_the_character_that_it_is_imported_for(house, cloud, tmp_path):
+    companion, log = house.companion, tmp_path / "chat.jsonl"
+    theirs, other, third = await marked(house), await house.start("Ann"), await house.start("Bo")
+    await companion.chats.say(theirs, "A secret.")
+    await companion.transfer.export_chat(theirs, log)
+    await companion.transfer.import_file(log, to="Ann")
+    with pytest.raises(KeptLocalError, match="Ann knows words of Mira"):
+        companion.privacy.check({other.character}, CLOUD)
+    companion.privacy.check({third.character}, CLOUD)
 
 
 async def test_no_import_lifts_the_mark(house, tmp_path):

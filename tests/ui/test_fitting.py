@@ -33,7 +33,7 @@ DIALOGS = """palette new-character edit-character edit-preset new-book new-scrip
     stage quick-replies
     context.clean erase-words screen-log permissions handoff diary-readers diary-book"""
 MAIN = ("app", "setup", "links", "data", "care")
-NO_DIALOG = {"new-chat", "undo", "transcribe", "guide", "home", "quit"}
+NO_DIALOG = {"new-chat", "off-the-record", "undo", "transcribe", "guide", "home", "quit"}
 ADDING = {
     "quick-replies": "Add a quick reply",
     "new-book": "Add an entry",

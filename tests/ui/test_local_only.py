@@ -18,6 +18,7 @@ async def test_a_marked_character_is_refused_a_remote_source_and_given_a_local_o
     await app.sees("Remote: closed to characters")
     await app.click("Save")
     await until(lambda: not app.dialog)
+    await app.sees("Hotaru uses local models only. Choose a local source to talk to them.")
     await app.say("A secret.")
     await app.sees("Hotaru uses local models only. Nothing was sent to Test")
 
@@ -25,6 +26,6 @@ async def test_a_marked_character_is_refused_a_remote_source_and_given_a_local_o
         app.companion.sources.update(
             Source(name="Box", protocol="openai", url=local.url, model="a")
         )
-        await app.say("Another.")
         await app.sees("So Box answers in place of Test.")
+        await app.say("Another.")
         assert "Another." in local.prompt() and not model.requests

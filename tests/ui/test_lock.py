@@ -1,10 +1,10 @@
 """The app lock, judged by which windows the system has on the screen."""
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 
 from nagori.companion.schedules.events import Arrived
 from nagori.store.backups.contents import listed
@@ -14,6 +14,7 @@ from nagori.ui.options import LOCK_AFTER
 from nagori.ui.pet.tray import desktop_menu
 from tests.support.driver import settle, until
 from tests.support.scripted import Reply
+from tests.ui.test_off_the_record import opened
 from tests.ui.test_pet import send, shown
 
 
@@ -84,6 +85,31 @@ async def test_only_the_pet_stays_whatever_opens_or_is_said_meanwhile(guarded, m
     await enter(app, "2468")
     assert on_screen() >= handles(app.window, dialog, aside.window, pet.body, pet.bubble, pet.card)
     dialog.reject()
+
+
+async def test_the_key_works_in_a_dialog_and_an_open_list_does_not_take_the_passcode(guarded):
+    app = guarded
+    await app.press("Ctrl+,")
+    dialog = await until(lambda: app.dialog)
+    await app.focus()
+    held = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+    # QTest would run the event loop inside this task, since the key goes to a QWindow.
+    QApplication.sendEvent(dialog.windowHandle(), QKeyEvent(QEvent.KeyPress, Qt.Key.Key_L, held))
+    assert on_screen() == handles(app.window.lock.screen)
+    await enter(app, "2468")
+    next(filter(QComboBox.isVisible, dialog.findChildren(QComboBox))).showPopup()
+    assert QApplication.activePopupWidget()
+    app.navigator.lock_wanted.emit()
+    assert not QApplication.activePopupWidget()
+    dialog.reject()
+
+
+async def test_the_keyboard_returns_to_an_off_the_record_chat(guarded):
+    window = await opened(guarded)
+    guarded.navigator.lock_wanted.emit()
+    await enter(guarded, "2468")
+    await settle()
+    assert QApplication.activeWindow() is window
 
 
 async def test_it_starts_locked_and_deleting_the_file_is_the_way_back(guarded, monkeypatch):

@@ -1,16 +1,20 @@
 """An off-the-record chat in the real window leaves every byte and name of the home as it was."""
 
 import asyncio
+from unittest.mock import AsyncMock
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from nagori.companion.options import MEMORY_SOURCE
+from nagori.domain.errors import NagoriError
 from nagori.domain.logs import MODULES
 from nagori.domain.privacy import may_log_to_file
 from nagori.memory.facts.options import AUTOMATIC
 from nagori.memory.musing.options import IDLE
+from nagori.senses.hearing import listening
 from nagori.store.ring import RING
 from nagori.store.scribe import GATHER_SECONDS
 from nagori.ui.chat import intents
@@ -138,6 +142,28 @@ async def test_a_signal_ends_it_even_while_it_asks(app):
     app.window.quit()
     await settle()
     assert not app.navigator.asides
+
+
+async def test_no_spoken_word_strays_into_a_kept_chat(app, sound, monkeypatch):
+    dictation, tellers, real = app.navigator.dictation, [], listening.Listener
+    monkeypatch.setattr(app.companion.hearing, "lacking", lambda _model: None)
+    monkeypatch.setattr(app.companion.hearing, "load", AsyncMock())
+    monkeypatch.setattr(listening, "Listener", lambda *it: tellers.append(it[1]) or real(*it))
+    await app.navigator.hands_free.toggle()
+    assert dictation.is_on
+    window = await opened(app)
+    await until(lambda: not dictation.is_on)
+    with pytest.raises(NagoriError, match="cannot be off the record"):
+        await app.navigator.hands_free.toggle()
+
+    await dictation.start()
+    tellers[-1]("A secret")
+    assert window.page.composer.box.text == "A secret"
+    window.close()
+    await app.click("End and forget", window)
+    await until(lambda: not dictation.is_on)
+    tellers[-1]("and its last words.")
+    assert app.box.text == ""
 
 
 async def test_the_screen_is_not_watched_meanwhile(app):

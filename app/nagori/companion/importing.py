@@ -125,6 +125,7 @@ class Importing:
             return await self.scenes.add_group(part)
         if isinstance(part, MemoryFile):
             owner = character or await self.owner(part.character_name, self.to)
+            await self.transfer.sources.privacy.note_gift(owner.id, part.character_name)
             return await self._add_memory(part, owner, title)
         if isinstance(part, MemoryPresetsFile):
             return await self.intake.add_memory_presets(part, title)
@@ -140,6 +141,7 @@ class Importing:
         owner = character or await self.owner(log.character_name, self.to)
         if owner.is_scene:
             return await self.scenes.add_chat(log, title, owner)
+        await self.transfer.sources.privacy.note_gift(owner.id, log.character_name)
         return await self.intake.add_chat(
             replace(log, lines=alone(log.lines)), self.scope_of(owner.id), title
         )

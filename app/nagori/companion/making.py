@@ -21,7 +21,6 @@ from nagori.domain.chat import Attachment
 from nagori.domain.cues import without_cues
 from nagori.domain.errors import BlindError, PromptTooLongError
 from nagori.domain.features import Turn
-from nagori.domain.i18n import _
 from nagori.domain.logs import MEMORY, PROMPT, WORLD
 from nagori.domain.model import Purpose, Request, Source, TextDelta
 from nagori.domain.modes import Duty
@@ -120,16 +119,13 @@ class Maker:
     async def connect(self, source: Source, whose: Whose) -> tuple[Connection, Source]:
         chosen, source = source, self.sources.suited(source, whose)
         if source != chosen:
-            self._tell_of_stand_in(chosen, source, whose)
+            self._tell_once(self.sources.account(chosen, whose))
         connection = await self.sources.connect(source, whose=whose)
         served = connection.source
         return connection, replace(source, model=served.model, context=served.context)
 
-    def _tell_of_stand_in(self, chosen: Source, local: Source, whose: Whose) -> None:
-        """Once, since the right panel goes on showing the chosen one."""
-        message = _("So {local} answers in place of {remote}.")
-        instead = message.format(local=local.name, remote=chosen.name)
-        if (news := f"{self.sources.privacy.reason(whose)} {instead}") not in self._told:
+    def _tell_once(self, news: str) -> None:
+        if news not in self._told:
             self._told.add(news)
             self.prompter.staging.events.notify(news)
 

@@ -57,7 +57,7 @@ class Privacy:
             # A scene's own chats hold the words of everyone who was ever in it.
             return self.reason(set(members))
         if secrets := self.confided_by(character):
-            message = _("{name} has shared a scene with {other}, who uses local models only.")
+            message = _("{name} knows words of {other}, who uses local models only.")
             return message.format(name=self.name_of(character), other=self.name_of(secrets[0]))
         if known := self._characters.get(character):
             # A scene's own chat holds every line, also of those who have left.
@@ -100,9 +100,20 @@ class Privacy:
 
     async def pass_to_namesake(self, character: str, name: str) -> None:
         """A newer version of a card is imported as a new character, who must not start out open."""
-        alike = (it for it in self._characters.all if it.name.casefold() == name.casefold())
-        if any(self.is_marked(it.id) for it in alike):
+        if any(map(self.is_marked, self._called(name))):
             await self.mark(character, local_only=True)
+
+    async def note_gift(self, receiver: str, name: str) -> None:
+        """Before a chat or a memory that was the so-named character's is given to another."""
+        async with self._writing:
+            heard, givers = self._marks.heard, self._called(name)
+            voices = givers.union(*(heard.get(it, ()) for it in (*givers, receiver))) - {receiver}
+            if voices and receiver not in givers:
+                news = {receiver: tuple(sorted(voices))}
+                await self._keep(replace(self._marks, heard=heard | news))
+
+    def _called(self, name: str) -> set[str]:
+        return {it.id for it in self._characters.all if it.name.casefold() == name.casefold()}
 
     async def note_company(self, members: Iterable[str]) -> None:
         """Before any of them is given another's words. Marked or not, for a mark may come later."""

@@ -146,6 +146,16 @@ class Sources:
         chosen = (self.named(self._preferences.get(SOURCE)), self.for_memory)
         return next((it for it in (*chosen, *self.all) if it and is_local(it)), source)
 
+    def account(self, source: Source, whose: Whose) -> str:
+        """If these words must stay local: why, and who answers when `source` is chosen."""
+        if not (reason := self.privacy.reason(whose)) or is_local(source):
+            return reason
+        if (local := self.suited(source, whose)) == source:
+            advice = _("Choose a local source to talk to them.")
+            return f"{reason} {advice}"
+        instead = _("So {local} answers in place of {remote}.")
+        return f"{reason} {instead.format(local=local.name, remote=source.name)}"
+
     def choose(self, source: Source) -> None:
         self.update(source)
         self._preferences.set(SOURCE, source.name)

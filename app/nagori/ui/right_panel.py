@@ -5,7 +5,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion import options
-from nagori.companion.events import FeaturesChanged, SettingChanged, SourcesChanged
+from nagori.companion.events import (
+    CharactersChanged,
+    FeaturesChanged,
+    SettingChanged,
+    SourcesChanged,
+)
 from nagori.domain.i18n import _
 from nagori.domain.model import BUILT_IN, Source
 from nagori.domain.settings import AnySetting
@@ -25,6 +30,7 @@ from nagori.ui.sections import section
 from nagori.ui.tending_panel import TendingPanel
 from nagori.widgets.buttons import IconButton
 from nagori.widgets.inputs import Combo
+from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, scrolling
 
 _EVERYDAY = (options.TEMPERATURE, options.REPLY_TOKENS, options.EFFORT, SPEAK)
@@ -41,10 +47,12 @@ class RightPanel(QWidget):
         self.built_in = BuiltInModels(navigator)
         self.model = ServiceModels(navigator, lambda: (self._sources.for_replies, None))
         self.model.committed.connect(self._choose_model)
+        self._locality = label(kind="caption", wrap=True)
+        self._locality.setContentsMargins(8, 0, 0, 0)
         self.setLayout(
             column(scrolling(column(*self._sections(), STRETCH, gap=16, margins=(4, 16, 12, 8))))
         )
-        navigator.redraw_on(self, self._redraw, SourcesChanged, SettingChanged)
+        navigator.redraw_on(self, self._redraw, SourcesChanged, SettingChanged, CharactersChanged)
 
     def _sections(self) -> list[QWidget]:
         navigator = self._navigator
@@ -52,7 +60,8 @@ class RightPanel(QWidget):
         prompts = IconButton(
             "sliders", _("Memory prompts"), lambda: navigator.run(edit_memory_presets(navigator))
         )
-        model = frame(column(self.source, self.built_in, self.model, margins=(0, 2, 0, 0)))
+        pickers = (self.source, self.built_in, self.model)
+        model = frame(column(*pickers, self._locality, margins=(0, 2, 0, 0)))
         memory = frame(column(TendingPanel(navigator), MeaningPanel(navigator), gap=6))
         replies = self._controls(*_EVERYDAY)
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
@@ -95,6 +104,10 @@ class RightPanel(QWidget):
     def _redraw(self) -> None:
         # In a scene each member has a context and a memory of their own.
         self._personal.setHidden(self._navigator.is_in_scene)
+        character = self._navigator.character
+        note = self._sources.account(self._sources.for_replies, {character.id}) if character else ""
+        self._locality.setText(note)
+        self._locality.setVisible(bool(note))
         chosen = self._offered().get(self._navigator.companion.preferences.get(options.SOURCE))
         if (chosen, self._offered()) == self._shown:
             return

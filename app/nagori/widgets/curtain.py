@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 from shiboken6 import isValid
 
 _OFF_SCREEN = Qt.WidgetAttribute.WA_DontShowOnScreen
+_PASSING = (Qt.WindowType.Popup, Qt.WindowType.ToolTip)
 _TRAY_PARTS = ("QSystemTrayIconSys", "QBalloonTip")
 
 
@@ -19,6 +20,11 @@ def _is_harmless(window: QWidget) -> bool:
     return is_tray or isinstance(window, QMenu) or bool(window.property("harmless"))
 
 
+def _must_close(window: QWidget) -> bool:
+    # An open list would take the passcode's keys, and the system draws its own file dialogs.
+    return window.windowType() in _PASSING or isinstance(window, QFileDialog)
+
+
 class Curtain(QObject):
     """Any window is hidden unless it is marked, so a new kind of window needs no thought."""
 
@@ -29,8 +35,7 @@ class Curtain(QObject):
 
     def fall(self) -> None:
         for window in self._app.topLevelWidgets():
-            # The system draws its own file dialogs, which no attribute hides.
-            if window.isVisible() and isinstance(window, QMenu | QFileDialog):
+            if window.isVisible() and _must_close(window):
                 window.close()
             elif window.isVisible():
                 self._cover(window)

@@ -7,7 +7,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QWidget
 
@@ -123,8 +123,17 @@ class FleetingWindow(AsideWindow):
         if await self._may_end():
             self._end()
 
+    def changeEvent(self, event: QEvent) -> None:
+        # A microphone that was opened for a kept chat would go on writing there.
+        is_entered = event.type() == QEvent.Type.ActivationChange and self.isActiveWindow()
+        if is_entered and (dictation := self._main.dictation).aim is not self.navigator:
+            self._main.run(dictation.stop())
+        super().changeEvent(event)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._is_ending or not self._has_words:
+            if (dictation := self._main.dictation).aim is self.navigator:
+                self._main.run(dictation.stop())
             super().closeEvent(event)
             return
         event.ignore()

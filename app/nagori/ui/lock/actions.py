@@ -21,7 +21,5 @@ async def _lock_now(navigator: Navigator) -> None:
     navigator.main.lock_wanted.emit()
 
 
-LOCK = (
-    Action("lock", N_("Lock now"), _lock_now, "Ctrl+Shift+L", "lock", "tray"),
-    Action("app-lock", N_("App lock…"), edit_lock, "", "lock", "data"),
-)
+LOCK_NOW = Action("lock", N_("Lock now"), _lock_now, "Ctrl+Shift+L", "lock", "tray")
+LOCK = (LOCK_NOW, Action("app-lock", N_("App lock…"), edit_lock, "", "lock", "data"))

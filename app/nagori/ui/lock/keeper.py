@@ -1,11 +1,13 @@
 """Locks and unlocks: at the start, on request, and when the user has been away."""
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QWindow
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QKeyEvent, QKeySequence, QWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
+from shiboken6 import isValid
 
 from nagori.companion.events import SettingChanged
 from nagori.store.passcode import has_passcode
+from nagori.ui.lock.actions import LOCK_NOW
 from nagori.ui.lock.screen import LockScreen
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import LOCK_AFTER
@@ -28,6 +30,7 @@ class LockKeeper(QObject):
         self._navigator, self._companion = navigator, navigator.companion
         self._curtain = Curtain(app, self)
         self.screen: LockScreen | None = None
+        self._last_used: QWidget | None = None
         self._absence = QTimer(self, singleShot=True)
         self._absence.timeout.connect(self._lock_if_away)
         app.focusWindowChanged.connect(self._watch)
@@ -73,8 +76,19 @@ class LockKeeper(QObject):
         self._curtain.rise()
         self._put_screen_away()
         self._navigator.lock_changed.emit()
-        self._navigator.window_wanted.emit()
+        self._return_to(self._last_used)
         self._wait()
+
+    def _return_to(self, used: QWidget | None) -> None:
+        """Or what was meant for an off-the-record chat would be typed into one that is kept."""
+        main = self._navigator.window
+        is_back = used is not None and isValid(used) and used.isVisible() and not used.isMinimized()
+        front = used if is_back and isinstance(used, QMainWindow) else main
+        if front is main or not main.isVisible():
+            self._navigator.window_wanted.emit()
+        if front is not main:
+            front.raise_()
+            front.activateWindow()
 
     def _put_screen_away(self) -> None:
         if self.screen:
@@ -100,8 +114,19 @@ class LockKeeper(QObject):
         # A filter on the whole app would call Python for each event of each widget.
         if window:
             window.installEventFilter(self)
+        if (active := QApplication.activeWindow()) and not self._navigator.is_locked:
+            self._last_used = (active.parentWidget() or active).window()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if self._absence.isActive() and event.type() in _SIGNS_OF_LIFE:
             self._absence.start()
+        # A dialog or an open menu blocks the window's shortcuts, and this one must always work.
+        if event.type() == QEvent.Type.KeyPress and _is_lock_key(event):
+            self.lock()
+            return self._navigator.is_locked
         return False
+
+
+def _is_lock_key(event: QEvent) -> bool:
+    keys = QKeySequence(LOCK_NOW.shortcut)
+    return isinstance(event, QKeyEvent) and QKeySequence(event.keyCombination()) == keys

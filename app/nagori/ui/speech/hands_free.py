@@ -4,6 +4,8 @@ from functools import reduce
 
 from PySide6.QtCore import QObject, QTimer
 
+from nagori.domain.errors import NagoriError
+from nagori.domain.i18n import _
 from nagori.senses.hearing.spelling import gap_between
 from nagori.ui.navigator import Navigator
 
@@ -28,6 +30,8 @@ class HandsFree(QObject):
         self._switch(is_on=False)
         await self._dictation.stop()
         if not was_on and self._navigator.has_source():
+            if (chat := self._navigator.in_front.chat) is not None and chat.is_fleeting:
+                raise NagoriError(_("Hands-free talk is saved, so it cannot be off the record."))
             await self._dictation.start(self._hear)
             self._switch(is_on=self._dictation.is_on)
 

@@ -119,14 +119,17 @@ class Dictation(QObject):
         microphone.heard.connect(self._hear)
         microphone.level.connect(self.level)
         microphone.lost.connect(self._give_up)
-        self._begun_in = self._navigator.in_front
+        self._begun_in = begun_in = self._navigator.in_front
+        is_fleeting = begun_in.chat is not None and begun_in.chat.is_fleeting
         if on_text is None and self.aim is self._navigator and not self._navigator.pet.stands_in:
             self._show_composer()
         told: list[str] = []
 
         def tell(text: str) -> None:
             told.append(text)
-            (on_text or self._to_composer)(text)
+            # Words said off the record must not end up in another chat's draft, which is saved.
+            if self.aim is begun_in or not is_fleeting:
+                (on_text or self._to_composer)(text)
 
         self._listener = listener = Listener(hearing.recognise, tell, self._note_change)
         self._spells[listener] = self._navigator.run(self._listen(listener, microphone, told))
