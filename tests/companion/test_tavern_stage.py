@@ -169,7 +169,7 @@ async def test_an_entry_filters_by_the_tags_given_there_and_here(house, tmp_path
 
     assert await knowing() == ["Noor"]
     await retag(characters, [characters.named("Noor").id], [], ["Keeper"])
-    await retag(characters, [characters.named("Ada").id], ["keeper"], [])
+    await retag(characters, [characters.named("Ada").id], ["ｋeeper"], [])
     assert await knowing() == ["Ada"]
 
 

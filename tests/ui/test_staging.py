@@ -131,10 +131,14 @@ async def test_matching_pictures_leaves_the_live2d_cues_and_the_pets_motions(app
     await app.click("Chat menu")
     await app.menu("Portrait and background…")
     await app.choose(await until(lambda: app.named("Expression for angry", Combo)), "joy")
-    assert (outfits.of(mira).pet_cues, outfits.of(mira).cues["angry"]) == (chosen, Reaction("joy"))
+    assert outfits.of(mira).pet_cues == chosen
+    assert outfits.of(mira).cues["angry"] == Reaction("joy", "shake")
     await app.click("Match by name again")
     assert outfits.of(mira).pet_cues == chosen
-    assert outfits.of(mira).cues == {"smile": Reaction("joy", "hop")}
+    assert outfits.of(mira).cues == {
+        "smile": Reaction("joy", "hop"),
+        "angry": Reaction("anger", "shake"),
+    }
 
 
 async def test_a_background_is_one_chats_own_and_outlives_its_file(app, tmp_path):

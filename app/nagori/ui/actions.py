@@ -42,7 +42,7 @@ from nagori.ui.looks import switch_theme
 from nagori.ui.modes.actions import MODES
 from nagori.ui.musing.actions import MUSING
 from nagori.ui.navigator import Navigator
-from nagori.ui.pictures.actions import PICTURES
+from nagori.ui.pictures.actions import PICTURES, SERVICE
 from nagori.ui.plugins.actions import PLUGINS
 from nagori.ui.scenes.actions import NEW_SCENE
 from nagori.ui.schedules.actions import SCHEDULES
@@ -219,6 +219,7 @@ ACTIONS = {action.id: action for action in (
     Action("impersonate", N_("Write my next message for me"), _impersonate, "Ctrl+I", "spark",
            "chat"),
     *STAGE,
+    *PICTURES,
     ASIDE,
     Action("rename-chat", N_("Rename chat"), on_chat(library.rename_chat), "", "edit", "chat"),
     Action("export-chat", N_("Export chat"), on_chat(transfer.export_chat), "", "export", "chat"),
@@ -306,7 +307,7 @@ ACTIONS = {action.id: action for action in (
     *MODES,
     *SCHEDULES,
     *WEB,
-    *PICTURES,
+    SERVICE,
     *BOTS,
     *API,
     *EDITORS,

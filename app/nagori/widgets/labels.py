@@ -55,6 +55,14 @@ class ShortLabel(QLabel):
             painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, shown)
 
 
+class Hint(ShortLabel):
+    """One line that is left out where there is no room, since half of it would tell nothing."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.fontMetrics().horizontalAdvance(self.text()) <= self.width():
+            super().paintEvent(event)
+
+
 def empty_state(
     icon_name: str, title: str, sentence: str, button: QWidget | None = None
 ) -> QWidget:

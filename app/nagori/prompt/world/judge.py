@@ -1,5 +1,8 @@
 """Whether one entry is called for in one pass, before groups, chance and the budget."""
 
+from collections.abc import Iterable
+from unicodedata import normalize
+
 from msgspec import Struct
 
 from nagori.domain.i18n import _, ngettext
@@ -10,6 +13,11 @@ from nagori.prompt.world.index import ACTIVATE, DONT_ACTIVATE, Candidate
 from nagori.prompt.world.reader import Reader
 from nagori.prompt.world.scene import WorldScene
 from nagori.prompt.world.timers import Clock
+
+
+def _folded(tags: Iterable[str]) -> set[str]:
+    """As the browser of characters compares them."""
+    return {normalize("NFKC", tag).casefold() for tag in tags}
 
 
 class Verdict(Struct, frozen=True):
@@ -55,8 +63,7 @@ class Judge:
     def _admits(self, wanted: CharacterFilter) -> bool:
         if wanted.names and (self._scene.character in wanted.names) == wanted.is_exclude:
             return False
-        named = {tag.casefold() for tag in wanted.tags}
-        tagged = any(tag.casefold() in named for tag in self._scene.tags)
+        tagged = bool(_folded(wanted.tags) & _folded(self._scene.tags))
         return not wanted.tags or tagged != wanted.is_exclude
 
     def _waiting(self, candidate: Candidate, level: int | None) -> str:

@@ -31,7 +31,7 @@ from nagori.ui.voice.button import DictationControls
 from nagori.widgets.buttons import ENTER_KEYS, IconButton
 from nagori.widgets.dialogs import ask_files
 from nagori.widgets.inputs import TextBox
-from nagori.widgets.labels import ShortLabel
+from nagori.widgets.labels import Hint
 from nagori.widgets.layouts import Slot, column, row
 from nagori.widgets.theme import sized
 
@@ -132,7 +132,7 @@ class Composer(QFrame):
         self.box.cursorPositionChanged.connect(self._offer_files)
         self.completion: Completion | None = None
         self._chips = Slot()
-        self._keys = ShortLabel(kind="caption")
+        self._keys = Hint(kind="caption")
         self.button = SendButton("arrow-up", _("Send"), self._send_or_stop, "send")
         add = IconButton("plus", _("Attach pictures or text files"), self._choose_files)
         self.dictating = DictationControls(navigator, self.box)

@@ -69,13 +69,13 @@ PICTURES: tuple[Action, ...] = (
     Action("ask-selfie", N_("Ask for a selfie…"), _SELFIE, "", "person", "", _is_kept),
     Action("ask-picture", N_("Ask for a picture…"), _PICTURE, "", "picture", "", _is_kept),
     Action("gallery", N_("Gallery"), on_chat(open_gallery), "", "picture", "chat"),
-    Action("pictures", N_("Picture service…"), set_up, "", "picture", "setup"),
 )
+SERVICE = Action("pictures", N_("Picture service…"), set_up, "", "picture", "setup")
 
 
 def pictures_button(navigator: Navigator) -> IconButton:
     def offer() -> None:
-        items = [action.item(navigator) for action in PICTURES]
+        items = [action.item(navigator) for action in (*PICTURES, SERVICE)]
         open_menu(button, [*items[:2], None, *items[2:]])
 
     def hide_off_the_record() -> None:

@@ -12,6 +12,7 @@ from nagori.companion.events import ChatChanged
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.pet import Outfit, Reaction
+from nagori.pet.image_figure import MOTIONS
 from nagori.pet.packs import Pack, pictures_in
 from nagori.pet.reactions import automatic
 from nagori.store.chat import Chat
@@ -169,8 +170,10 @@ class StageDialog(Dialog):
             self.preview.express(self._pack, expression or self._pack.resting)
 
     def _map(self, cue: str, expression: str) -> None:
+        """The pet goes on making the motion that it made for this cue."""
         cues = self._outfit.cues
-        self._alter(cues=cues | {cue: replace(cues.get(cue, Reaction()), expression=expression)})
+        before = (automatic((), tuple(MOTIONS)) | cues).get(cue, Reaction())
+        self._alter(cues=cues | {cue: replace(before, expression=expression)})
         self._preview(expression)
 
     def _reset(self) -> None:
