@@ -107,6 +107,8 @@ async def test_the_key_works_in_a_dialog_and_an_open_list_does_not_take_the_pass
 async def test_the_keyboard_returns_to_an_off_the_record_chat(guarded):
     window = await opened(guarded)
     guarded.navigator.lock_wanted.emit()
+    (lock_screen := guarded.window.lock.screen).close()
+    assert "Unlock Nagori before you quit" in guarded.seen(lock_screen)
     await enter(guarded, "2468")
     await settle()
     assert QApplication.activeWindow() is window

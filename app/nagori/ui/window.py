@@ -213,7 +213,7 @@ class Window(QMainWindow):
             self.quit(overhaul)
         elif self.navigator.is_locked:
             # The question about unsaved work would stand behind the lock.
-            self.lock.ask()
+            self.lock.ask(_("Something is not saved. Unlock Nagori before you quit."))
         elif self._asking is None or self._asking.done():
             self._asking = self.navigator.run(self._quit_if_agreed(overhaul))
 

@@ -52,9 +52,10 @@ class LockKeeper(QObject):
                 # The user may be typing in another program, which must keep the keyboard.
                 self._screen().showMinimized() if is_unasked else self.ask()
 
-    def ask(self) -> None:
+    def ask(self, reason: str = "") -> None:
         """Bring up the window that takes the passcode."""
         screen = self._screen()
+        screen.explain(reason)
         screen.showNormal()
         screen.raise_()
         screen.activateWindow()

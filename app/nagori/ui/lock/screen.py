@@ -49,6 +49,9 @@ class LockScreen(QMainWindow):
         self.setFixedSize(px(440), px(320))
         self.box.setFocus()
 
+    def explain(self, reason: str) -> None:
+        self._fault.setText(reason)
+
     def _attempt(self) -> None:
         if self._form.isEnabled():
             self._form.setEnabled(False)
