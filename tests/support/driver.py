@@ -3,6 +3,8 @@
 import asyncio
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import ClassVar
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
@@ -32,8 +34,36 @@ async def until(condition, seconds=10):
     return value
 
 
+class Threads(ThreadPoolExecutor):
+    """Tells `settle` of the app's work in threads, which takes far longer on a busy machine."""
+
+    running: ClassVar = {}
+    """When each piece of work was handed in."""
+    last_end = 0.0
+
+    def submit(self, *work):
+        future = super().submit(*work)
+        Threads.running[future] = time.monotonic()
+        future.add_done_callback(self._end)
+        return future
+
+    def _end(self, future):
+        Threads.last_end = time.monotonic()
+        del Threads.running[future]
+
+    @classmethod
+    def are_busy(cls, since):
+        # The window redraws 15 ms after a result.
+        is_fresh = time.monotonic() - cls.last_end < 0.025
+        return is_fresh or any(at >= since for at in list(cls.running.values()))
+
+
 async def settle():
+    """Until what a key or a click began has had its effect. Work that a test holds is left."""
+    began = time.monotonic()
     await asyncio.sleep(0.08)
+    while Threads.are_busy(since=began - 0.05) and time.monotonic() < began + 0.6:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
 
 
 def write_log(path, texts, character="Hotaru"):
@@ -202,6 +232,10 @@ class Driver:
         await until(lambda: self.navigator.chat.id not in self.companion.replies.live, seconds)
         await settle()
         await until(lambda: not any(row.shown.is_live for row in self.rows))
+        # Scripts run on the final text in a thread, and until then the row shows the stream's.
+        if (working := self.navigator.display._working) and not working.done():
+            await asyncio.wait([working], timeout=seconds)
+            await settle()
 
     async def browse(self, section):
         """Open a section of the Memory tab."""

@@ -1,6 +1,5 @@
 import asyncio
 import logging
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import pytestqt.plugin
@@ -20,7 +19,7 @@ from nagori.store.catalogues import speak
 from nagori.store.home import Home
 from nagori.widgets.theme import apply_theme, px, themes
 from tests.support import audio
-from tests.support.driver import Driver
+from tests.support.driver import Driver, Threads
 from tests.support.scripted import ScriptedModel
 
 # Between a test's phases the loop stands still, and a timer that fired then could start no task.
@@ -41,7 +40,7 @@ def qt_loop():
     app.setQuitOnLastWindowClosed(False)
     app.setStyle("Fusion")
     loop = Loop(app)
-    loop.set_default_executor(ThreadPoolExecutor(8))
+    loop.set_default_executor(Threads(8))
     return loop
 
 
