@@ -23,7 +23,7 @@ def desktop_menu(navigator: Navigator) -> list[MenuItem | None]:
     others = [it.id for it in ACTIONS.values() if it.menu == "tray" and it.id not in _OWN]
     titles = _switch_titles(navigator)
     items: list[MenuItem | None] = []
-    middle = () if navigator.is_locked else (_OWN, others)
+    middle = () if navigator.is_locked else (_OWN, [*others, "lock"])
     for group in (["open-window"], *middle, ["quit"]):
         made = ((id, ACTIONS[id].item(navigator)) for id in group)
         items.append(None)
