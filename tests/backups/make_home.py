@@ -12,21 +12,29 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from nagori.companion.backgrounds import keep_background
 from nagori.companion.desk import Draft, Unsaved
 from nagori.companion.options import PERSONA
 from nagori.domain import handoffs
-from nagori.domain.chat import Scope
+from nagori.domain.chat import Scope, now
+from nagori.domain.diary import Entry, Reader
 from nagori.domain.memory import Add
 from nagori.domain.modes import Flow, Step, SubMode
 from nagori.domain.people import Links, Persona
+from nagori.domain.pictures import Look, Order
 from nagori.domain.progress import unreported
+from nagori.domain.quick_replies import QuickReply
+from nagori.domain.schedules import Every, Job
 from nagori.memory import places
 from nagori.store.backups import keeping
 from nagori.store.documents import Document
 from nagori.store.files import FORMAT
+from nagori.store.passcode import set_passcode
 from nagori.workspace.projects import CommandRules
 from tests.support.brains import Computer, fact
 from tests.support.minding import events, set_preset
+from tests.support.painters import Painter
+from tests.support.scenes import Troupe
 from tests.support.scripted import ScriptedModel
 
 HOMES = Path(__file__).with_name("homes")
@@ -48,6 +56,7 @@ async def talk(house, scratch):
     await house.chats.branch(chat, chat[1].id, await it.universes.create(chat.character, "Dream"))
     await it.delete_chat(await house.say("A deleted chat.", "Gone."), keep_memory=False)
     it.desk.keep_draft(chat.id, Draft("Half a thought"))
+    return chat
 
 
 async def remember(house, scratch):
@@ -93,13 +102,42 @@ async def furnish(house):
     it.desk.keep_layout()
 
 
+async def stage(house, chat):
+    it = house.companion
+    with Painter() as painter:
+        painter.serve(it)
+        await it.pictures.keep_look(chat.character, Look("silver hair", "ink"))
+        await it.pictures.order(
+            chat, chat[1], Order(kind="selfie", scene="on a pier", shape="tall")
+        ).task
+    [made] = house.home.root.rglob("picture.png")
+    await house.chats.set_background(chat, await keep_background(house.home, chat, made))
+    it.quick_replies.keep(chat.character, [QuickReply("Wave", "*waves*")])
+    troupe = await Troupe(house).begin("turn")
+    await troupe.place("Bea", "away")
+    await troupe.say("The key is under the fern.", "Noted.")
+
+
+async def confide(house):
+    it, mira = house.companion, house.scope.character
+    await it.diary.put(Entry(id="bees", day=date(2024, 2, 29), text="Ordered bees."))
+    await it.diary.let_read(Reader(mira, "main"), may=True)
+    await it.privacy.mark("id-0", local_only=True)
+    await it.schedules.save(
+        Job(text="Water it", timing=Every(minutes=60, start=now()), character=mira, since=now())
+    )
+    set_passcode(house.home, PASSPHRASE)
+
+
 async def make(scratch):
     with ScriptedModel() as model:
         house = await Computer(scratch / "kept" / "home", model).set_up()
         await furnish(house)
-        await talk(house, scratch)
+        chat = await talk(house, scratch)
         await work(house)
         await remember(house, scratch)
+        await stage(house, chat)
+        await confide(house)
         await house.restart()
         keeping.set_second(house.home, scratch / "kept" / "second", PASSPHRASE)
         assert not await house.companion.backups.back_up_now(unreported)

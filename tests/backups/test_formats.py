@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from nagori.companion.backgrounds import background_of
 from nagori.domain.chat import Scope, now
 from nagori.domain.progress import unreported
 from nagori.memory.versions import Past
@@ -14,6 +15,8 @@ from nagori.store.backups.restoring import restore
 from nagori.store.files import FORMAT
 from nagori.store.home import Home
 from nagori.store.migrations import make_ready
+from nagori.store.passcode import opens
+from nagori.store.pictures import read_look
 from nagori.store.trash import parcels
 from tests.backups.make_home import HOMES, PASSPHRASE
 from tests.support.backups import restored
@@ -24,6 +27,7 @@ from tests.support.minding import rows
 def as_it_is(kept):
     home = Home(kept / "home")
     make_ready(home)
+    assert opens(home, PASSPHRASE) and not opens(home, "another")
     assert {it.kind for it in known_backups(home)} == {"automatic", "second", "zip"}
     assert depot_at(home, *depots_in(kept / "second")).seal.key
     return home
@@ -49,13 +53,15 @@ async def test_a_stored_home_opens_whole(tmp_path, version, opened):
     try:
         await has_its_belongings(house.companion)
         await has_its_past(house)
+        await has_its_stage(house.companion)
+        await has_its_confidences(house.companion)
     finally:
         await house.companion.close()
     assert house.faults == []
 
 
 async def has_its_belongings(it):
-    [mira] = it.characters.all
+    mira = it.characters.find("Mira")
     assert (mira.name, mira.links.note, it.outfits.of(mira.id).look) == (
         "Mira",
         "Be brief.",
@@ -78,7 +84,7 @@ async def has_its_belongings(it):
 
 async def has_its_past(house):
     it = house.companion
-    scope = Scope(it.characters.all[0].id)
+    scope = Scope(it.characters.find("Mira").id)
     shelf = await it.library.shelf(scope.character)
     chats = [await shelf.open(each.id) for each in shelf.listed("main")]
     chat, at_work = sorted(chats, key=lambda each: each.info.mode == "work")
@@ -102,3 +108,24 @@ async def has_its_past(house):
     assert [each.text for each in handoff.items] == ["Water the moss"]
     oldest = (await it.backups.history.days(scope))[-1]
     assert await it.backups.history._past(scope, oldest) == Past.of(memory)
+
+
+async def has_its_stage(it):
+    mira = it.characters.find("Mira").id
+    [picture] = (await it.pictures.album(mira)).pictures
+    assert (picture.order.scene, read_look(it.home, mira).style) == ("on a pier", "ink")
+    assert background_of(it.home, await it.library.find(picture.chat)).is_file()
+    assert [each.text for each in it.quick_replies.offered(mira)] == ["*waves*"]
+    [scene] = it.characters.scenes
+    assert len(scene.cast.current) == 3
+    for member, has_heard in (("id-0", True), ("id-1", False)):
+        found = await it.memories.search(["fern"], Scope(member), now(), limit=1)
+        assert bool(found) == has_heard
+
+
+async def has_its_confidences(it):
+    await it.diary.load()
+    assert [each.text for each in it.diary.listed()] == ["Ordered bees."]
+    assert it.privacy.is_marked("id-0")
+    await it.schedules.load()
+    assert [each.text for each in it.schedules.listed()] == ["Water it"]
