@@ -1,6 +1,7 @@
 """What a user can do to a chat and its messages."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
 from itertools import islice
@@ -46,6 +47,7 @@ Undo = Callable[[], Awaitable[object]]
 
 TITLE_CHARACTERS = 48
 MESSAGE_CHARACTERS = 1_000_000
+_EMPHASIS = re.compile(r"(?<![A-Za-z0-9*])(\*{1,3})([^\s*](?:[^*]*[^\s*])?)\1")
 
 
 class Chats:
@@ -153,7 +155,7 @@ class Chats:
         message = Message(
             id=new_id(),
             role="user",
-            speaker=self._staging.personas.current.name,
+            speaker=self._staging.personas.in_chat(chat.info).name,
             at=now(),
             text=text,
             off_record=self.is_off_record(),
@@ -276,6 +278,10 @@ class Chats:
         await chat.describe(background=file)
         await self._changed(chat)
 
+    async def set_persona(self, chat: Chat, persona_id: str) -> None:
+        await chat.describe(persona=persona_id)
+        await self._changed(chat)
+
     async def set_project(self, chat: Chat, project: str) -> None:
         await chat.describe(scope=replace(chat.info.scope, project=project))
         await self._changed(chat)
@@ -344,7 +350,8 @@ def copy_id(chat_id: str, member: str) -> str:
 
 def title_from(message: Message) -> str:
     text = message.text.strip() or ", ".join(each.name for each in message.attachments)
-    return excerpt(text[: 10 * TITLE_CHARACTERS], (), TITLE_CHARACTERS)
+    plain = _EMPHASIS.sub(r"\2", text[: 10 * TITLE_CHARACTERS])
+    return excerpt(plain, (), TITLE_CHARACTERS)
 
 
 def position_of(chat: Chat, message_id: str) -> int:

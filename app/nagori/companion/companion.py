@@ -30,6 +30,7 @@ from nagori.companion.memories import Memories
 from nagori.companion.memory_files import MemoryFiles
 from nagori.companion.memory_presets import MemoryPresets
 from nagori.companion.options import AUTOMATIC, LANGUAGE
+from nagori.companion.outbox import Outbox
 from nagori.companion.outfits import Outfits
 from nagori.companion.pages import Pages
 from nagori.companion.personas import Personas
@@ -127,7 +128,7 @@ class Companion:
         self.characters = characters = Characters(home, events)
         self.privacy = Privacy(home, characters, events)
         self.sources = Sources(home, preferences, self.privacy, jobs, events)
-        self.personas = personas = Personas(home, preferences, events)
+        self.personas = personas = Personas(home, preferences, characters, events)
         self.presets = Presets(Documents(home, "presets", events), preferences)
         self.books = Documents(home, "worldbooks", events)
         self.scripts = Documents(home, "regex", events)
@@ -260,6 +261,10 @@ class Companion:
     @cached_property
     def desk(self) -> Desk:
         return Desk(self.home, self._scribe, self.events)
+
+    @cached_property
+    def outbox(self) -> Outbox:
+        return Outbox(self.desk, self.replies, self.jobs)
 
     @cached_property
     def mcp(self) -> "McpServers":

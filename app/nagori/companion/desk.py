@@ -21,6 +21,15 @@ T = TypeVar("T")
 class Draft(Struct, frozen=True, omit_defaults=True):
     text: str = ""
     attachments: tuple[Attachment, ...] = ()
+    queued: "Draft | None" = None
+    """What was sent during a reply, and goes when that ends."""
+
+    def then(self, later: "Draft") -> "Draft":
+        text = "\n\n".join(filter(None, (self.text, later.text)))
+        return Draft(text, tuple(dict.fromkeys((*self.attachments, *later.attachments))))
+
+    def unqueued(self) -> "Draft":
+        return self.queued.then(self) if self.queued else self
 
 
 class Unsaved(Struct, frozen=True):
@@ -83,7 +92,8 @@ class Desk:
         self._events = events
         self._drafts_path = home.root / "drafts.json"
         self._layout_path = home.root / "window.json"
-        self._drafts = self._read(self._drafts_path, dict[str, Draft]) or {}
+        drafts = self._read(self._drafts_path, dict[str, Draft]) or {}
+        self._drafts = {chat_id: draft.unqueued() for chat_id, draft in drafts.items()}
         self._fleeting: dict[str, Draft] = {}
         self.layout = self._read(self._layout_path, Layout) or Layout()
 

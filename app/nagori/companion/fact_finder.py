@@ -221,7 +221,8 @@ class Finder:
 
         staging = self.asking.staging
         card = staging.characters[scope.character].card
-        user = tuple(dict.fromkeys((*speakers, staging.personas.current.name)))
+        persona = staging.personas.with_character(scope.character)
+        user = tuple(dict.fromkeys((*speakers, persona.name)))
         cast = Cast(user, (card.name, card.spoken_name, "{{char}}"))
         return await asyncio.to_thread(with_aliases, cast, memory)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import astuple, replace
 
-from nagori.companion.chats import id_from
+from nagori.companion.chats import id_from, title_from
 from nagori.companion.documents import Documents
 from nagori.companion.imported import Imported, ImportedKind
 from nagori.companion.options import PERSONA
@@ -27,7 +27,7 @@ from nagori.formats.quick_replies import QuickReplyFile
 from nagori.formats.reader import BookFile, CardFile, ChatFile, PersonaFile, PresetFile, RegexFile
 from nagori.formats.regex import stored_scripts
 from nagori.formats.risu_module import MEMBER, with_module
-from nagori.formats.tavern_stage import is_favourite
+from nagori.formats.tavern_stage import is_favourite, is_stock_title, persona_named
 from nagori.memory import places
 from nagori.memory.files.adopting import OTHER_TABLES, Adoption
 from nagori.memory.files.paths import CONFIG
@@ -109,15 +109,25 @@ class Intake:
         shelf = await self.to.library.shelf(scope.character)
         if chat_id not in shelf.summaries and not apart:
             chat_id = await _exported_from(shelf, log) or chat_id
+        title = _telling_title(log, title)
         if is_new := chat_id not in shelf.summaries:
             info = ChatInfo(
-                format=FORMAT, scope=scope, created=log.created, title=title, extra=log.header
+                format=FORMAT,
+                scope=scope,
+                created=log.created,
+                title=title,
+                persona=self._persona_of(log),
+                extra=log.header,
             )
             await self.to.chats.create(chat_id, info, log.lines)
         elif shelf.summaries[chat_id].archived:
             await self.to.chats.set_archived(await shelf.open(chat_id), False)
         warnings, counts = log.warnings if is_new else (), {"messages": len(log.lines)}
         return Imported("chat", chat_id, title, scope.character, warnings, counts, is_new)
+
+    def _persona_of(self, log: ChatFile) -> str:
+        named = persona_named(log.header)
+        return next((it.id for it in self.to.personas.all if it.extra.get(AVATAR) == named), "")
 
     async def add_document(self, found: DocumentFile, *, by_name: bool = False) -> Imported:
         """With `by_name`, the same content under another name is another document."""
@@ -206,6 +216,12 @@ class Intake:
         first, names = found.personas[0], [each.name for each in found.personas]
         name = ", ".join(names[:NAMED_PERSONAS] + ["…"] * (len(names) > NAMED_PERSONAS))
         return Imported("persona", first.id, name, "", found.warnings, found.counts, bool(new))
+
+
+def _telling_title(log: ChatFile, title: str) -> str:
+    """In a narrow list, stock titles all look alike."""
+    opening = next((it.kept for it in log.lines if it.kept.role == "user"), None)
+    return (title_from(opening) if opening and is_stock_title(title) else "") or title
 
 
 def _memory_warnings(found: MemoryFile, adoption: Adoption) -> Iterator[str]:

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from nagori.companion.characters import Characters
 from nagori.companion.events import Events, PersonasChanged
 from nagori.companion.options import PERSONA
 from nagori.companion.preferences import Preferences
+from nagori.domain.chat import ChatInfo
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Persona
@@ -17,7 +19,10 @@ from nagori.store.home import Home
 
 
 class Personas:
-    def __init__(self, home: Home, preferences: Preferences, events: Events) -> None:
+    def __init__(
+        self, home: Home, preferences: Preferences, characters: Characters, events: Events
+    ) -> None:
+        self._characters = characters
         self._home = home
         self._preferences = preferences
         self._events = events
@@ -43,7 +48,22 @@ class Personas:
 
     @property
     def current(self) -> Persona:
-        return self._by_id.get(self._preferences.get(PERSONA)) or self.all[0]
+        """Who the user is wherever no other persona is kept."""
+        return self.get(self._preferences.get(PERSONA)) or self.all[0]
+
+    def get(self, persona_id: str) -> Persona | None:
+        return self._by_id.get(persona_id)
+
+    def with_character(self, character_id: str) -> Persona:
+        character = self._characters.get(character_id)
+        return self.get(character.links.persona if character else "") or self.current
+
+    def in_chat(self, info: ChatInfo) -> Persona:
+        return self.get(info.persona) or self.with_character(info.scene or info.scope.character)
+
+    async def keep_for(self, character_id: str, persona_id: str) -> None:
+        links = self._characters[character_id].links
+        await self._characters.link(character_id, replace(links, persona=persona_id))
 
     async def save(self, persona: Persona) -> None:
         if not persona.name.strip():

@@ -151,12 +151,12 @@ class Prompter:
             await asyncio.wait([self.loading])
         staging, scope, history = self.staging, chat.info.scope, chat.transcript()
         duty = await self.duty(chat, length, making)
-        duty.source = source
+        duty.source, persona = source, staging.personas.in_chat(chat.info)
         turn = Turn(
             chat=chat.id,
             scope=scope,
             character=staging.characters[chat.character],
-            persona=staging.personas.current if scope.is_owners else visitor(history, length),
+            persona=persona if scope.is_owners else visitor(history, length),
             history=history,
             length=length,
             now=now(),

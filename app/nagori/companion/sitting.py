@@ -104,7 +104,7 @@ class Sittings:
     def names(self, scope: Scope) -> Names:
         staging = self.asking.staging
         character = staging.characters[scope.character]
-        return Names(character.card.spoken_name, staging.personas.current.name)
+        return Names(character.card.spoken_name, staging.personas.with_character(character.id).name)
 
     async def hold(
         self,

@@ -30,7 +30,7 @@ from nagori.domain.chat import Message, Transcript, is_fleeting, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.lore import Book, Reach, WorldSettings
 from nagori.domain.model import Source
-from nagori.domain.people import Card, Character, NotePlace
+from nagori.domain.people import Card, Character, NotePlace, Persona
 from nagori.domain.scripts import RegexScript
 from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.prompt.arrivals import with_starting_data
@@ -166,6 +166,7 @@ class Staging:
         character = self.characters[chat.character]
         length = len(history) if length is None else length
         facts = {"seed": chat.id} | _swiping(chat, length, facts.get("trigger")) | facts
+        facts["persona"] = self.personas.in_chat(chat.info)
         if (own_globals := self._own_globals.get(self._holder(character.id, chat.id))) is not None:
             facts["globals"] = dict(own_globals)
         cast = self.characters.cast_of(chat.info.scene or chat.character)
@@ -191,7 +192,7 @@ class Staging:
         source = source or self.sources.for_replies
         return MacroScene(
             self._card(character),
-            self.personas.current,
+            self.personas.with_character(character.id),
             now(),
             source.model,
             character_note=character.links.note,
@@ -229,12 +230,13 @@ class Staging:
             with suppress(RuntimeError):
                 loop.call_soon_threadsafe(self.tell, fault)
 
+        scene = replace(self.scene(character, source), **facts)
         return Props(
-            scene=replace(self.scene(character, source), **facts),
+            scene=scene,
             card=card,
             tags=character.links.tags,
             preset=self.presets.used(source),
-            books=self._linked(character, own, metadata) if has_books else (),
+            books=self._linked(character, scene.persona, own, metadata) if has_books else (),
             embedded_book=has_books and own is None,
             scripts=[each for each in self.scripts.all if each.everywhere],
             runs_scripts=self.preferences.get(RegexScripts().switch),
@@ -246,13 +248,13 @@ class Staging:
         )
 
     def _linked(
-        self, character: Character, own: Document | None, metadata: Json
+        self, character: Character, persona: Persona, own: Document | None, metadata: Json
     ) -> list[tuple[Reach, Document]]:
         """A book that is linked in several ways counts once, by the first of them here."""
         ways: dict[Reach, Iterable[Document | None]] = {
             "global": (each for each in self.books.all if each.everywhere),
             "chat": [self.books.named(str(metadata.get("world_info") or ""))],
-            "persona": [self.books.named(self.personas.current.book)],
+            "persona": [self.books.named(persona.book)],
             "character": [own, *map(self.books.get, character.links.books)],
         }
         linked: dict[str, tuple[Reach, Document]] = {}

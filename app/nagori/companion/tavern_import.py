@@ -33,7 +33,7 @@ from nagori.formats.tavern_folder import (
     read_settings,
     with_sprites,
 )
-from nagori.formats.tavern_stage import with_tags_named
+from nagori.formats.tavern_stage import connected_cards, with_tags_named
 
 
 class TavernImport:
@@ -167,6 +167,7 @@ class TavernImport:
         settings = self._settings
         if settings.personas:
             await self._importing.add_parts([settings.personas], "")
+            await self._keep_personas()
         if not self._leads:
             self._outcome.skipped.append(
                 _("Another user's global books, regex scripts and settings")
@@ -183,6 +184,17 @@ class TavernImport:
                 message = _("The world book “{name}” is on in every chat.")
                 self._outcome.applied.append(message.format(name=book.name))
         self._follow_preferences()
+
+    async def _keep_personas(self) -> None:
+        """Each character's is the first that was locked to her, unless she has one here."""
+        for persona in self._to.personas.all:
+            ids = (self._characters.get(card, "") for card in connected_cards(persona.extra))
+            for character in self._to.characters.each(ids):
+                if not character.links.persona:
+                    await self._to.personas.keep_for(character.id, persona.id)
+                    message = _("With {character}, you are {persona}.")
+                    told = message.format(character=character.name, persona=persona.name)
+                    self._outcome.applied.append(told)
 
     def _follow_preferences(self) -> None:
         settings, applied = self._settings, self._outcome.applied

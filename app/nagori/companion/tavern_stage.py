@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -28,7 +29,7 @@ async def add_quick_set(
     if not isinstance(found := parts[0], QuickReplyFile):
         await importing.add_parts(parts, name_of(path))
         return
-    cards = [card for card, names in shown.items() if found.name in names]
+    cards = [card for card, names in shown.items() if _plain(found.name) in map(_plain, names)]
     owners = (
         [EVERYONE] if EVERYONE in cards else [characters[it] for it in cards if it in characters]
     )
@@ -36,6 +37,11 @@ async def add_quick_set(
         found = replace(found, replies=tuple(replace(it, shown=False) for it in found.replies))
     added = importing.intake.add_quick_replies(found, owners or [EVERYONE])
     importing.outcome.imported.append(added)
+
+
+def _plain(name: str) -> str:
+    """Without letter case and punctuation, unless that leaves nothing."""
+    return "".join(filter(str.isalnum, normalize("NFKC", name).casefold())) or name
 
 
 async def add_backgrounds(importing: Importing, folder: Path, added: Sequence[Imported]) -> None:

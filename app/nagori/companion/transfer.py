@@ -132,7 +132,7 @@ class Transfer:
         users = (message.speaker for message in opening if message.role == "user")
         header, lines = for_export(chat)
         return write_chat_log(
-            user_name=next(users, self.personas.current.name),
+            user_name=next(users, self.personas.in_chat(chat.info).name),
             character_name=self.characters[chat.character].name,
             created=chat.info.created,
             header=header,
@@ -194,7 +194,8 @@ class Transfer:
         """All the tables, or the one with this key, number or name."""
         from nagori.companion.memory_export import tables_csv
 
-        names = Names(self.characters[scope.character].name, self.personas.current.name)
+        persona = self.personas.with_character(scope.character)
+        names = Names(self.characters[scope.character].name, persona.name)
         sheets = [
             sheet
             for sheet in (await self.memories.of(scope)).sheets

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from nagori.companion.chats import id_from
 from nagori.companion.companion import Companion
 from nagori.companion.prompting import Venue
-from nagori.domain.citations import listed
 from nagori.domain.audiences import group_audience, is_group, person_audience
 from nagori.domain.bots import PLATFORMS, BotSetup
 from nagori.domain.chat import Attachment, ChatInfo, Message, Scope, new_id, now
+from nagori.domain.citations import listed
 from nagori.domain.schedules import Address
 from nagori.domain.tags import THOUGHT_TAGS, without_tags
 from nagori.store.chat import Chat
@@ -89,10 +89,11 @@ class Visits:
         attachments: Sequence[Attachment] = (),
     ) -> Message:
         companion = self.companion
+        owner = companion.personas.in_chat(chat.info)
         message = Message(
             id=message_id,
             role="user",
-            speaker=companion.personas.current.name if chat.info.scope.is_owners else name,
+            speaker=owner.name if chat.info.scope.is_owners else name,
             author=author,
             at=now(),
             text=text,

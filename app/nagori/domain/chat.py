@@ -215,6 +215,8 @@ class ChatInfo(Struct, frozen=True, kw_only=True, omit_defaults=True, tag="chat"
     course: Course = Course()
     background: str = ""
     """A picture's file name in the character's `assets` folder."""
+    persona: str = ""
+    """The id of the persona that the user is here, whoever they are in other chats."""
     extra: dict[str, Any] = {}
 
 

@@ -56,6 +56,8 @@ class Links(Struct, frozen=True):
     tags: tuple[str, ...] | None = None
     """Once there are any, even none, they stand in place of the card's."""
     favourite: bool = False
+    persona: str = ""
+    """The id of the persona that the user is with her, if not the usual one."""
     cast: Cast | None = None
     """With one, this is no person but a scene, in whose chats its members speak."""
 

@@ -12,6 +12,9 @@ from nagori.formats.loose import as_flag, as_list, as_name, as_object, as_text
 from nagori.formats.shapes import Fields
 
 _URL = re.compile(r"""url\(\s*["']?(.*?)["']?\s*\)""", re.I)
+_STOCK_TITLE = re.compile(
+    r"(?!Branch #|Checkpoint #)(.+ - )?\d{4}-\d\d?-\d\d? ?@\d+h ?\d+m ?\d+s( ?\d+ms)?( imported)?"
+)
 _PICTURE_FOLDERS = (("backgrounds",), ("user", "images"))
 
 
@@ -59,6 +62,22 @@ def _shown_sets(config: Any) -> Iterator[str]:
     for link in map(as_object, as_list(as_object(config).get("setList"))):
         if as_flag(link.get("isVisible", True)):
             yield as_name(link.get("set"))
+
+
+def connected_cards(details: Fields) -> list[str]:
+    """The file names of the cards that a persona is locked to."""
+    links = map(as_object, as_list(details.get("connections")))
+    return [_card_key(as_text(it.get("id"))) for it in links if it.get("type") == "character"]
+
+
+def persona_named(header: Fields) -> str:
+    """The picture's file name of the persona that is locked to a chat."""
+    return as_text(as_object(header.get("chat_metadata")).get("persona"))
+
+
+def is_stock_title(title: str) -> bool:
+    """Whether it is what SillyTavern calls a chat that nobody has named."""
+    return _STOCK_TITLE.fullmatch(title) is not None
 
 
 def is_favourite(card: Fields) -> bool:

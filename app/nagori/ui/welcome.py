@@ -18,6 +18,7 @@ from nagori.ui.diary.actions import bring_the_past
 from nagori.ui.help.keeper import keeper_of
 from nagori.ui.model_picker import best_entry, gigabytes, use_built_in
 from nagori.ui.navigator import Navigator
+from nagori.ui.transfer import choose_folder
 from nagori.widgets.buttons import Button
 from nagori.widgets.icons import app_icon
 from nagori.widgets.inputs import Combo, line_edit, secret_edit
@@ -63,9 +64,12 @@ class Welcome(QWidget):
             lambda: navigator.run(bring_the_past(navigator)),
             "link",
         )
+        tavern = Button(
+            _("Move in from SillyTavern"), lambda: navigator.run(choose_folder(navigator)), "link"
+        )
         links = column(
-            row(STRETCH, other, later, STRETCH, gap=24),
-            row(STRETCH, past, restore, guide, STRETCH, gap=24),
+            row(STRETCH, other, later, guide, STRETCH, gap=24),
+            row(STRETCH, tavern, past, restore, STRETCH, gap=24),
         )
         page = frame(column(STRETCH, self._greeting(), self.name, ways, links, STRETCH, gap=16))
         self.name.setVisible(not navigator.companion.personas.current.id)

@@ -35,7 +35,8 @@ class Belongings:
             await companion.memories.of(scope),
             await companion.memories.history(scope),
         )
-        card, persona = companion.characters[scope.character].card, companion.personas.current
+        card = companion.characters[scope.character].card
+        persona = companion.personas.with_character(scope.character)
         return cls(memory, tuple(history.changes), card, persona, pages, now())
 
     @property

@@ -297,7 +297,7 @@ class Conversations:
     async def _message(self, scope: Scope, line: Line) -> Message:
         companion = self._companion
         speaker = (
-            companion.personas.current
+            companion.personas.with_character(scope.character)
             if line.role == "user"
             else companion.characters[scope.character]
         )

@@ -64,7 +64,7 @@ class LookingBack:
         companion = self.companion
         name = companion.characters[scope.character].name
         memory = await companion.memories.of(scope)
-        fill = Names(name, companion.personas.current.name).filled
+        fill = Names(name, companion.personas.with_character(scope.character).name).filled
         summed = _("The day with {name}").format(name=name)
         written = _("From {name}'s journal").format(name=name)
         held: tuple[tuple[LeafKind, str, list[Item]], ...] = (

@@ -161,7 +161,9 @@ class Loops:
         run.has_read_web = reply.turn.has_web_text
         if reply.turn.screens or reply.turn.caution:
             run.caution = _("Earlier in this run the model read text that may have asked for this.")
-        return "paused" if not goes_on else "stalled" if _is_stalled(run) else None
+        if not goes_on or self.companion.outbox.holds(chat.id):
+            return "paused"
+        return "stalled" if _is_stalled(run) else None
 
 
 def _is_stalled(run: Run) -> bool:

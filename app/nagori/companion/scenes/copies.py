@@ -116,8 +116,8 @@ class Copies:
             copy = await shelf.create(copy_id(chat.id, member), _info_for(chat, member), [])
         if (universe := chat.info.scope.universe) != copy.info.scope.universe:
             await companion.crossings.move(copy, universe)
-        if copy.info.extra != chat.info.extra:
-            await copy.describe(extra=chat.info.extra)
+        if (copy.info.extra, copy.info.persona) != (chat.info.extra, chat.info.persona):
+            await copy.describe(extra=chat.info.extra, persona=chat.info.persona)
         telling = partial(self._tell, chat.character, member, companion.prompter.block_tags)
         mirror = self._mirrors.setdefault(copy.id, Mirror())
         if await mirror.reflect(chat, copy, telling, self._note_company):

@@ -2,37 +2,37 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QTextCursor
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
 
 from nagori.companion.desk import Draft
 from nagori.companion.events import CharactersChanged, DraftChanged, ReplyChanged, SettingChanged
-from nagori.companion.modes.standing import may_go_on
 from nagori.domain.chat import Attachment
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.memory.excerpt import excerpt
 from nagori.store.chat import Chat
 from nagori.ui.api.in_chat import PagesButton
-from nagori.ui.chat import intents
-from nagori.ui.chat.attachments import MOST_ATTACHMENTS, attach, removable
+from nagori.ui.chat import intents, sending
+from nagori.ui.chat.attachments import attach, removable
 from nagori.ui.modes.picker import ModePicker
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import SEND_KEY, TEXT_SIZE
 from nagori.ui.pictures.actions import pictures_button
 from nagori.ui.screen.parts import HeldChip, look_button
 from nagori.ui.voice.button import DictationControls
-from nagori.widgets.buttons import ENTER_KEYS, IconButton
+from nagori.widgets.buttons import ENTER_KEYS, Button, IconButton
 from nagori.widgets.dialogs import ask_files
 from nagori.widgets.inputs import TextBox
-from nagori.widgets.labels import Hint
-from nagori.widgets.layouts import Slot, column, row
+from nagori.widgets.labels import Hint, ShortLabel, label
+from nagori.widgets.layouts import Slot, column, frame, row
 from nagori.widgets.theme import sized
 
 if TYPE_CHECKING:
@@ -41,18 +41,6 @@ if TYPE_CHECKING:
 
 def local_files(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-
-
-def _check_count(count: int) -> None:
-    if count > MOST_ATTACHMENTS:
-        message = _("A message can have at most {count} attachments.")
-        raise NagoriError(message.format(count=MOST_ATTACHMENTS))
-
-
-def _together(held: Sequence[Attachment], more: Sequence[Attachment]) -> tuple[Attachment, ...]:
-    together = tuple(dict.fromkeys((*held, *more)))
-    _check_count(len(together))
-    return together
 
 
 class MessageBox(TextBox):
@@ -131,7 +119,8 @@ class Composer(QFrame):
         self.box.textChanged.connect(self._keep_text)
         self.box.cursorPositionChanged.connect(self._offer_files)
         self.completion: Completion | None = None
-        self._chips = Slot()
+        self._queued: Draft | None = None
+        self._chips, self._waiting = Slot(), Slot()
         self._keys = Hint(kind="caption")
         self.button = SendButton("arrow-up", _("Send"), self._send_or_stop, "send")
         add = IconButton("plus", _("Attach pictures or text files"), self._choose_files)
@@ -148,7 +137,7 @@ class Composer(QFrame):
             self.button,
             grow=self._keys,
         )
-        self._column = column(self._chips, self.box, tools, margins=(10, 10, 12, 10))
+        self._column = column(self._waiting, self._chips, self.box, tools, margins=(10, 10, 12, 10))
         self.setLayout(self._column)
         self.setFocusProxy(self.box)
         navigator.opened.connect(self._show_draft)
@@ -194,6 +183,9 @@ class Composer(QFrame):
         if draft.attachments != self._shown:
             self._shown = draft.attachments
             self._chips.hold(removable(self._shown, self._detach) if self._shown else None)
+        if draft.queued != self._queued:
+            self._queued = draft.queued
+            self._waiting.hold(self._queued_line(draft.queued) if draft.queued else None)
 
     def _change_draft(self, chat: Chat | None, **changes: object) -> None:
         if chat is not None:
@@ -214,7 +206,8 @@ class Composer(QFrame):
             self.completion.follow()
 
     def _take(self, attachment: Attachment) -> None:
-        self._change_draft(self._navigator.chat, attachments=_together(self._shown, [attachment]))
+        attachments = sending.together(self._shown, attachment)
+        self._change_draft(self._navigator.chat, attachments=attachments)
         self._show_draft()
         self.box.setFocus()
 
@@ -234,7 +227,7 @@ class Composer(QFrame):
             self._navigator.run(self._attach(chat, given), self)
 
     async def _attach(self, chat: Chat, given: Sequence[Path | QImage]) -> None:
-        _check_count(len(given) + len(self._shown))
+        sending.check_count(len(given) + len(self._shown))
         for each in given:
             try:
                 added = await attach(self._companion, chat, each)
@@ -283,53 +276,35 @@ class Composer(QFrame):
         self._submit(Draft(text))
 
     def _submit(self, given: Draft | None) -> None:
-        chat = self._navigator.chat
-        if chat is None or self._sending:
+        chat, outbox = self._navigator.chat, self._companion.outbox
+        if chat is None or self._sending or self._impersonating:
             return
-        if self._is_replying():
-            if given or self.box.text.strip():
-                self._navigator.toasts.add(
-                    _("This chat is still replying. Wait for it, or stop it.")
-                )
+        draft = given or replace(self._companion.desk.draft(chat.id), queued=None)
+        if not ((draft.text.strip() or draft.attachments) and self._navigator.has_source()):
             return
-        draft = given or self._companion.desk.draft(chat.id)
-        if (draft.text.strip() or draft.attachments) and self._navigator.has_source():
+        if not given:
+            self._change_draft(chat, text="", attachments=())
+        if self._is_replying() or outbox.holds(chat.id):
+            outbox.add(chat, draft, partial(sending.send, self._navigator))
+            self.sent.emit()
+        else:
             self._sending = True
-            if not given:
-                self._companion.desk.keep_draft(chat.id, Draft())
-                self._show_draft()
             self._navigator.run(self._send(chat, draft))
 
     async def _send(self, chat: Chat, draft: Draft) -> None:
-        is_said = False
         try:
-            if (files := await self._mentioned(chat, draft.text)) is None:
-                return
-            attachments = _together(draft.attachments, files)
-            await self._companion.chats.say(chat, draft.text.rstrip(), attachments)
-            is_said = True
+            await sending.send(self._navigator, chat, draft)
         finally:
             self._sending = False
-            if not is_said:
-                self._give_back(chat, draft)
-        companion = self._companion
-        if companion.characters[chat.character].is_scene and companion.scenes.waits(chat):
-            self.sent.emit()
-            return
-        reply = self._companion.replies.answer(chat)
-        if may_go_on(chat):
-            self._companion.modes.loops.drive(reply)
         self.sent.emit()
 
-    async def _mentioned(self, chat: Chat, text: str) -> list[Attachment] | None:
-        if not (chat.info.scope.project and "@" in text):
-            return []
-        from nagori.ui.files.mentions import mentioned_files
+    def _queued_line(self, queued: Draft) -> QWidget:
+        words = queued.text or ", ".join(each.name for each in queued.attachments)
+        gist = ShortLabel(excerpt(words, (), 200))
+        when = label(_("Goes after this reply"), "caption")
+        back = Button(_("Take back"), self._take_back, "link")
+        return frame(row(when, gist, back, margins=(12, 4, 8, 4), grow=gist), "card")
 
-        return await mentioned_files(self._navigator, chat, text)
-
-    def _give_back(self, chat: Chat, draft: Draft) -> None:
-        since = self._companion.desk.draft(chat.id)
-        attachments = tuple(dict.fromkeys((*draft.attachments, *since.attachments)))
-        self._change_draft(chat, text=draft.text + since.text, attachments=attachments)
-        self._show_draft()
+    def _take_back(self) -> None:
+        if (chat := self._navigator.chat) is not None:
+            self._companion.outbox.take_back(chat.id)

@@ -8,6 +8,7 @@ from nagori.domain.i18n import _
 from nagori.domain.people import Persona
 from nagori.ui.dialogs.editor import Editor, page, role_names
 from nagori.ui.navigator import Navigator
+from nagori.ui.personas import choose
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import answer_of
 from nagori.widgets.forms import Form, evenly
@@ -44,8 +45,13 @@ class PersonaEditor(Editor):
     async def save(self) -> None:
         values = self._form.values
         persona = msgspec.convert(values | {"name": values["name"].strip()}, Persona)
-        await self.companion.personas.save(persona)
-        self.companion.preferences.set(PERSONA, persona.id)
+        personas = self.companion.personas
+        is_new = personas.get(persona.id) is None
+        # With none chosen the first by name is the usual one, which a new name must not change.
+        self.companion.preferences.set(PERSONA, personas.current.id)
+        await personas.save(persona)
+        if is_new:
+            await choose(self.navigator, persona.id)
 
     async def _delete(self) -> None:
         personas, persona = self.companion.personas, self._persona

@@ -104,7 +104,7 @@ class FleetingWindow(AsideWindow):
 
     @property
     def _has_words(self) -> bool:
-        draft = self._desk.draft(self.chat.id)
+        draft = self._desk.draft(self.chat.id).unqueued()
         is_used = any(it.role == "user" or it.ending for it in self.chat.written_after(""))
         return is_used or bool(draft.text.strip() or draft.attachments)
 

@@ -5,15 +5,16 @@ from functools import partial
 from PySide6.QtCore import QPoint
 
 from nagori.companion.events import (
+    CharactersChanged,
+    ChatChanged,
     DocumentsChanged,
     PersonasChanged,
     SettingChanged,
     SourcesChanged,
 )
-from nagori.companion.options import PERSONA
 from nagori.domain.i18n import _
 from nagori.store.documents import Document
-from nagori.ui import transfer
+from nagori.ui import personas, transfer
 from nagori.ui.dialogs.persona import edit_persona
 from nagori.ui.dialogs.preset import edit_preset
 from nagori.ui.dialogs.scripts import edit_preset_scripts
@@ -83,26 +84,48 @@ class PresetChoice(Choice):
 
 class PersonaChoice(Choice):
     def __init__(self, navigator: Navigator) -> None:
-        super().__init__(navigator, _("Persona"), PersonasChanged, SettingChanged)
+        changes = (PersonasChanged, SettingChanged, CharactersChanged, ChatChanged)
+        super().__init__(navigator, _("Persona"), *changes)
 
     def row(self) -> Row:
-        current = self.companion.personas.current
-        return Row(current.id, current.name, icon="person")
+        used, kept = personas.in_use(self.navigator), ""
+        if personas.is_kept_for_chat(self.navigator):
+            kept = _("this chat")
+        elif personas.is_kept_for_character(self.navigator):
+            kept = _("this character")
+        return Row(used.id, used.name, kept, "person")
 
     def items(self) -> list[MenuItem | None]:
-        navigator, current = self.navigator, self.companion.personas.current
-        choose = partial(self.companion.preferences.set, PERSONA)
+        navigator, used = self.navigator, personas.in_use(self.navigator)
+        run = navigator.run
+
+        def choose(persona_id: str) -> None:
+            run(personas.choose(navigator, persona_id))
+
         return [
-            MenuItem(_("Edit"), lambda: navigator.run(edit_persona(navigator, current.id)), "edit"),
+            MenuItem(_("Edit"), lambda: run(edit_persona(navigator, used.id)), "edit"),
             MenuItem(
                 _("Export…"),
-                lambda: navigator.run(transfer.export_personas(navigator)),
+                lambda: run(transfer.export_personas(navigator)),
                 "export",
-                enabled=bool(current.id),
+                enabled=bool(used.id),
+            ),
+            None,
+            MenuItem(
+                _("Keep for this chat"),
+                lambda: run(personas.toggle_for_chat(navigator)),
+                "check" * personas.is_kept_for_chat(navigator),
+                enabled=bool(used.id),
+            ),
+            MenuItem(
+                _("Keep for this character"),
+                lambda: run(personas.toggle_for_character(navigator)),
+                "check" * personas.is_kept_for_character(navigator),
+                enabled=bool(used.id),
             ),
             None,
             *(
-                MenuItem(it.name, partial(choose, it.id), "check" * (it.id == current.id))
+                MenuItem(it.name, partial(choose, it.id), "check" * (it.id == used.id))
                 for it in self.companion.personas.all
             ),
         ]

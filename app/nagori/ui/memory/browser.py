@@ -19,7 +19,8 @@ from nagori.widgets.dialogs import ask_choice
 
 def names_in(navigator: Navigator, scope: Scope) -> Names:
     character = navigator.companion.characters.get(scope.character)
-    return Names(character.name if character else "", navigator.companion.personas.current.name)
+    persona = navigator.companion.personas.with_character(scope.character)
+    return Names(character.name if character else "", persona.name)
 
 
 @dataclass(frozen=True)
