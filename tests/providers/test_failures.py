@@ -39,6 +39,13 @@ def closed_address():
         (failing(500, "Oops", {"x-should-retry": "false"}), "having trouble", "Oops", 1),
         (document({"error": "no such model"}, 404), "model or address", "no such model", 1),
         (document({"error": {"message": "Nope"}}), "could not answer", "Nope", 1),
+        (
+            stream_of([{"error": {"type": "timeout_error", "message": "Slow"}}]),
+            "trouble",
+            "Slow",
+            3,
+        ),
+        (stream_of([{"error": {"type": "billing_error", "message": "Pay"}}]), "credit", "Pay", 1),
         (Canned(b'event: error\ndata: {"message": "Nope"}\n\n'), "could not answer", "Nope", 1),
         (Canned(b"<html><title>Bad gateway</title>", 502), "having trouble", "Bad gateway (", 3),
         (Canned(b"<html>\n<title>Sign in</title>"), "could not be read", "Sign in", 1),

@@ -173,6 +173,24 @@ async def test_a_whole_answer_to_a_stream_request_is_read(server, ask, protocol)
     assert (heard.finished.ending, heard.finished.usage) == ("length", Usage(5, 2))
 
 
+async def test_gemini_at_its_own_limit_is_cut_short_and_has_not_refused(server, ask):
+    server.answers = [stream_of([gemini_frame({"text": "Hi"}, finishReason="CONTINUATION")])]
+    assert (await ask(protocol="gemini")).finished.ending == "length"
+
+
+async def test_a_call_that_anthropic_disowns_is_not_run(server, ask):
+    call = {"type": "tool_use", "id": "a", "name": "weather", "input": {}}
+    message = {"type": "message", "content": [call], "stop_reason": "schema_enforcement_failed"}
+    server.answers = [document(message)]
+    finished = (await ask(protocol="anthropic")).finished
+    assert (finished.ending, finished.tool_calls) == ("refused", ())
+
+
+async def test_what_ollama_took_from_its_cache_is_counted(server, ask):
+    server.answers = [document(WHOLE_ANSWERS["ollama"] | {"prompt_eval_cached_count": 3})]
+    assert (await ask(protocol="ollama")).finished.usage == Usage(5, 2, cache_read=3)
+
+
 async def test_the_reason_for_a_refusal_is_not_the_characters_text(server, ask):
     server.answers = [stream_of([chat_frame(refusal="I cannot."), chat_frame("stop")])]
     heard = await ask()

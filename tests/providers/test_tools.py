@@ -117,6 +117,13 @@ async def test_ollama(second_request):
     ]
 
 
+async def test_ollama_gets_the_id_of_its_call_back(second_request):
+    calls = [{"id": "call_1", "function": {"name": "weather", "arguments": {"city": "京都"}}}]
+    sent = await second_request("ollama", [{"message": {"tool_calls": calls}, "done": True}])
+    asked, answered = sent["messages"][1:]
+    assert (asked["tool_calls"], answered["tool_call_id"]) == (calls, "call_1")
+
+
 @pytest.mark.parametrize(
     "labels",
     [[(0, "a"), (1, "b")], [(0, "a"), (0, "b")], [(None, "a"), (None, "b")], [(None, "")] * 2],

@@ -22,6 +22,8 @@ NO_IMAGES = re.compile(
 # An error inside a stream has no status of its own.
 STATUS_OF_NAME = {
     "overloaded_error": 529,
+    "timeout_error": 504,
+    "billing_error": 402,
     "api_error": 500,
     "server_error": 500,
     "rate_limit_error": 429,

@@ -29,6 +29,7 @@ ENDINGS: dict[str, Ending] = {
     "max_tokens": "length",
     "model_context_window_exceeded": "length",
     "refusal": "refused",
+    "schema_enforcement_failed": "refused",
 }
 
 

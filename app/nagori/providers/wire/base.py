@@ -127,6 +127,11 @@ def tool_call(call_id: str | None, name: str, arguments: Any) -> ToolCall:
     return ToolCall(call_id or MADE_UP_ID + secrets.token_hex(6), name, arguments.strip() or "{}")
 
 
+def given_id(call: ToolCall) -> str:
+    """The id that the server gave the call, if it gave one."""
+    return "" if call.id.startswith(MADE_UP_ID) else call.id
+
+
 def parsed_arguments(call: ToolCall) -> Json:
     """The arguments as an object. Broken ones go back empty; the result says what was wrong."""
     try:

@@ -11,7 +11,6 @@ from nagori.providers.plan import Plan
 from nagori.providers.quirks import Json
 from nagori.providers.shaping import Turn
 from nagori.providers.wire.base import (
-    MADE_UP_ID,
     Delta,
     ModelInfo,
     Reader,
@@ -20,13 +19,14 @@ from nagori.providers.wire.base import (
     base64_of,
     count,
     declaration,
+    given_id,
     parsed_arguments,
     present,
     tool_call,
 )
 
 # The many other reasons are kinds of blocking, unless they tell of a broken call or answer.
-ENDINGS: dict[str, Ending] = {"STOP": "stop", "MAX_TOKENS": "length"}
+ENDINGS: dict[str, Ending] = {"STOP": "stop", "MAX_TOKENS": "length", "CONTINUATION": "length"}
 FAILED_ENDING = re.compile("MALFORMED|TOOL_CALL|SIGNATURE")
 UNSIGNED = "skip_thought_signature_validator"
 
@@ -95,7 +95,7 @@ def _parts(message: PromptMessage) -> Iterator[Json]:
 
 
 def _naming(call: ToolCall) -> Json:
-    return {"name": call.name} | ({} if call.id.startswith(MADE_UP_ID) else {"id": call.id})
+    return {"name": call.name} | present(id=given_id(call))
 
 
 class GeminiReader(Reader):

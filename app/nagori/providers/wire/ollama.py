@@ -16,6 +16,7 @@ from nagori.providers.wire.base import (
     base64_of,
     count,
     declaration,
+    given_id,
     parsed_arguments,
     present,
     tool_call,
@@ -51,6 +52,7 @@ def _messages(turn: Turn) -> list[Json]:
     if turn.role == "tool":
         return [
             {"role": "tool", "tool_name": answered(part).name, "content": part.text}
+            | present(tool_call_id=given_id(answered(part)))
             for part in turn.parts
         ]
     optional = present(
@@ -58,6 +60,7 @@ def _messages(turn: Turn) -> list[Json]:
         thinking="".join(item.get("thinking", "") for item in turn.sealed),
         tool_calls=[
             {"function": {"name": call.name, "arguments": parsed_arguments(call)}}
+            | present(id=given_id(call))
             for call in turn.tool_calls
         ],
     )
@@ -83,7 +86,11 @@ class OllamaReader(Reader):
         if frame.get("done"):
             self.closed = True
             self.ending = "length" if frame.get("done_reason") == "length" else "stop"
-            self.usage = Usage(count(frame, "prompt_eval_count"), count(frame, "eval_count"))
+            self.usage = Usage(
+                input=count(frame, "prompt_eval_count"),
+                output=count(frame, "eval_count"),
+                cache_read=count(frame, "prompt_eval_cached_count"),
+            )
 
     def tool_calls(self) -> list[ToolCall]:
         return self._calls
