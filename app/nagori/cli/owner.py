@@ -9,9 +9,9 @@ import time
 from argparse import Namespace
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from multiprocessing import AuthenticationError
-from multiprocessing.connection import Client, Connection, Listener
+from multiprocessing.connection import Client, Listener
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -43,6 +43,16 @@ class Visitor(Protocol):
     def err(self, text: str) -> None: ...
 
     def wait_for_line(self) -> str: ...
+
+
+class Connection(Protocol):
+    """A socket's, or on Windows a named pipe's. The two have no public class in common."""
+
+    def send_bytes(self, data: bytes, /) -> None: ...
+
+    def recv_bytes(self) -> bytes: ...
+
+    def close(self) -> None: ...
 
 
 class _Door(Struct):
@@ -102,7 +112,7 @@ def visit(home: Home, arguments: list[str], terminal: Visitor) -> int | None:
         _receive(connection)
     except (NagoriError, OSError, EOFError, AuthenticationError):
         return None
-    with connection, suppress(EOFError, ConnectionError):
+    with closing(connection), suppress(EOFError, ConnectionError):
         while True:
             match _receive(connection):
                 case ["out", text]:

@@ -9,6 +9,8 @@ from nagori.store.files import read_json, readable_json, replace_file
 from nagori.store.home import Home
 
 _SERVICE = "Nagori"
+_KEYRING_FAILURE = Exception
+"""Not only `KeyringError`: on Windows the system's own errors come through, as for a long key."""
 _changing = threading.Lock()
 
 
@@ -38,9 +40,9 @@ def read_key(home: Home, source: str) -> str:
     """A source's key, or an empty string. May block while the keyring asks to be unlocked."""
     if key := _filed(home).get(source):
         return key
-    import keyring.errors
+    import keyring
 
-    with suppress(keyring.errors.KeyringError):
+    with suppress(_KEYRING_FAILURE):
         return keyring.get_password(_SERVICE, _account(home, source)) or ""
     return ""
 
@@ -52,7 +54,7 @@ def write_key(home: Home, source: str, key: str) -> None:
 
 
 def _write_key(home: Home, source: str, key: str) -> None:
-    import keyring.errors
+    import keyring
 
     filed = dict(before := _filed(home))
     try:
@@ -62,7 +64,7 @@ def _write_key(home: Home, source: str, key: str) -> None:
         else:
             keyring.delete_password(_SERVICE, _account(home, source))
             filed.pop(source, None)
-    except keyring.errors.KeyringError:
+    except _KEYRING_FAILURE:
         if key:
             filed[source] = key
         elif filed.get(source):
