@@ -5,6 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Awaitable, Callable
+from datetime import timedelta
 from functools import partial
 from typing import TypeVar
 
@@ -67,13 +68,18 @@ def _explained(error: errors.TelegramError) -> NagoriError:
     return UnreachableError(message.format(cause=type(error.__cause__ or error).__name__))
 
 
+def _seconds(period: float | timedelta) -> float:
+    """The library is moving from the one to the other, and gives either since its 22.2."""
+    return period.total_seconds() if isinstance(period, timedelta) else period
+
+
 async def _patiently(call: Callable[[], Awaitable[T]], attempts: int = ATTEMPTS) -> T:
     while True:
         try:
             return await call()
         except errors.TelegramError as error:
             attempts -= 1
-            wait = error.retry_after if isinstance(error, errors.RetryAfter) else None
+            wait = _seconds(error.retry_after) if isinstance(error, errors.RetryAfter) else None
             if wait is None or wait > LONGEST_WAIT or not attempts:
                 raise _explained(error) from None
         await asyncio.sleep(wait)
