@@ -2,20 +2,14 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import TypeVar
 
 from msgspec import Struct
 
+from nagori.companion.damage import read_or_set_aside
 from nagori.companion.events import DraftChanged, Events, UnreadChanged
 from nagori.domain.chat import Attachment, is_fleeting
-from nagori.domain.errors import NagoriError
-from nagori.domain.i18n import _
-from nagori.store.files import read_json
 from nagori.store.home import Home
 from nagori.store.scribe import Scribe
-
-T = TypeVar("T")
 
 
 class Draft(Struct, frozen=True, omit_defaults=True):
@@ -92,20 +86,10 @@ class Desk:
         self._events = events
         self._drafts_path = home.root / "drafts.json"
         self._layout_path = home.root / "window.json"
-        drafts = self._read(self._drafts_path, dict[str, Draft]) or {}
+        drafts = read_or_set_aside(self._drafts_path, dict[str, Draft], home, events) or {}
         self._drafts = {chat_id: draft.unqueued() for chat_id, draft in drafts.items()}
         self._fleeting: dict[str, Draft] = {}
-        self.layout = self._read(self._layout_path, Layout) or Layout()
-
-    def _read(self, path: Path, shape: type[T]) -> T | None:
-        try:
-            return read_json(path, shape) if path.exists() else None
-        except NagoriError:
-            # Too slight a loss to keep the window shut for, yet it must not be written over.
-            message = _("{file} could not be read, so it was moved to {place}.")
-            moved = message.format(file=path.name, place=self._home.throw_away(path))
-            self._events.fault(NagoriError(moved))
-            return None
+        self.layout = read_or_set_aside(self._layout_path, Layout, home, events) or Layout()
 
     def draft(self, chat_id: str) -> Draft:
         return (self._fleeting if is_fleeting(chat_id) else self._drafts).get(chat_id, Draft())

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
+from nagori.companion.damage import read_or_set_aside
 from nagori.companion.events import Events, OutfitChanged
-from nagori.domain.errors import NagoriError
-from nagori.domain.i18n import _
 from nagori.domain.pet import Outfit
-from nagori.store.files import read_json
 from nagori.store.home import Home
 from nagori.store.scribe import Scribe
 
@@ -25,13 +23,7 @@ class Outfits:
         return self._known[character_id]
 
     def _read(self, path: Path) -> Outfit:
-        try:
-            return read_json(path, Outfit) if path.exists() else Outfit()
-        except NagoriError:
-            message = _("{file} could not be read, so it was moved to {place}.")
-            moved = message.format(file=path.name, place=self._home.throw_away(path))
-            self._events.fault(NagoriError(moved))
-            return Outfit()
+        return read_or_set_aside(path, Outfit, self._home, self._events) or Outfit()
 
     def keep(self, character_id: str, outfit: Outfit) -> None:
         if outfit != self.of(character_id):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from nagori.companion.damage import read_or_set_aside
 from nagori.companion.events import Events
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.quick_replies import EVERYONE, MOST_QUICK_REPLIES, QuickReply
-from nagori.store.files import read_json
 from nagori.store.home import Home
 from nagori.store.scribe import Scribe
 
@@ -36,13 +36,7 @@ class QuickReplies:
         return self._known[owner]
 
     def _read(self, path: Path) -> tuple[QuickReply, ...]:
-        try:
-            return read_json(path, tuple[QuickReply, ...]) if path.exists() else ()
-        except NagoriError:
-            message = _("{file} could not be read, so it was moved to {place}.")
-            moved = message.format(file=path.name, place=self._home.throw_away(path))
-            self._events.fault(NagoriError(moved))
-            return ()
+        return read_or_set_aside(path, tuple[QuickReply, ...], self._home, self._events) or ()
 
     def offered(self, character_id: str) -> list[QuickReply]:
         return [it for it in (*self.of(character_id), *self.of(EVERYONE)) if it.shown and it.text]

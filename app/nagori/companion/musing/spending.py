@@ -8,13 +8,12 @@ from functools import cached_property
 from msgspec import Struct
 
 from nagori.companion.asking import Exchange
+from nagori.companion.damage import read_or_set_aside
 from nagori.companion.events import Events
 from nagori.companion.preferences import Preferences
 from nagori.domain.chat import now
-from nagori.domain.errors import NagoriError
-from nagori.domain.i18n import _
 from nagori.memory.musing.options import DAILY_CAP
-from nagori.store.files import read_json, readable_json, replace_file
+from nagori.store.files import readable_json, replace_file
 from nagori.store.home import Home
 
 
@@ -52,13 +51,7 @@ class Spending:
 
     @cached_property
     def book(self) -> Book:
-        try:
-            return read_json(self._path, Book) if self._path.exists() else Book()
-        except NagoriError:
-            message = _("{file} could not be read, so it was moved to {place}.")
-            moved = message.format(file=self._path.name, place=self._home.throw_away(self._path))
-            self._events.fault(NagoriError(moved))
-            return Book()
+        return read_or_set_aside(self._path, Book, self._home, self._events) or Book()
 
     @property
     def today(self) -> dict[str, int]:
