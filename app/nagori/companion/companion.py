@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nagori.companion.approvals import Approvals
 from nagori.companion.asking import Asking
 from nagori.companion.attachments import Attachments
+from nagori.companion.built_ins import standing_features, switchable_features
 from nagori.companion.characters import Characters
 from nagori.companion.chats import Chats, Undo
 from nagori.companion.cleanup import Cleanup
@@ -53,30 +53,11 @@ from nagori.companion.transfer import Transfer
 from nagori.companion.universes import Universes
 from nagori.companion.vectors import Vectors
 from nagori.domain.features import Feature
-from nagori.domain.people import Character
 from nagori.domain.privacy import fleeting_chats
 from nagori.domain.schedules import NUDGES
-from nagori.features.archiving import Archiving
-from nagori.features.context import SelfCleaning, Summarising
 from nagori.features.cues import Cues
-from nagori.features.files.feature import Files
-from nagori.features.groups import GroupContext
-from nagori.features.handoffs import Bounding, HandingOff
-from nagori.features.layers import Layers, Tables
-from nagori.features.mcp import Mcp
-from nagori.features.modes import Delegating, Steering
-from nagori.features.musing import IdleWork, musing_features
-from nagori.features.pictures import KnowsPictures, SendsPictures
+from nagori.features.pictures import SendsPictures
 from nagori.features.plugins import PluginTexts
-from nagori.features.recall import Recall
-from nagori.features.scenes import SceneBriefing
-from nagori.features.schedules.feature import Occasions, Scheduling
-from nagori.features.screen import Screen
-from nagori.features.slides.feature import Slides
-from nagori.features.story import RegexScripts, Variables, WorldBooks
-from nagori.features.system_info import SystemInfo
-from nagori.features.traits import Traits
-from nagori.features.web.feature import Browsing, Web
 from nagori.store.audit import AuditLog
 from nagori.store.catalogues import language_for, speak
 from nagori.store.chat import Chat
@@ -105,8 +86,6 @@ if TYPE_CHECKING:
     from nagori.companion.tokens import Tokens
     from nagori.companion.trash import Trash
     from nagori.companion.watching import Watching
-
-MCP_FILE = "mcp.json"
 
 
 class Companion:
@@ -159,18 +138,14 @@ class Companion:
         chats.follow = lambda chat: self.scenes.copies.follow(chat)
         chats.withdraw = lambda scene, chat_id: self.scenes.copies.withdraw(scene, chat_id)
         self.universes = Universes(home, library, chats, events)
-        self.facts = Facts(
-            memories, library, chats, self.asking, jobs, events, lambda: bool(self.replies.live)
-        )
+        self.facts = Facts(memories, library, chats, self.asking, jobs, events, self._is_replying)
         encoders = EncoderModels(lambda: self.sources.built_in.proxy)
         self.vectors = Vectors(
-            encoders, library, memories, preferences, jobs, events, lambda: bool(self.replies.live)
+            encoders, library, memories, preferences, jobs, events, self._is_replying
         )
         self.memory_files = MemoryFiles(home, memories, library, characters, jobs, events)
-        sittings, switch = (
-            Sittings(self.asking, memories),
-            PresetSwitch(self.memory_presets, staging),
-        )
+        sittings = Sittings(self.asking, memories)
+        switch = PresetSwitch(self.memory_presets, staging)
         self.tending = Tending(sittings, self.memory_files, jobs)
         self.retrieval = Retrieval(sittings, switch, jobs, events)
         self.quick_replies = QuickReplies(home, self._scribe, events)
@@ -193,35 +168,14 @@ class Companion:
             lambda: self.handoffs,
             self.diary,
         )
-        self.outfits, self.cues = Outfits(home, self._scribe, events), Cues()
+        self.outfits = Outfits(home, self._scribe, events)
+        self.cues = Cues()
         self.plugin_texts = PluginTexts()
-        self.pictures, self.selfies = Pictures(self), SendsPictures(lambda: Sending(self))
+        self.pictures = Pictures(self)
+        self.selfies = SendsPictures(lambda: Sending(self))
         self.web = web = WebAccess(home, preferences, lambda: self.sources.built_in.proxy)
         events.on(SettingChanged, lambda it: web.is_outdated_by(it.key) and jobs.spawn(web.close()))
-        self.features: list[Feature] = [
-            Layers(memories, self.memory_presets.injections, switch.listing),
-            Files(self.projects, memories, lambda: [it.key_env for it in self.sources.all]),
-            Tables(),
-            GroupContext(memories, self.memory_presets.injections),
-            *(Recall(memories), Archiving(self.tending.after_reply)),
-            *self.facts.features(),
-            *musing_features(memories, self.memory_presets.injections),
-            Traits(memories, self.memory_presets.injections),
-            IdleWork(lambda *reply: self.musing.idle.note(*reply)),
-            *(SystemInfo(), WorldBooks(), RegexScripts(), Variables()),
-            Mcp(home.root / MCP_FILE, lambda: self.mcp, self.projects),
-            *(Web(web), Browsing(web)),
-            Slides(home, self.projects),
-            HandingOff(home, lambda: self.handoffs.recorder),
-            Delegating(lambda: self.modes.delegator),
-            *(Summarising(), SelfCleaning()),
-            Scheduling(lambda: self.schedules.clerk),
-            self.cues,
-            Screen(),
-            *(KnowsPictures(lambda: Sending(self)), self.selfies),
-            self.plugin_texts,
-            *more_features,
-        ]
+        self.features = [*switchable_features(self, switch), *more_features]
         self.prompter = Prompter(
             self.features,
             staging,
@@ -231,12 +185,7 @@ class Companion:
             memories,
             self.cues.is_offered,
             lambda: self.modes,
-            always=[
-                Bounding(self.projects),
-                SceneBriefing(characters.get),
-                Occasions(lambda: self.schedules.clerk),
-                Steering(lambda: self.modes.steerer),
-            ],
+            always=standing_features(self),
         )
         self.approvals = Approvals(events)
         self.occupied: set[str] = set()
@@ -270,7 +219,7 @@ class Companion:
     def mcp(self) -> "McpServers":
         from nagori.companion.mcp_servers import McpServers
 
-        return McpServers(self.home, self.home.root / MCP_FILE, self.events)
+        return McpServers(self.home, self.home.mcp_servers, self.events)
 
     @cached_property
     def watching(self) -> "Watching":
@@ -382,9 +331,16 @@ class Companion:
 
         return Schedules(self)
 
+    def _has_loaded(self, part: str) -> bool:
+        """Of the parts above, which are made on first use. Asking makes none."""
+        return part in vars(self)
+
+    def _is_replying(self) -> bool:
+        return bool(self.replies.live)
+
     def has_jobs_from(self, reply: str) -> bool:
-        """Whether it made or cancelled one. Asking loads nothing."""
-        return "schedules" in vars(self) and bool(self.schedules.of(reply))
+        """Whether that reply made or cancelled a scheduled job."""
+        return self._has_loaded("schedules") and bool(self.schedules.of(reply))
 
     def keep_time(self) -> None:
         """Run scheduled jobs from now on. While there are none, nothing is loaded for them."""
@@ -435,7 +391,7 @@ class Companion:
         self.attachments.let_go(chat.id)
         self.staging.let_go(chat.id)
         fleeting_chats.discard(chat.id)
-        if "desk" in vars(self):
+        if self._has_loaded("desk"):
             self.desk.keep_draft(chat.id, Draft())
 
     async def undo_files(self, chat: Chat, reply_id: str) -> list[str]:
@@ -455,22 +411,7 @@ class Companion:
 
     async def delete_character(self, character_id: str) -> Undo:
         """Move a character to the trash, with their chats."""
-        for reply in list(self.replies.live.values()):
-            if character_id in (reply.chat.character, reply.message.actor):
-                await self.replies.stop(reply.chat.id)
-        if self.characters[character_id].is_scene:
-            for chat_id in list((await self.library.shelf(character_id)).summaries):
-                await self.scenes.copies.withdraw(character_id, chat_id)
-        await self.memory_files.put_away(character_id)
-        await self.library.put_away(character_id)
-        trashed = await self.characters.throw_away(character_id)
-        return lambda: self.restore_character(trashed)
-
-    async def restore_character(self, trashed: Path) -> Character:
-        character = await self.characters.take_back(trashed)
-        await self.scenes.copies.withdraw_orphans(character.id)
-        await self.scenes.copies.catch_up()
-        return character
+        return await self.trash.throw_character_away(character_id)
 
     async def flush(self) -> None:
         """Wait until settings and drafts are on disk."""
@@ -491,12 +432,12 @@ class Companion:
             await self.replies.stop(chat_id)
         self.facts.finder.leave(in_a_hurry=not patience)
         self.vectors.close()
-        if "musing" in vars(self):
+        if self._has_loaded("musing"):
             self.musing.idle.leave()
         await self.jobs.finish(patience)
-        if "hearing" in vars(self):
+        if self._has_loaded("hearing"):
             await self.hearing.close()
-        if "mcp" in vars(self):
+        if self._has_loaded("mcp"):
             await self.mcp.close()
         await self.web.close()
         await self.memory_files.close()

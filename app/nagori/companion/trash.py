@@ -6,17 +6,20 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
 
+from nagori.companion.chats import Undo
 from nagori.companion.erasing.wish import Wish
 from nagori.companion.events import PersonasChanged
 from nagori.domain.errors import NagoriError
 from nagori.domain.handoffs import Boundary
 from nagori.domain.i18n import N_, _
 from nagori.domain.model import Source
+from nagori.domain.people import Character
 from nagori.domain.schedules import Job
 from nagori.store.files import reading
 from nagori.store.shelf import ChatSummary
@@ -124,6 +127,25 @@ class Trash:
                     things.append(Deleted(id, "message", title, message.at, about, wish, restore))
         return things
 
+    async def throw_character_away(self, character_id: str) -> Undo:
+        companion = self.companion
+        for reply in list(companion.replies.live.values()):
+            if character_id in (reply.chat.character, reply.message.actor):
+                await companion.replies.stop(reply.chat.id)
+        if companion.characters[character_id].is_scene:
+            for chat_id in list((await companion.library.shelf(character_id)).summaries):
+                await companion.scenes.copies.withdraw(character_id, chat_id)
+        await companion.memory_files.put_away(character_id)
+        await companion.library.put_away(character_id)
+        trashed = await companion.characters.throw_away(character_id)
+        return partial(self._restore_character, trashed)
+
+    async def _restore_character(self, trashed: Path) -> Character:
+        character = await self.companion.characters.take_back(trashed)
+        await self.companion.scenes.copies.withdraw_orphans(character.id)
+        await self.companion.scenes.copies.catch_up()
+        return character
+
     async def _restore(self, parcel: Parcel) -> None:
         companion = self.companion
         shelves = (companion.presets.stored, companion.books, companion.scripts)
@@ -131,7 +153,7 @@ class Trash:
         if documents := next((it for it in (*shelves, *own) if it.kind == parcel.kind), None):
             await documents.take_back(parcel.path)
         elif parcel.kind == "character":
-            await companion.restore_character(parcel.path)
+            await self._restore_character(parcel.path)
         elif parcel.kind == "diary":
             await companion.diary.take_back(parcel.path)
         elif parcel.kind == "scrap":

@@ -49,6 +49,10 @@ class Home:
         return self.root / "plugins.json"
 
     @property
+    def mcp_servers(self) -> Path:
+        return self.root / "mcp.json"
+
+    @property
     def schedules(self) -> Path:
         return self.root / "schedules.json"
 

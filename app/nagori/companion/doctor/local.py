@@ -44,7 +44,7 @@ def check_home(home: Home) -> Iterator[Finding]:
         yield _unreadable(error)
         return
     yield from map(_unreadable, read_characters(home)[1])
-    for read in (lambda: read_settings(home), lambda: read_entries(home.root / "mcp.json")):
+    for read in (lambda: read_settings(home), lambda: read_entries(home.mcp_servers)):
         try:
             read()
         except NagoriError as error:
