@@ -20,7 +20,7 @@ async def test_an_entry_is_typed_shared_recalled_and_opened_from_the_reply(app, 
     await app.click("Who may recall your diary")
     await until(lambda: app.dialog)
     await app.pick(app.dialog.readers, "Hotaru")
-    await app.click("Done")
+    await app.click("Close")
     await app.sees("Recalled by Hotaru")
     await app.click("New entry")
     await app.click("Chat")

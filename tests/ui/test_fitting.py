@@ -10,30 +10,39 @@ from pathlib import Path
 import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QScreen
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QWidget
 
 from nagori.companion.options import LANGUAGE
 from nagori.domain.i18n import LANGUAGES, _
 from nagori.domain.memory import Add, Change, Item
 from nagori.memory import places
 from nagori.senses.speech_options import ENGINE
+from nagori.store.passcode import set_passcode
 from nagori.ui.actions import ACTIONS
 from nagori.ui.help.tour import STEPS, Tour
 from nagori.ui.memory.side import SECTIONS
-from nagori.ui.options import SCALE
+from nagori.ui.options import SCALE, THEME
 from nagori.widgets.buttons import Button
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import column, frame, row, scrolling
+from tests.support import sample_life
+from tests.support.agent import native
 from tests.support.clipping import clipped
+from tests.support.decks import ENGLISH, outline_of, with_notes
 from tests.support.driver import settle, until
+from tests.support.painters import painter
+from tests.support.scripted import Failure
 
+__all__ = ["painter"]
+
+SMALLEST = QSize(1280, 720)
 SCREENS = {"100": QSize(1366, 728), "150": QSize(1920, 1040)}
 DIALOGS = """palette new-character edit-character edit-preset new-book new-scripts new-persona note
     rename-chat delete-chat timelines new-universe rename-universe branch-out move-chat
     stage quick-replies
     context.clean erase-words screen-log permissions handoff diary-readers diary-book"""
-MAIN = ("app", "setup", "links", "data", "care")
-NO_DIALOG = {"new-chat", "off-the-record", "undo", "transcribe", "guide", "home", "quit"}
+MAIN = ("new", "app", "setup", "links", "data", "care")
+NO_DIALOG = {"new-chat", "off-the-record", "undo", "transcribe", "guide", "home", "lock", "quit"}
 ADDING = {
     "quick-replies": "Add a quick reply",
     "new-book": "Add an entry",
@@ -56,7 +65,7 @@ class Survey:
             await settle()
             faults = clipped(top)
         if (
-            isinstance(top, QDialog)
+            isinstance(top, QDialog | QMenu)
             and top.size().boundedTo(top.screen().availableSize()) != top.size()
         ):
             faults.append(f"larger than the screen: {top.width()} by {top.height()}")
@@ -64,6 +73,9 @@ class Survey:
             self.faults.setdefault(fault, place)
         if folder := os.environ.get("NAGORI_SHOTS"):
             top.grab().save(str(Path(folder, f"{self.name}-{place}.png")))
+
+    def judge(self):
+        assert not self.faults, "\n".join(f"{at}: {it}" for it, at in self.faults.items())
 
     async def dialog(self, action):
         ACTIONS[action].start(self.app.navigator)
@@ -79,6 +91,65 @@ class Survey:
             await self.look(f"{action}-added", dialog)
         QDialog.done(dialog, 0)
         await until(lambda: not self.app.dialog)
+
+    async def dialogs(self):
+        listed = [it.id for it in ACTIONS.values() if it.menu in MAIN and it.id not in NO_DIALOG]
+        for action in (*listed, *DIALOGS.split()):
+            await self.dialog(action)
+
+    async def menus(self):
+        for name in ("Menu", "Chat menu", "Add a character", "Mode", "Pictures", "More"):
+            await self.app.click(_(name))
+            menu = await until(QApplication.activePopupWidget)
+            for at, each in enumerate((menu, *menu.findChildren(QMenu))):
+                each.resize(each.sizeHint())
+                await self.look(f"menu-{name.replace(' ', '-')}-{at}", each)
+            menu.close()
+
+    async def opened(self, place, button, within=None):
+        await self.app.click(_(button), within)
+        await self.look(place, dialog := await until(lambda: self.app.dialog))
+        dialog.reject()
+
+    async def work(self, model):
+        app, slides = self.app, with_notes([it for it in ENGLISH if it["layout"] != "image"])
+        await app.navigator.new_chat()
+        await self.look("new-chat")
+        await app.companion.modes.begin_flow(app.navigator.chat, "deck")
+        model.script += [
+            native("complete_step", "Sencha wants 70 degrees.", evidence="Known."),
+            native("outline_deck", **outline_of(slides)),
+            native("write_slides", slides=slides),
+            Failure(400, "The model is not loaded."),
+        ]
+        await app.companion.replies.send(app.navigator.chat, "Make me a talk about tea.")
+        for button in ("Allow", "Make the deck"):
+            await until(lambda it=button: (found := app.named(_(it))) and found.isEnabled())
+            await self.look(f"approval-{button.split()[0]}")
+            await app.click(_(button))
+        await app.replied()
+        await self.look("failure")
+        await self.opened("slides", "Preview")
+
+    async def windows(self):
+        navigator = self.app.navigator
+        for action in ("off-the-record", "own-window"):
+            ACTIONS[action].start(navigator)
+            [aside] = await until(lambda: navigator.asides)
+            await self.look(action, aside.window)
+            aside.window.close()
+            await until(lambda: not navigator.asides)
+        ACTIONS["pet"].start(navigator)
+        pet = await until(lambda: navigator.pet.shown)
+        await self.app.companion.replies.send(navigator.chat, "Are you there?")
+        await self.app.replied()
+        for part in ("body", "bubble", "card"):
+            await self.look(f"pet-{part}", getattr(pet, part))
+        ACTIONS["pet"].start(navigator)
+        set_passcode(self.app.home, "2468")
+        ACTIONS["lock"].start(navigator)
+        await self.look("lock", screen := await until(lambda: self.app.window.lock.screen))
+        screen.opened.emit()
 
     async def pages(self):
         navigator = self.app.navigator
@@ -136,12 +207,50 @@ async def test_no_text_is_clipped(app, language, scale, monkeypatch, tmp_path):
 
     survey = Survey(app, f"{language}-{scale}")
     await survey.pages()
-    in_menu = [it.id for it in ACTIONS.values() if it.menu in MAIN and it.id not in NO_DIALOG]
-    for action in (*in_menu, *DIALOGS.split()):
-        await survey.dialog(action)
+    await survey.menus()
+    await survey.dialogs()
     await survey.project(tmp_path / "shop")
     await survey.help()
-    assert not survey.faults, "\n".join(f"{at}: {it}" for it, at in survey.faults.items())
+    survey.judge()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("theme", ["dark", "light"])
+@pytest.mark.parametrize("language", ["en", "zh_CN"])
+async def test_a_lived_in_home_fits_a_small_screen(
+    fresh, model, painter, language, theme, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(QScreen, "availableSize", lambda _screen: SMALLEST)
+    await sample_life.furnish(fresh.home, model)
+    app = await fresh.start()
+    before = app.panels
+    app.window.resize(SMALLEST)
+    for setting, value in {ENGINE: "service", LANGUAGE: language, THEME: theme}.items():
+        app.companion.preferences.set(setting, value)
+    await until(lambda: app.panels is not before)
+    painter.serve(app.companion)
+
+    survey = Survey(app, f"{language}-{theme}")
+    await sample_life.plan_dinner(app, model)
+    await survey.pages()
+    await survey.menus()
+    await survey.dialog("ask-picture")
+    ACTIONS["ask-selfie"].start(app.navigator)
+    await app.click(_("Draw it"))
+    await survey.dialogs()
+    for action in ("gallery", "new-job", "new-scene"):
+        await survey.dialog(action)
+    await survey.work(model)
+    await sample_life.mend_prices(app, model, tmp_path)
+    await survey.look("approval-edit")
+    await app.companion.replies.stop(app.navigator.chat.id)
+    await sample_life.plan_dinner(app, model)
+    app.navigator.show_page("chat")
+    await survey.windows()
+    await sample_life.meet_on_the_pier(app, model, tmp_path)
+    await survey.look("scene")
+    await survey.dialog("stage")
+    survey.judge()
 
 
 async def test_the_measuring_finds_each_kind_of_clipping(app):

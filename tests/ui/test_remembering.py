@@ -43,6 +43,7 @@ async def test_the_request_can_be_read_afterwards(app):
 
 
 async def test_the_switch_turns_recall_off(app, model):
+    await app.click("Remembering")
     await app.click("Recall")
     await tell_then_ask(app)
     assert "sesame" not in model.prompt()

@@ -200,7 +200,7 @@ def _swipe(step: int) -> Run:
 # fmt: off
 ACTIONS = {action.id: action for action in (
     Action("palette", N_("Search everything"), _palette, "Ctrl+K", "search"),
-    Action("new-chat", N_("New chat"), Navigator.new_chat, "Ctrl+N", "chat", "app"),
+    Action("new-chat", N_("New chat"), Navigator.new_chat, "Ctrl+N", "chat", "new"),
     FLEETING,
     Action("new-character", N_("New character"), edit_character, "", "plus", "add"),
     NEW_SCENE,
@@ -212,20 +212,21 @@ ACTIONS = {action.id: action for action in (
     Action("edit-preset", N_("Edit preset"), edit_preset, "", "sliders"),
     Action("new-book", N_("New world book"), edit_book, "", "book"),
     Action("new-scripts", N_("New regex scripts"), edit_scripts, "", "regex"),
+    Action("sources", N_("Sources…"), edit_sources, "", "plug", "setup"),
     Action("macros", N_("Your macros"), edit_macros, "", "edit", "setup"),
     Action("new-persona", N_("New persona"), edit_persona, "", "person"),
     Action("find", N_("Find in this chat"), _find, "Ctrl+F", "search", "chat"),
     Action("note", N_("Author's note"), on_chat(edit_note), "", "note", "chat"),
     Action("impersonate", N_("Write my next message for me"), _impersonate, "Ctrl+I", "spark",
            "chat"),
+    *CONTEXT,
+    Action("edit-character", N_("Edit character"), _edit_character, "", "person", "chat"),
     *STAGE,
     *PICTURES,
     ASIDE,
     Action("rename-chat", N_("Rename chat"), on_chat(library.rename_chat), "", "edit", "chat"),
     Action("export-chat", N_("Export chat"), on_chat(transfer.export_chat), "", "export", "chat"),
     *UNIVERSES,
-    *CONTEXT,
-    Action("edit-character", N_("Edit character"), _edit_character, "", "person", "chat"),
     Action("delete-chat", N_("Delete chat"), on_chat(library.delete_chat), "", "trash", "chat"),
     Action("attach", N_("Attach pictures or text files"), _attach, "Ctrl+Shift+A", "file"),
     Action("regenerate", N_("Regenerate"), on_chat(intents.regenerate), "Ctrl+R", "regenerate",
@@ -280,7 +281,6 @@ ACTIONS = {action.id: action for action in (
     Action("right-panel", N_("Show or hide the right panel"),
            lambda it: it.panel_toggled.emit("right"), "Ctrl+Shift+B", "panel-right"),
     Action("theme", N_("Switch between the dark and light themes"), switch_theme, "", "eye"),
-    Action("sources", N_("Sources…"), edit_sources, "", "plug", "setup"),
     Action("permissions", N_("Agent permissions…"), _edit_permissions, "", "key", "project"),
     Action("open-window", N_("Open the window"), lambda it: it.window_wanted.emit(), "", "window"),
     Action("pet", N_("Show or hide the pet"), _switch_pet, "Ctrl+Shift+P", "pet", "tray"),
@@ -326,7 +326,7 @@ ACTIONS = {action.id: action for action in (
 
 
 _SUBMENUS = (
-    ("setup", N_("Set up"), "sliders"),
+    ("setup", N_("Set up"), "sliders", "pet-settings", "modes"),
     ("links", N_("Other apps"), "plug"),
     ("data", N_("Your data"), "archive"),
 )
@@ -340,10 +340,22 @@ def menu_items(navigator: Navigator, *menus: str) -> list[MenuItem | None]:
     return items[1:]
 
 
+def _grouped(navigator: Navigator, menu: str, *starts: str) -> list[MenuItem | None]:
+    """One menu's items, with a separator before each of these actions."""
+    items: list[MenuItem | None] = []
+    for action in filter(lambda it: it.menu == menu, ACTIONS.values()):
+        items += [None] * (action.id in starts) + [action.item(navigator)]
+    return items
+
+
+def chat_menu(navigator: Navigator) -> list[MenuItem | None]:
+    return _grouped(navigator, "chat", "edit-character", "own-window", "delete-chat")
+
+
 def main_menu(navigator: Navigator) -> list[MenuItem | None]:
     folded = [
-        MenuItem(_(title), lambda: None, icon, inside=menu_items(navigator, menu))
-        for menu, title, icon in _SUBMENUS
+        MenuItem(_(title), lambda: None, icon, inside=_grouped(navigator, menu, *starts))
+        for menu, title, icon, *starts in _SUBMENUS
     ]
-    first, last = menu_items(navigator, "add", "app"), menu_items(navigator, "care", "quit")
+    first, last = menu_items(navigator, "new", "add", "app"), menu_items(navigator, "care", "quit")
     return [*first, None, *folded, None, *last]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
@@ -12,7 +12,7 @@ from nagori.companion.options import SOURCE
 from nagori.companion.universes import UniversesChanged
 from nagori.domain.chat import MAIN_UNIVERSE
 from nagori.domain.i18n import _
-from nagori.ui.actions import ACTIONS, menu_items
+from nagori.ui.actions import ACTIONS, chat_menu
 from nagori.ui.chat.page import ChatPage
 from nagori.ui.library_intents import title_of
 from nagori.ui.navigator import Navigator, Page
@@ -55,6 +55,8 @@ _PAGES: dict[Page, Callable[[Navigator], QWidget]] = {
 
 
 class Centre(QFrame):
+    cast_changed = Signal()
+
     def __init__(self, navigator: Navigator) -> None:
         super().__init__()
         self._navigator = navigator
@@ -76,7 +78,7 @@ class Centre(QFrame):
         }
         self._globe = icon_label("globe")
         more: IconButton = IconButton(
-            "more", _("Chat menu"), lambda: open_menu(more, menu_items(navigator, "chat"))
+            "more", _("Chat menu"), lambda: open_menu(more, chat_menu(navigator))
         )
         left, find, right = map(self._button, ("left-panel", "find", "right-panel"))
         self._chat_tools = (find, more)
@@ -116,7 +118,14 @@ class Centre(QFrame):
         if page not in self.pages:
             self.pages[page] = _PAGES[page](self._navigator)
             (self._split if page == "chat" else self._stack).addWidget(self.pages[page])
+            if isinstance(made := self.pages[page], ChatPage):
+                made.portrait.cast_changed.connect(self.cast_changed)
         return self.pages[page]
+
+    @property
+    def has_portrait(self) -> bool:
+        page = self.pages.get(self._navigator.page)
+        return isinstance(page, ChatPage) and page.portrait.is_cast
 
     def _arrange(self) -> None:
         page = self._navigator.page

@@ -65,6 +65,6 @@ async def tell(window: QWidget, title: str, account: str) -> None:
     dialog, text = Dialog(window, title, 520), label(account, wrap=True)
     is_long = len(account) > LONG_ACCOUNT
     body = scrolling(column(text, STRETCH)) if is_long else text
-    dialog.lay_out(body, STRETCH, Button(_("Close"), dialog.accept, "primary"))
+    dialog.lay_out(body, STRETCH, dialog.close_button())
     dialog.resize(620, 440 if is_long else dialog.heightForWidth(620))
     await answer_of(dialog)

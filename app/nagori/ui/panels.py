@@ -7,6 +7,7 @@ from nagori.ui.centre import Centre
 from nagori.ui.left.panel import LeftPanel
 from nagori.ui.navigator import Navigator
 from nagori.ui.right_panel import RightPanel
+from nagori.ui.stage.portrait import ROOMY
 from nagori.ui.status_bar import StatusBar
 from nagori.widgets.layouts import column, frame
 from nagori.widgets.theme import px
@@ -36,15 +37,23 @@ class Panels(QWidget):
         self.splitter.splitterMoved.connect(self._remember)
         navigator.panel_toggled.connect(self._toggle)
         navigator.page_changed.connect(self._restore)
+        self.centre.cast_changed.connect(self._restore)
+
+    def _displacer(self, name: str) -> str:
+        """What needs this panel's room. Beside it, the panel starts shut and has its own fold."""
+        page = self._navigator.page
+        if page == "files" or (page, name) == ("diary", "right"):
+            return page
+        is_tight = self.width() < px(sum(_WIDTHS.values()) + ROOMY)
+        return "portrait" * (name == "right" and is_tight and self.centre.has_portrait)
 
     def _key(self, name: str) -> str:
-        """The Files tab needs the room, so it has folds of its own and starts with both shut."""
-        return f"{name} beside files" if self._navigator.page == "files" else name
+        return f"{name} beside {other}" if (other := self._displacer(name)) else name
 
     def _unfolded(self) -> list[str]:
         """The open panels that fit. In a narrow window the one opened last is the one to stay."""
-        is_open, usually = self._desk.layout.open, self._navigator.page != "files"
-        names = [name for name in self._sides if is_open.get(self._key(name), usually)]
+        is_open = self._desk.layout.open
+        names = [it for it in self._sides if is_open.get(self._key(it), not self._displacer(it))]
         names.sort(key=lambda name: name != self._preferred)
         while (
             names

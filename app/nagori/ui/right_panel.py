@@ -1,7 +1,9 @@
 """The right panel: the model, memory's buttons, how replies are written, and the features."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion import options
@@ -15,12 +17,14 @@ from nagori.domain.i18n import _
 from nagori.domain.model import BUILT_IN, Source
 from nagori.domain.settings import AnySetting
 from nagori.memory.musing.options import IDLE
-from nagori.memory.options import STRICT
+from nagori.memory.options import MEMORY, STRICT
+from nagori.pet.options import SHOWN
 from nagori.senses.speech_options import SPEAK
 from nagori.ui.context_meter import ContextMeter
 from nagori.ui.controls import control_for
 from nagori.ui.dialogs.memory_presets import edit_memory_presets
 from nagori.ui.dialogs.sources import edit_sources
+from nagori.ui.feature_groups import ICONS, grouped
 from nagori.ui.meaning_panel import MeaningPanel
 from nagori.ui.model_picker import BuiltInModels, ServiceModels, name_of
 from nagori.ui.musing.echoes import EchoPanel
@@ -29,11 +33,13 @@ from nagori.ui.navigator import Navigator
 from nagori.ui.sections import section
 from nagori.ui.tending_panel import TendingPanel
 from nagori.widgets.buttons import IconButton
+from nagori.widgets.folds import Fold
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, scrolling
 
-_EVERYDAY = (options.TEMPERATURE, options.REPLY_TOKENS, options.EFFORT, SPEAK)
+_REPLIES = (options.TEMPERATURE, options.REPLY_TOKENS, options.EFFORT)
+_EVERYDAY = (SPEAK, SHOWN)
 
 
 class RightPanel(QWidget):
@@ -63,40 +69,49 @@ class RightPanel(QWidget):
         pickers = (self.source, self.built_in, self.model)
         model = frame(column(*pickers, self._locality, margins=(0, 2, 0, 0)))
         memory = frame(column(TendingPanel(navigator), MeaningPanel(navigator), gap=6))
-        replies = self._controls(*_EVERYDAY)
+        samplers = self._fold("sliders", _("More samplers"), lambda: options.MORE_SAMPLERS)
+        replies = self._controls(*_REPLIES, below=[samplers])
         meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
-        samplers = self._later(*options.MORE_SAMPLERS)
-        features = self._features()
         remembering = section(navigator, "memory", _("Memory"), memory, prompts)
         self._personal = frame(column(meter, remembering, EchoPanel(navigator), gap=16))
         return [
             section(navigator, "model", _("Model"), model, manage),
             self._personal,
-            section(navigator, "idle", _("Idle work"), IdlePanel(navigator)),
             section(navigator, "replies", _("Replies"), replies),
-            section(navigator, "samplers", _("More samplers"), samplers, starts_open=False),
-            section(navigator, "features", _("Features"), features),
+            section(navigator, "features", _("Features"), self._features()),
+            section(navigator, "idle", _("Idle work"), IdlePanel(navigator)),
         ]
 
     def _features(self) -> QWidget:
+        """The few that are switched daily, over a fold for each group of the rest."""
+
         def fill() -> None:
-            switches = (feature.switch for feature in self._navigator.companion.features)
-            slot.hold(self._later(*(it for it in switches if it is not IDLE), STRICT))
+            folds = [
+                self._fold(icon, _(title), partial(self._switches, title))
+                for title, icon in ICONS.items()
+            ]
+            slot.hold(self._controls(*_EVERYDAY, below=folds))
 
         slot = Slot()
         self._navigator.listen(slot, FeaturesChanged, lambda _event: fill())
         fill()
         return slot
 
-    def _controls(self, *settings: AnySetting) -> QWidget:
-        controls = [control_for(self._navigator, setting) for setting in settings]
-        return frame(column(*controls, margins=(8, 2, 6, 0)))
+    def _switches(self, group: str) -> list[AnySetting]:
+        features = grouped(self._navigator.companion.features)[group]
+        switches = [it.switch for it in features if it.switch is not IDLE]
+        return [*switches, STRICT] if MEMORY in switches else switches
 
-    def _later(self, *settings: AnySetting) -> QWidget:
-        """For controls that start out of sight, so that the window does not wait for them."""
-        holder = frame(lines := column())
-        QTimer.singleShot(0, holder, lambda: lines.addWidget(self._controls(*settings)))
-        return holder
+    def _fold(self, icon: str, title: str, settings: Callable[[], Sequence[AnySetting]]) -> Fold:
+        fold = Fold(icon, lambda: frame(column(*map(self._control, settings()), 4)))
+        fold.set_title(title)
+        return fold
+
+    def _control(self, setting: AnySetting) -> QWidget:
+        return control_for(self._navigator, setting)
+
+    def _controls(self, *settings: AnySetting, below: Sequence[QWidget]) -> QWidget:
+        return frame(column(*map(self._control, settings), *below, margins=(8, 2, 6, 0)))
 
     def _offered(self) -> dict[str, Source]:
         return {source.name: source for source in (self._sources.built_in, *self._sources.all)}

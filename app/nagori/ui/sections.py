@@ -12,8 +12,6 @@ def section(
     title: str,
     body: QWidget,
     tool: QWidget | None = None,
-    *,
-    starts_open: bool = True,
 ) -> Section:
     desk = navigator.companion.desk
 
@@ -21,6 +19,6 @@ def section(
         desk.layout.open[name] = is_open
         desk.keep_layout()
 
-    made = Section(title, body, is_open=desk.layout.open.get(name, starts_open), tool=tool)
+    made = Section(title, body, is_open=desk.layout.open.get(name, True), tool=tool)
     made.toggled.connect(remember)
     return made

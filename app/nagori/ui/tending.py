@@ -132,6 +132,6 @@ async def _show_log(navigator: Navigator, title: str, scope: Scope, outcome: Out
         extra.append(Button(_("Undo"), lambda: navigator.run(undo())))
         extra.append(Button(_("Open the change history"), open_history))
     body = scrolling(column(ruled(rows, "surface"), STRETCH))
-    dialog.lay_out(body, *extra, STRETCH, Button(_("Close"), dialog.accept, "primary"))
+    dialog.lay_out(body, *extra, STRETCH, dialog.close_button())
     dialog.fit(640, min(600, 180 + 56 * len(rows)))
     await answer_of(dialog)

@@ -59,8 +59,9 @@ class TendingPanel(QWidget):
             "Writes the summaries and facts that are missing or out of date. Shows the cost first."
         )
         self.rebuild.setToolTip(tip(about))
+        self.state.setContentsMargins(3, 0, 0, 0)
         offers = (row(offer, STRETCH) for offer in (self.catch_up, self.rebuild))
-        below = column(self.state, *offers, gap=2, margins=(8, 0, 0, 0))
+        below = column(self.state, *offers, gap=2, margins=(5, 0, 0, 0))
         self.setLayout(column(grid, end, below, gap=6, margins=(0, 2, 0, 0)))
         navigator.redraw_on(self, self._redraw, MemoryChanged, ChatChanged, ReplyChanged)
         navigator.listen(self, SettingChanged, self._follow_switch)

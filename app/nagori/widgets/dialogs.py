@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QBoxLayout, QDialog, QFileDialog, QLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QDialog, QFileDialog, QLayout, QWidget
 from shiboken6 import isValid
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.widgets.buttons import Button
-from nagori.widgets.inputs import line_edit
+from nagori.widgets.inputs import Combo, line_edit
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Item, column, row
 from nagori.widgets.theme import px
@@ -44,6 +44,11 @@ def field(title: str, control: QWidget | QLayout, hint: str = "") -> QBoxLayout:
     return column(label(title, "caption"), control, *below, gap=4)
 
 
+def group(title: str, *parts: Item, tool: QWidget | None = None) -> QBoxLayout:
+    """A card, or a few controls, under a heading."""
+    return column(row(label(title, "heading"), STRETCH, tool or 0), *parts, gap=6)
+
+
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str, width: int = 440) -> None:
         super().__init__(parent.window())
@@ -69,6 +74,35 @@ class Dialog(QDialog):
 
     def cancel_button(self) -> Button:
         return Button(_("Cancel"), self.reject)
+
+    def close_button(self) -> Button:
+        """Never in the accent colour, which is for the button that does something."""
+        return Button(_("Close"), self.reject)
+
+    def setVisible(self, visible: bool) -> None:
+        if visible and not self.isVisible():
+            self._hug_text()
+            self._rest_focus()
+        super().setVisible(visible)
+
+    def _hug_text(self) -> None:
+        """Qt guesses the height of wrapped text for too small a width, and leaves gaps."""
+        if self.hasHeightForWidth() and not self.testAttribute(Qt.WidgetAttribute.WA_Resized):
+            self.ensurePolished()
+            width = max(self.minimumWidth(), self.sizeHint().width())
+            self.resize(width, self.heightForWidth(width))
+
+    def _rest_focus(self) -> None:
+        """A ring around whichever button comes first would look as if it had been chosen."""
+        first = self.nextInFocusChain()
+        while first and first is not self and not self._is_tab_stop(first):
+            first = first.nextInFocusChain()
+        if not self.focusWidget() and isinstance(first, QAbstractButton | Combo):
+            self.setFocus()
+
+    def _is_tab_stop(self, widget: QWidget) -> bool:
+        takes_tab = bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        return takes_tab and widget.isEnabled() and widget.isVisibleTo(self)
 
     def show_fault(self, text: str) -> None:
         self._fault.setText(text)

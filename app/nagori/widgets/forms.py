@@ -24,8 +24,8 @@ def switch_row(title: str, on: bool, store: Callable[[bool], object], hint: str 
     switch.setChecked(on)
     switch.toggled.connect(store)
     below = [label(hint, "caption", wrap=True)] if hint else []
-    words = column(label(title, wrap=True), *below, gap=0)
-    return row(words, switch, grow=words)
+    words = column(label(title, wrap=True), *below, gap=2)
+    return row(words, switch, gap=12, grow=words)
 
 
 class Form:

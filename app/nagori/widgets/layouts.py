@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -76,8 +77,31 @@ def centred(widget: QWidget, width: int = COLUMN, margins: Margins = (24, 0)) ->
     return layout
 
 
+class _Scrolling(QScrollArea):
+    """A hairline marks each edge past which there is more, so that nothing looks cut off."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._above, self._below = rule(), rule()
+        for edge in (self._above, self._below):
+            edge.setParent(self)
+            edge.hide()
+        self.verticalScrollBar().valueChanged.connect(self._mark_edges)
+        self.verticalScrollBar().rangeChanged.connect(self._mark_edges)
+
+    def _mark_edges(self) -> None:
+        bar = self.verticalScrollBar()
+        self._above.setVisible(bar.value() > 0)
+        self._below.setVisible(bar.value() < bar.maximum())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._above.setGeometry(0, 0, self.width(), 1)
+        self._below.setGeometry(0, self.height() - 1, self.width(), 1)
+
+
 def scrolling(layout: QLayout) -> QScrollArea:
-    area = QScrollArea()
+    area = _Scrolling()
     area.setWidgetResizable(True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -47,6 +47,7 @@ class Row:
     on: bool | None = None
     """Unless it is `None`, the row ends in a switch."""
     is_heading: bool = False
+    has_menu: bool = False
 
 
 class _Model(QAbstractListModel):
@@ -101,6 +102,10 @@ class _Delegate(QStyledItemDelegate):
             corner = QPoint(place.right() - SWITCH.width(), place.center().y() - 8)
             paint_switch(painter, corner, on=row.on)
             place.setRight(corner.x() - 8)
+        if row.has_menu:
+            top = place.top() + (px(ROW) - ICON) // 2
+            icon("down").paint(painter, place.right() - ICON + 1, top, ICON, ICON)
+            place.adjust(0, 0, -ICON - 8, 0)
         self._paint_text(painter, place, row)
 
     def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, row: Row) -> None:

@@ -16,7 +16,7 @@ from nagori.ui.api.parts import attempt, entry, last_use
 from nagori.ui.dates import clock_of
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton, tool_button
-from nagori.widgets.dialogs import Dialog, answer_of
+from nagori.widgets.dialogs import Dialog, answer_of, group
 from nagori.widgets.inputs import TextBox
 from nagori.widgets.invisibles import made_visible
 from nagori.widgets.labels import label
@@ -34,10 +34,10 @@ class BrowserDialog(Dialog):
             "A userscript shows Nagori a page when you click, or on sites that you allow. A page "
             "goes to the model only when you attach it to a message."
         )
-        head = row(label(_("Pages that are held"), "strong"), STRETCH, self._clear)
-        parts = (label(about, "muted", wrap=True), self._setup(), column(head, self._list, gap=6))
-        body = scrolling(column(*parts, STRETCH, gap=18, margins=(0, 0, 8, 0)))
-        self.lay_out(body, STRETCH, Button(_("Close"), self.accept))
+        held = group(_("Pages that are held"), self._list, tool=self._clear)
+        parts = (label(about, "muted", wrap=True), self._setup(), held)
+        body = scrolling(column(*parts, STRETCH, gap=20, margins=(0, 0, 4, 0)))
+        self.lay_out(body, STRETCH, self.close_button())
         self.fit(620, 640)
         navigator.redraw_on(self, self._show_state, ServiceChanged, SettingChanged, TokensChanged)
         navigator.redraw_on(self, self._show_pages, PagesChanged)
@@ -104,7 +104,7 @@ class PageDialog(Dialog):
             _("Text"), "\n\n".join(filter(None, (page.url, selection, page.text))), (8, 18)
         )
         text.setReadOnly(True)
-        self.lay_out(text, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(text, STRETCH, self.close_button())
 
 
 async def show_page(parent: QWidget, page: Page) -> None:

@@ -14,7 +14,7 @@ from nagori.ui.api.new_token import make_token
 from nagori.ui.api.parts import attempt, copy_button, entry
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, Switch, tool_button
-from nagori.widgets.dialogs import Dialog, ask_choice, field
+from nagori.widgets.dialogs import Dialog, ask_choice, field, group
 from nagori.widgets.inputs import NumberBox, line_edit
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled, scrolling
@@ -37,11 +37,11 @@ class ApiDialog(Dialog):
         parts = (
             label(about, "muted", wrap=True),
             ruled([self._switch_row(), self._port_row()], "surface"),
-            column(row(label(_("Tokens"), "strong"), STRETCH, new), self._tokens, gap=6),
+            group(_("Tokens"), self._tokens, tool=new),
             self._origins(),
         )
-        body = scrolling(column(*parts, STRETCH, gap=18, margins=(0, 0, 8, 0)))
-        self.lay_out(body, STRETCH, Button(_("Close"), self.accept))
+        body = scrolling(column(*parts, STRETCH, gap=20, margins=(0, 0, 4, 0)))
+        self.lay_out(body, STRETCH, self.close_button())
         self.fit(620, 580)
         navigator.redraw_on(self, self._show_state, ServiceChanged, SettingChanged)
         navigator.redraw_on(self, self._show_tokens, TokensChanged)

@@ -64,9 +64,8 @@ class BackupsDialog(WorkingDialog):
             self._button(_("Save as a zip…"), self._save_zip),
             restore,
             STRETCH,
-            close := Button(_("Close"), self.reject, "primary"),
+            self.close_button(),
         )
-        close.setFocus()
         self.fit(720, 640)
 
     def _button(self, title: str, work: Work, kind: str = "") -> Button:

@@ -13,7 +13,7 @@ from nagori.store.chat import Chat
 from nagori.store.shelf import ChatSummary
 from nagori.ui.memory.section import Listed
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button, MenuItem
+from nagori.widgets.buttons import MenuItem
 from nagori.widgets.card_list import CardList
 from nagori.widgets.cards import Card
 from nagori.widgets.dialogs import Dialog, answer_of, ask_choice
@@ -26,7 +26,7 @@ class Reader(Dialog):
     def __init__(self, parent: QWidget, chat: Chat, message_id: str) -> None:
         super().__init__(parent, chat.info.title, 480)
         self._transcript, self.cards = chat.transcript(), CardList(chat.info.title)
-        self.lay_out(self.cards, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(self.cards, STRETCH, self.close_button())
         self.fit(680, 640)
         sought = chat.position(message_id)
         end = len(chat) if sought is None else sought + MOST_SHOWN // 2

@@ -71,7 +71,7 @@ class BrainDialog(Dialog):
         )
         self._body = scrolling(column(*parts, STRETCH, gap=16, margins=(0, 0, 4, 0)))
         body = column(self._body, self._said, self._progress(), gap=12, grow=self._body)
-        self.lay_out(body, *self._tools, STRETCH, Button(_("Close"), self.reject), self.sync)
+        self.lay_out(body, *self._tools, STRETCH, self.close_button(), self.sync)
         self.fit(680, 660)
         navigator.redraw_on(self, lambda: navigator.run(self._redraw(), self), BrainChanged)
         navigator.redraw_on(self, self._show_progress, JobsChanged)

@@ -152,7 +152,7 @@ class ApprovalCard(QFrame):
         assert diff and small
         diff.choose(small.chosen())
         diff.chosen_changed.connect(lambda: small.choose(diff.chosen()))
-        dialog.lay_out(diff, STRETCH, Button(_("Close"), dialog.accept, "primary"))
+        dialog.lay_out(diff, STRETCH, dialog.close_button())
         dialog.resize(self.window().size() * 0.85)
         await answer_of(dialog)
 

@@ -10,6 +10,7 @@ from nagori.prompt.contents import Item, Kind
 from nagori.store.chat import Chat
 from nagori.ui.context.words import KINDS, cost, title_of
 from nagori.ui.navigator import Navigator
+from nagori.widgets import dialogs
 from nagori.widgets.buttons import Button
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled, scrolling
@@ -33,8 +34,8 @@ class ByType(QWidget):
         for kind, title in KINDS.items():
             items = [it for it in inventory.items if it.kind == kind]
             if lines := [self._line(*group) for group in self._groups(kind, items) if group[1]]:
-                parts += label(_(title), "strong"), ruled(lines)
-        self._lines.hold(frame(column(*parts, gap=6)))
+                parts.append(frame(dialogs.group(_(title), ruled(lines, "surface"))))
+        self._lines.hold(frame(column(*parts, gap=20)))
 
     def _groups(self, kind: Kind, items: list[Item]) -> Iterator[Group]:
         match kind:

@@ -36,7 +36,7 @@ class CleanupDialog(Dialog):
         self._show_level("all")
         self._restore = Button(_("Restore everything"), lambda: navigator.run(self._restore_all()))
         body = column(self.gauge, self._room, self._levels, self._stack, gap=12, grow=self._stack)
-        self.lay_out(body, self._restore, STRETCH, Button(_("Close"), self.reject))
+        self.lay_out(body, self._restore, STRETCH, self.close_button())
         self.fit(680, min(660, navigator.window.height()))
         self._was_refused = False
         self._watch = ContextWatch(navigator, self, self._show)

@@ -48,7 +48,7 @@ class Gauge(QWidget):
             dot = _dot(getattr(theme(), _KINDS[kind][1]))
             self._entries[kind] = frame(row(dot, name, STRETCH, gap=4))
             legend.setColumnStretch(at % columns, 1)
-        head = row(label(_("Context")), STRETCH, self.total, *tools, gap=4)
+        head = row(label(_("Context"), "heading"), STRETCH, self.total, *tools, gap=4)
         withheld = _("The summary of old turns is withheld, since one of them has changed.")
         self._withheld = label(withheld, "caption", wrap=True)
         self.setLayout(column(head, self._meter, legend, self._withheld))

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from nagori.domain.i18n import _
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog
 from nagori.widgets.layouts import STRETCH, Item, column, row
@@ -24,10 +23,8 @@ class Tabbed(Dialog):
         }
         head = row(*self._tabs.values(), STRETCH, gap=4)
         body = column(head, self._stack, gap=14, grow=self._stack)
-        self.lay_out(body, *tools, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(body, *tools, STRETCH, self.close_button())
         self.fit(860, 720)
-        # A ring around the first tab would look as if it were the chosen one.
-        self.setFocus()
 
     def page(self, page: str) -> QWidget:
         if page not in self.pages:

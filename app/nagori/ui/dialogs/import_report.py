@@ -10,7 +10,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
-from nagori.widgets.dialogs import Dialog, ask_files
+from nagori.widgets.dialogs import Dialog, ask_files, group
 from nagori.widgets.labels import ShortLabel, icon_label, label
 from nagori.widgets.layouts import STRETCH, column, frame, row, ruled, scrolling
 
@@ -52,7 +52,7 @@ class ImportReport(Dialog):
             _("Undo the diary import") if undoable == {"diary"} else _("Undo the memory import")
         )
         undo = [Button(undoing, self._undo)] if undoable else []
-        close = Button(_("Close"), self.accept, "primary")
+        close = self.close_button()
         self.lay_out(area, Button(_("Copy"), self._copy), STRETCH, *table, *undo, close)
         self.ensurePolished()
         content = max(body.heightForWidth(WIDTH - 64), body.minimumSize().height())
@@ -138,7 +138,7 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _section(title: str, lines: Sequence[QWidget]) -> QLayout:
-    return column(label(title, "caption"), ruled(lines, "surface"), gap=6)
+    return group(title, ruled(lines, "surface"))
 
 
 def _added(kind: ImportedKind, imported: Sequence[Imported]) -> QWidget:

@@ -11,7 +11,7 @@ from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.dialogs import answer_of
 from nagori.widgets.forms import Form
-from nagori.widgets.labels import label
+from nagori.widgets.labels import empty_state, label
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, row
 
 
@@ -22,13 +22,15 @@ class MacrosEditor(Editor):
             {"name": name, "text": text} for name, text in self.companion.macros.all.items()
         ]
         self._page = Slot()
-        about = _("Write a macro's name in double braces in any card, preset, book or message.")
-        body = column(label(about, "muted", wrap=True), self._page, gap=12, grow=self._page)
-        self.lay_out_editor(body, (640, 520), Button(_("Add a macro"), self._add))
+        self.lay_out_editor(self._page, (640, 520), Button(_("Add a macro"), self._add))
         self._redraw()
 
     def _redraw(self) -> None:
-        self._page.hold(page(*map(self._line, range(len(self._macros)))))
+        about = _("Write a macro's name in double braces in any card, preset, book or message.")
+        if lines := list(map(self._line, range(len(self._macros)))):
+            self._page.hold(page(label(about, "muted", wrap=True), *lines))
+        else:
+            self._page.hold(empty_state("edit", _("No macros yet"), about))
 
     def _line(self, at: int) -> Item:
         form = Form(self._macros[at], self.changed)

@@ -38,7 +38,7 @@ async def edit_permissions(navigator: Navigator) -> None:
     body = scrolling(column(*parts, STRETCH, gap=20, margins=(0, 0, 4, 0)))
     bounds = ACTIONS["boundaries"]
     link = Button(_(bounds.title), lambda: bounds.start(navigator), "link")
-    dialog.lay_out(body, link, STRETCH, Button(_("Close"), dialog.accept, "primary"))
+    dialog.lay_out(body, link, STRETCH, dialog.close_button())
     dialog.fit(560, 680)
     await answer_of(dialog)
     # The switches take effect at once, so the rules are kept however the dialog is closed.

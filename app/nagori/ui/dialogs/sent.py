@@ -13,7 +13,6 @@ from nagori.domain.i18n import N_, _
 from nagori.domain.model import Change, Handling
 from nagori.store.chat import Chat
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import STRETCH
@@ -105,6 +104,6 @@ async def show_sent(navigator: Navigator, chat: Chat, reply_id: str) -> None:
     page.setHtml("".join(_page(sent, origins)))
     total = _tokens(sum(line.tokens for line in sent.lines))
     about = ShortLabel(f"{sent.snapshot.source} · {sent.snapshot.model} · {total}", "caption")
-    dialog.lay_out(page, about, STRETCH, Button(_("Close"), dialog.accept, "primary"))
+    dialog.lay_out(page, about, STRETCH, dialog.close_button())
     dialog.fit(760, 700)
     await answer_of(dialog)

@@ -1,52 +1,88 @@
 """The settings page, derived from the records of the settings and the actions."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QLayout, QWidget
 
 from nagori.companion.options import CARD_INSTRUCTIONS, CARD_PROMPT, LANGUAGE, WORLD_SETTINGS
-from nagori.domain.i18n import _
+from nagori.domain.features import Feature
+from nagori.domain.i18n import N_, _
 from nagori.domain.settings import AnySetting
 from nagori.ui.controls import control_for
 from nagori.ui.dialogs.theme_choice import own_theme_line, theme_settings
+from nagori.ui.feature_groups import grouped
 from nagori.ui.navigator import Navigator
 from nagori.ui.options import SCALE, SEND_KEY, TEXT_SIZE
 from nagori.ui.stage.options import PORTRAITS, TINTED
 from nagori.widgets.buttons import Button, MenuItem, key_name
-from nagori.widgets.dialogs import Dialog, answer_of
+from nagori.widgets.dialogs import Dialog, answer_of, group
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled, scrolling
 
 
 def _card(title: str, lines: Sequence[QWidget | QLayout]) -> QLayout:
-    return column(label(title, "caption"), ruled(lines, "surface"), gap=6)
+    return group(title, ruled(lines, "surface"))
 
 
 class SettingsDialog(Dialog):
     def __init__(self, navigator: Navigator, shortcuts: Callable[[], Sequence[MenuItem]]) -> None:
         super().__init__(navigator.window, _("Settings"), 560)
         self._navigator, self._shortcuts = navigator, shortcuts
-        self._body = Slot()
-        self._close = Button(_("Close"), self.accept, "primary")
-        self.lay_out(self._body, STRETCH, self._close)
-        navigator.dressed.connect(self._fill)
-        self._fill()
+        self._pages = {
+            N_("General"): self._general,
+            N_("Features"): self._features,
+            N_("Prompt"): self._prompt,
+            N_("Keyboard"): self._keyboard,
+        }
+        self._tabs = {it: Button("", partial(self._turn_to, it), "tab") for it in self._pages}
+        self._page, self._body, self._close = "General", Slot(), self.close_button()
+        head = row(*self._tabs.values(), STRETCH, gap=4)
+        self.lay_out(column(head, self._body, gap=14, grow=self._body), STRETCH, self._close)
+        navigator.dressed.connect(self._dress)
+        self._dress()
 
-    def _fill(self) -> None:
+    def _dress(self) -> None:
+        """The language and the size of text can change while it is open."""
         self.setWindowTitle(_("Settings"))
         self._close.setText(_("Close"))
-        self.fit(560, 640)
-        features = self._navigator.companion.features
-        own = [it for feature in features for it in (feature.switch, *feature.settings)]
-        groups: dict[str, Sequence[AnySetting]] = {
-            _("Features"): own,
-            _("Characters"): (CARD_PROMPT, CARD_INSTRUCTIONS),
-            _("World books"): WORLD_SETTINGS,
-        }
-        cards = [settings_card(self._navigator, _("General"), (LANGUAGE, SEND_KEY)), self._looks()]
-        cards += [settings_card(self._navigator, *group) for group in groups.items()]
-        cards.append(_card(_("Keyboard"), list(map(_shortcut_line, self._shortcuts()))))
+        for page, tab in self._tabs.items():
+            tab.setText(_(page))
+            tab.setCheckable(True)
+        self.fit(620, 720)
+        self._turn_to(self._page)
+
+    def _turn_to(self, page: str) -> None:
+        self._page = page
+        for each, tab in self._tabs.items():
+            tab.setChecked(each == page)
+        cards = self._pages[page]()
         self._body.hold(scrolling(column(*cards, STRETCH, gap=20, margins=(0, 0, 4, 0))))
+
+    def _general(self) -> list[QLayout]:
+        lines = [_line(self._navigator, it) for it in (LANGUAGE, SEND_KEY)]
+        return [column(ruled(lines, "surface")), self._looks()]
+
+    def _features(self) -> list[QLayout]:
+        return [
+            _card(_(title), list(map(self._feature, features)))
+            for title, features in grouped(self._navigator.companion.features).items()
+        ]
+
+    def _feature(self, feature: Feature) -> QLayout:
+        """Its own settings stand indented under its switch."""
+        own = [_line(self._navigator, it) for it in feature.settings]
+        below = column(*own, gap=0, margins=(20, 0, 0, 0))
+        return column(_line(self._navigator, feature.switch), below, gap=0)
+
+    def _prompt(self) -> list[QLayout]:
+        return [
+            settings_card(self._navigator, _("Characters"), (CARD_PROMPT, CARD_INSTRUCTIONS)),
+            settings_card(self._navigator, _("World books"), WORLD_SETTINGS),
+        ]
+
+    def _keyboard(self) -> list[QLayout]:
+        return [column(ruled(map(_shortcut_line, self._shortcuts()), "surface"))]
 
     def _looks(self) -> QLayout:
         navigator = self._navigator

@@ -9,7 +9,6 @@ from nagori.domain.chat import Scope, now
 from nagori.domain.diary import DIARY, Reader
 from nagori.domain.i18n import _
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of, ask_choice
 from nagori.widgets.inputs import line_edit
 from nagori.widgets.labels import label
@@ -53,7 +52,7 @@ class Readers(Dialog):
         self.readers.picked.connect(self._switch)
         terms = label(_terms(), "muted", wrap=True)
         body = column(terms, self._search, self.readers, gap=12, grow=self.readers)
-        self.lay_out(body, STRETCH, Button(_("Done"), self.accept, "primary"))
+        self.lay_out(body, STRETCH, self.close_button())
         self._search.setVisible(len(names) > MANY)
         navigator.redraw_on(self, self._redraw, DiaryChanged)
 

@@ -21,7 +21,7 @@ from nagori.widgets.dialogs import Dialog, answer_of, ask_save_path, field
 from nagori.widgets.forms import evenly, switch_row
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import label
-from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, rule, scrolling
+from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, scrolling
 from nagori.widgets.verbatim import Verbatim
 
 
@@ -54,12 +54,10 @@ class ToolsDialog(Dialog):
         pages = {_("Share memory"): self.memory, _("VS Code extension"): _ExtensionPage(self)}
         self._pages = {self._tab(title, page): page for title, page in pages.items()}
         area = scrolling(column(*pages.values(), STRETCH, margins=(0, 4, 4, 0)))
-        head = column(row(*self._pages, STRETCH, gap=4), rule())
-        closing = Button(_("Close"), self.accept, "primary")
-        self.lay_out(column(head, area, grow=area), STRETCH, closing)
+        head = row(*self._pages, STRETCH, gap=4)
+        self.lay_out(column(head, area, grow=area), STRETCH, self.close_button())
         self.fit(720, 600)
         self._open(self.memory)
-        closing.setFocus()
 
     def _tab(self, title: str, page: QWidget) -> Button:
         tab = Button(title, lambda: self._open(page), "tab")

@@ -28,6 +28,6 @@ FLEETING = Action(
     open_fleeting,
     "Ctrl+Alt+N",
     "hide",
-    "app",
+    "new",
     _has_one_character,
 )

@@ -15,7 +15,7 @@ from nagori.widgets.cards import Card, CardView
 from nagori.widgets.dialogs import Dialog, answer_of, field
 from nagori.widgets.forms import evenly
 from nagori.widgets.inputs import Combo, TextBox, line_edit
-from nagori.widgets.labels import label
+from nagori.widgets.labels import empty_state, label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled
 from nagori.widgets.theme import theme
 from nagori.workspace.boundaries.checks import by_command
@@ -47,7 +47,7 @@ class BoundaryList(QWidget):
         )
         words = label(about, "muted", wrap=True)
         add = Button(_("Add a boundary…"), lambda: self._edit(None))
-        self.setLayout(column(row(words, add, grow=words), self._list, STRETCH, gap=16))
+        self.setLayout(column(row(words, add, grow=words), self._list, gap=16, grow=self._list))
 
     async def load(self) -> None:
         if (boundaries := await self._place.handoffs.boundaries.all()) == self._shown:
@@ -57,7 +57,11 @@ class BoundaryList(QWidget):
         others = [it for it in boundaries if it not in here]
         groups = ((_("In force here"), here), (_("Elsewhere"), others))
         sections = [self._section(title, group) for title, group in groups if group]
-        self._list.hold(frame(column(*sections, gap=16)) if sections else None)
+        if sections:
+            self._list.hold(frame(column(*sections, STRETCH, gap=20)))
+        else:
+            example = _("For example: never push to main.")
+            self._list.hold(empty_state("lock", _("No boundaries yet"), example))
 
     def _section(self, title: str, boundaries: Sequence[Boundary]) -> QWidget:
         return frame(column(label(title, "heading"), ruled(map(self._card, boundaries)), gap=6))

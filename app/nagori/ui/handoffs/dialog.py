@@ -5,7 +5,6 @@ from collections.abc import Coroutine
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtGui import QKeyEvent
 
 from nagori.companion.chats import Undo
 from nagori.companion.events import ChatChanged, HandoffsChanged
@@ -18,11 +17,11 @@ from nagori.ui.handoffs.intents import Place
 from nagori.ui.handoffs.pages import Archive, Current
 from nagori.ui.handoffs.reviewing import review_answer
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import ENTER_KEYS, Button
+from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import label
-from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, rule, scrolling
+from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, scrolling
 from nagori.widgets.theme import px
 
 _PAGES = {"current": N_("Hand-off"), "boundaries": N_("Boundaries"), "archive": N_("Closed")}
@@ -50,22 +49,18 @@ class HandoffDialog(Dialog):
         chooser.setMinimumWidth(px(180))
         chooser.chosen.connect(self._choose_project)
         area = scrolling(column(self._holder, margins=(0, 4, 4, 0)))
-        head = column(row(*self._tabs.values(), STRETCH, chooser, gap=4), rule())
+        head = row(*self._tabs.values(), STRETCH, chooser, gap=4)
         self._relaying = (
             Button(_("Copy for another AI"), lambda: self._run(intents.copy_out(self._place))),
             Button(_("Review an answer…"), lambda: self._run(review_answer(self._place, self))),
         )
-        closing = Button(_("Close"), self.accept, "primary")
-        self.lay_out(column(head, area, self._news, grow=area), *self._relaying, STRETCH, closing)
+        self.lay_out(
+            column(head, area, self._news, grow=area), *self._relaying, STRETCH, self.close_button()
+        )
         self.fit(720, 720)
         self._open(page)
-        closing.setFocus()
+        self.setFocus()
         navigator.redraw_on(self, self._load, HandoffsChanged, ChatChanged)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        # Enter in a box adds an item, and must not also press Close.
-        if event.key() not in ENTER_KEYS:
-            super().keyPressEvent(event)
 
     def _tab(self, page: str) -> Button:
         tab = Button(_(_PAGES[page]), lambda: self._open(page), "tab")

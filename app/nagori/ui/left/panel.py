@@ -41,7 +41,7 @@ class LeftPanel(QWidget):
             section(navigator, "personas", _("Persona"), self.personas, self._plus("new-persona")),
         )
         top = row(self._search_button(), self._menu_button("menu", _("Menu"), main_menu), 3, gap=4)
-        body = scrolling(column(*sections, STRETCH, gap=4))
+        body = scrolling(column(*sections, STRETCH, gap=10))
         self.setLayout(column(top, body, gap=12, margins=(12, 12, 4, 0)))
 
     def _starting(self, action_id: str) -> Callable[[], None]:

@@ -24,7 +24,8 @@ class UniverseChoice(RowList):
 
     def _redraw(self) -> None:
         if (chat := self._navigator.chat) is not None:
-            self.show_rows([Row("", self._universes.name_of(chat.info.scope), "▾", "globe")], "-")
+            name = self._universes.name_of(chat.info.scope)
+            self.show_rows([Row("", name, icon="globe", has_menu=True)], "-")
 
     async def _offer(self, at: QPoint | None = None) -> None:
         navigator = self._navigator

@@ -14,7 +14,7 @@ from nagori.ui.mcp.parts import ServerList, status_name
 from nagori.ui.mcp.review import SnippetPage, blanks_page, review_page
 from nagori.ui.mcp.running import ToolsPage, log_page
 from nagori.ui.navigator import Navigator
-from nagori.widgets.buttons import Button, Switch, tool_button
+from nagori.widgets.buttons import Switch, tool_button
 from nagori.widgets.dialogs import Dialog, answer_of, ask_choice
 from nagori.widgets.invisibles import made_visible
 from nagori.widgets.labels import ShortLabel, empty_state, label
@@ -40,7 +40,7 @@ class ServersDialog(Dialog):
         side.setFixedWidth(px(220))
         self._head, self._page = self._build_head(), Slot()
         right = column(self._head, self._page, gap=12, grow=self._page)
-        self.lay_out(row(side, right, gap=20, grow=right), STRETCH, Button(_("Close"), self.reject))
+        self.lay_out(row(side, right, gap=20, grow=right), STRETCH, self.close_button())
         self.fit(900, 680)
         navigator.redraw_on(self, self._redraw, ServersChanged)
         self.show_fault(self.servers.fault)

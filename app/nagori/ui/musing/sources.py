@@ -13,7 +13,7 @@ from nagori.ui.dates import day_of, near_day
 from nagori.ui.memory.browser import Browser
 from nagori.ui.memory.item_cards import LONGEST, doing, dotted, tag_of
 from nagori.ui.memory.item_editor import edit_item
-from nagori.widgets.buttons import Button, MenuItem
+from nagori.widgets.buttons import MenuItem
 from nagori.widgets.card_list import CardList
 from nagori.widgets.cards import Card
 from nagori.widgets.dialogs import Dialog, answer_of
@@ -69,7 +69,7 @@ async def show_sources(browser: Browser, item: Item) -> None:
     listed = CardList(_("Written from"))
     listed.show_cards(cards, lambda card: card)
     words = label(browser.names.filled(excerpt(item.words, (), LONGEST)), "muted", wrap=True)
-    close = Button(_("Close"), dialog.accept, "primary")
+    close = dialog.close_button()
     dialog.lay_out(column(words, listed, grow=listed), STRETCH, close)
     dialog.fit(680, min(620, 240 + 70 * len(cards)))
     await answer_of(dialog)

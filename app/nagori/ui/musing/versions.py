@@ -48,7 +48,7 @@ class VersionsDialog(Dialog):
         self._back = Button(_("Go back to this version"), self._go_back)
         heading = top_line(self._about, self.view, grow=self._about)
         page = column(heading, self.listed, grow=self.listed)
-        close = Button(_("Close"), self.accept, "primary")
+        close = self.close_button()
         body = row(column(self.list, STRETCH), page, gap=0, grow=page)
         self.lay_out(body, self._back, STRETCH, close)
         self.fit(880, 600)

@@ -50,7 +50,7 @@ class PetDialog(Dialog):
         cards = (settings_card(navigator, _("On the desktop"), _SETTINGS), self._mapping, STRETCH)
         page = scrolling(column(*cards, gap=20, margins=(0, 0, 4, 0)))
         body = row(self._look_column(), page, gap=20, grow=page)
-        self.lay_out(body, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(body, STRETCH, self.close_button())
         self.fit(860, 680)
         wardrobe.dressed.connect(self._take_figure)
         wardrobe.troubled.connect(self.show_fault)

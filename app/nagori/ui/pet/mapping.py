@@ -40,7 +40,7 @@ class CueCard(Slot):
         self._new = line_edit(_("New cue"), placeholder=_("Another cue, such as wink"))
         last = row(self._new, Button(_("Add"), self._add), margins=_MARGINS, grow=self._new)
         reset = Button(_("Match by name again"), self._reset, "link")
-        heading = row(label(_("Cues: an expression and a motion each"), "caption"), STRETCH, reset)
+        heading = row(label(_("Cues: an expression and a motion each"), "heading"), STRETCH, reset)
         card = QWidget()
         card.setLayout(column(heading, ruled([*map(self._line, cues), last], "surface"), gap=6))
         self.hold(card)
@@ -88,5 +88,5 @@ def touch_card(wardrobe: Wardrobe, figure: Figure) -> QLayout:
         box.textChanged.connect(partial(store, area))
         return row(_name(name), box, margins=_MARGINS, grow=box)
 
-    heading = label(_("Touches: the message that a click sends"), "caption")
+    heading = label(_("Touches: the message that a click sends"), "heading")
     return column(heading, ruled(map(line, figure.areas[:MOST_ROWS]), "surface"), gap=6)

@@ -21,7 +21,7 @@ from nagori.ui.navigator import Navigator
 from nagori.ui.pictures.framing import RADIUS, lazily, paint_picture, paint_ring
 from nagori.ui.pictures.intents import Handling, UndoButton
 from nagori.ui.pictures.viewer import Viewer
-from nagori.widgets.buttons import ENTER_KEYS, Button, open_menu
+from nagori.widgets.buttons import ENTER_KEYS, open_menu
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.inputs import Combo, SearchBox
 from nagori.widgets.labels import empty_state, label
@@ -133,7 +133,7 @@ class Gallery(Dialog):
         for part in (self.grid, self._empty):
             body.addWidget(part, 1)
         self._undo = UndoButton(navigator)
-        self.lay_out(body, self._count, STRETCH, self._undo, Button(_("Close"), self.accept))
+        self.lay_out(body, self._count, STRETCH, self._undo, self.close_button())
         self._wire()
         self.fit(960, 720)
         self.grid.setFocus()

@@ -21,7 +21,7 @@ from nagori.ui.api.parts import attempt
 from nagori.ui.controls import control_for
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton, MenuItem, open_menu
-from nagori.widgets.dialogs import Dialog, field
+from nagori.widgets.dialogs import Dialog, field, group
 from nagori.widgets.forms import evenly
 from nagori.widgets.inputs import line_edit, secret_edit
 from nagori.widgets.labels import label
@@ -35,7 +35,7 @@ OPENAI_ADDRESS, OPENAI_MODEL = "https://api.openai.com/v1", "gpt-image-1"
 
 def _section(title: str, *parts: Item) -> QWidget:
     card = frame(column(*parts, gap=10, margins=14), "surface")
-    return frame(column(label(title, "strong"), card))
+    return frame(group(title, card))
 
 
 class SetupDialog(Dialog):
@@ -48,8 +48,8 @@ class SetupDialog(Dialog):
         self._typed_key = ""
         self._testing: asyncio.Task[Any] | None = None
         sections = (self._service(), self._unasked(), self._drawing())
-        body = scrolling(column(*sections, STRETCH, gap=18, margins=(0, 0, 8, 0)))
-        self.lay_out(body, STRETCH, Button(_("Close"), self.accept))
+        body = scrolling(column(*sections, STRETCH, gap=20, margins=(0, 0, 4, 0)))
+        self.lay_out(body, STRETCH, self.close_button())
         self.fit(620, 800)
         navigator.redraw_on(self, self._show, SettingChanged)
         self.finished.connect(self._store)

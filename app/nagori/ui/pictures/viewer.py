@@ -79,7 +79,7 @@ class Viewer(Dialog):
             Button(_("Save as…"), lambda: self._do(Handling.save_as)),
             menu_button(_("More"), lambda: self._handling.items()),
             STRETCH,
-            Button(_("Close"), self.accept),
+            self.close_button(),
         )
         QShortcut(QKeySequence("Left"), self, partial(self._step, -1))
         QShortcut(QKeySequence("Right"), self, partial(self._step, 1))

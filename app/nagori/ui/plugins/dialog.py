@@ -46,7 +46,7 @@ class PluginsDialog(Dialog):
         self._head, self._page = self._build_head(), Slot()
         right = column(self._head, self._page, gap=12, grow=self._page)
         again = Button(_("Look again"), lambda: self.attempt(self._plugins.refresh()))
-        close = Button(_("Close"), self.reject)
+        close = self.close_button()
         self.lay_out(row(side, right, gap=20, grow=right), again, STRETCH, close)
         self.fit(880, 600)
         navigator.redraw_on(self, self._redraw, PluginsChanged)

@@ -54,9 +54,7 @@ class Browser(Dialog):
         shelf = frame(column(self.tiles, self._none))
         top = row(self.search, self._order, grow=self.search)
         body = column(top, self._pills, shelf, gap=12, grow=shelf)
-        self.lay_out(
-            body, self._count, None, self._tags, Button(_("Close"), self.reject), self._open
-        )
+        self.lay_out(body, self._tags, self._count, None, self.close_button(), self._open)
         self.fit(1040, 780)
         self._wire()
         self.search.setFocus()

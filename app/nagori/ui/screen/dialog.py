@@ -23,7 +23,7 @@ from nagori.ui.dialogs.settings import settings_card
 from nagori.ui.navigator import Navigator
 from nagori.ui.screen.log import browse_log
 from nagori.widgets.buttons import Button, Switch, literal
-from nagori.widgets.dialogs import Dialog, answer_of
+from nagori.widgets.dialogs import Dialog, answer_of, group
 from nagori.widgets.inputs import Combo, TextBox
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, column, frame, row, ruled, scrolling
@@ -40,7 +40,7 @@ _TIERS = {
 
 def _card(title: str, *lines: list[QWidget | QLayout]) -> QLayout:
     padded = [frame(column(*line, gap=4, margins=(14, 8))) for line in lines]
-    return column(label(title, "caption"), ruled(padded, "surface"), gap=6)
+    return group(title, ruled(padded, "surface"))
 
 
 def _help(text: str = "") -> QLabel:
@@ -68,7 +68,7 @@ class ScreenDialog(Dialog):
         )
         body = scrolling(column(*cards, STRETCH, gap=20, margins=(0, 0, 4, 0)))
         log = Button(_("What was sent…"), lambda: navigator.run(browse_log(navigator, self), self))
-        self.lay_out(body, log, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(body, log, STRETCH, self.close_button())
         self.fit(580, 720)
         self.finished.connect(self._keep_blocklist)
         navigator.redraw_on(self, self._redraw, SettingChanged, WatchingChanged, JobsChanged)

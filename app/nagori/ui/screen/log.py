@@ -60,7 +60,7 @@ class LogDialog(Dialog):
         shown = frame(detail, "surface")
         self._pages.addWidget(frame(row(column(self.list, STRETCH), shown, gap=12, grow=shown)))
         self._clear = Button(_("Delete all"), lambda: navigator.run(self._delete_all(), self))
-        self.lay_out(self._pages, self._clear, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(self._pages, self._clear, STRETCH, self.close_button())
         self.fit(940, 600)
         navigator.redraw_on(self, lambda: self._fill(self.list.marked), WatchingChanged)
 

@@ -85,7 +85,7 @@ class DeckDialog(Dialog):
             STRETCH,
             Button(_("Open"), lambda: run(open_deck(navigator, chat, self.proofs.deck))),
             Button(_("Save as…"), lambda: run(save_deck(navigator, chat, self.proofs.deck))),
-            Button(_("Close"), self.accept),
+            self.close_button(),
         )
 
     def _start(self, part: str, drawing: Coroutine[Any, Any, None]) -> None:

@@ -24,7 +24,7 @@ from nagori.ui.stage.figure import Figure
 from nagori.ui.stage.options import PORTRAITS, TINTED
 from nagori.widgets.avatar import Preview
 from nagori.widgets.buttons import Button, IconButton
-from nagori.widgets.dialogs import Dialog, ask_files, ask_folder
+from nagori.widgets.dialogs import Dialog, ask_files, ask_folder, group
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled, scrolling
@@ -32,10 +32,6 @@ from nagori.widgets.theme import px
 
 MOST_CUES = 60
 _MARGINS = (14, 6)
-
-
-def _titled(title: str, card: QWidget, *tools: QWidget) -> QLayout:
-    return column(row(label(title, "caption"), STRETCH, *tools), card, gap=6)
 
 
 class StageDialog(Dialog):
@@ -50,7 +46,7 @@ class StageDialog(Dialog):
         cards = (self._background, everywhere, self._cues, STRETCH)
         page = scrolling(column(*cards, gap=20, margins=(0, 0, 4, 0)))
         body = row(self._side(members), page, gap=20, grow=page)
-        self.lay_out(body, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(body, STRETCH, self.close_button())
         self.fit(840, 660)
         navigator.redraw_on(self, self._show_background, ChatChanged)
         self._turn_to(self._member)
@@ -83,7 +79,7 @@ class StageDialog(Dialog):
         parts = column(STRETCH, words, row(choose, remove if path else 0, STRETCH), STRETCH)
         picture = [Preview(path, _("Background"))] if path else []
         card = frame(row(*picture, parts, gap=14, margins=(14, 12), grow=parts), "surface")
-        self._background.hold(frame(_titled(_("Background of this chat"), card)))
+        self._background.hold(frame(group(_("Background of this chat"), card)))
 
     async def _pick(self) -> None:
         kinds = _("Pictures") + " (*.png *.jpg *.jpeg *.webp *.gif *.bmp)"
@@ -152,7 +148,7 @@ class StageDialog(Dialog):
         cues = [it for it in reactions if it not in ("nod", "shake") or reactions[it].expression]
         lines = [self._line(pack, cue, reactions[cue]) for cue in cues[:MOST_CUES]]
         reset = Button(_("Match by name again"), self._reset, "link")
-        card = _titled(_("The picture for each cue"), ruled(lines, "surface"), reset)
+        card = group(_("The picture for each cue"), ruled(lines, "surface"), tool=reset)
         self._cues.hold(frame(card))
 
     def _line(self, pack: Pack, cue: str, reaction: Reaction) -> QLayout:

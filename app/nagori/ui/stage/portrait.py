@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent
 
 from nagori.companion.events import (
@@ -35,11 +36,15 @@ if TYPE_CHECKING:
     from nagori.pet.packs import Pack
 
 NARROWEST, WIDEST = 150, 460
-TALK_WIDTH = 420
-"""The least that the messages keep. With less room the portrait steps aside."""
+TALK_WIDTH = 560
+"""The least that the messages keep. The portrait shrinks for it, and then steps aside."""
+ROOMY = 900
+"""The width of a page on which neither has to give way."""
 
 
 class Portrait(Figure):
+    cast_changed = Signal()
+
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator)
         self._companion = companion = navigator.companion
@@ -60,8 +65,13 @@ class Portrait(Figure):
         """Take a share of the page's width."""
         self._room = room
         spare = room - COLUMN - 96
-        self.setFixedWidth(min(max(room * 3 // 10, NARROWEST, spare), WIDEST))
-        self.setVisible(bool(self._players) and room - self.width() >= px(TALK_WIDTH))
+        width = min(max(room * 3 // 10, spare), WIDEST, room - px(TALK_WIDTH))
+        self.setFixedWidth(max(width, NARROWEST))
+        self.setVisible(self.is_cast and width >= NARROWEST)
+
+    @property
+    def is_cast(self) -> bool:
+        return bool(self._players)
 
     def _members(self) -> list[str]:
         chat = self._navigator.chat
@@ -101,7 +111,7 @@ class Portrait(Figure):
         self._take_places()
 
     def _take_places(self) -> None:
-        outfit_of = self._companion.outfits.of
+        outfit_of, was_cast = self._companion.outfits.of, self.is_cast
         self._players = {
             member: player_with(pack, outfit_of(member))
             for member, (_source, pack) in self._packs.items()
@@ -109,6 +119,8 @@ class Portrait(Figure):
         }
         offered = {member: it.repertoire.offered for member, it in self._players.items()}
         self._companion.cues.staged[id(self)] = offered
+        if self.is_cast != was_cast:
+            self.cast_changed.emit()
         if self._room:
             self.fit(self._room)
         self._follow()

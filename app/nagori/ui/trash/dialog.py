@@ -16,7 +16,7 @@ from nagori.ui.trash.erasing import erase, erase_words
 from nagori.widgets.buttons import Button
 from nagori.widgets.cards import Card
 from nagori.widgets.dialogs import Dialog, answer_of
-from nagori.widgets.inputs import line_edit
+from nagori.widgets.inputs import SearchBox
 from nagori.widgets.layouts import STRETCH, column
 
 
@@ -24,7 +24,7 @@ class TrashDialog(Dialog):
     def __init__(self, navigator: Navigator) -> None:
         super().__init__(navigator.window, _("Trash"), 600)
         self._navigator, self._things = navigator, list[Deleted]()
-        self.listed, self._box = Listed(_("Trash")), line_edit(_("Search"), icon_name="search")
+        self.listed, self._box = Listed(_("Trash")), SearchBox(_("Search"))
         self._box.textChanged.connect(self._redraw)
         self._empty = Button(
             _("Empty the trash…"), lambda: navigator.run(self._erase(self._rubbish))
@@ -36,7 +36,7 @@ class TrashDialog(Dialog):
             self._empty,
             Button(_("Erase words…"), lambda: navigator.run(erase_words(navigator, self))),
             STRETCH,
-            Button(_("Close"), self.accept, "primary"),
+            self.close_button(),
         )
         self.fit(760, 600)
         navigator.run(self._load(), self)

@@ -44,7 +44,7 @@ class Timelines(Dialog):
             self._move,
             self._delete,
             STRETCH,
-            Button(_("Close"), self.reject),
+            self.close_button(),
             self._button(_("Open"), self._open_marked, "primary"),
         )
         self.fit(860, 560)

@@ -15,7 +15,7 @@ from nagori.ui.navigator import Navigator
 from nagori.web import options
 from nagori.web.guard import typed_server
 from nagori.widgets.buttons import Button, IconButton
-from nagori.widgets.dialogs import Dialog, ask_choice, field
+from nagori.widgets.dialogs import Dialog, ask_choice, field, group
 from nagori.widgets.inputs import line_edit
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, Item, Slot, column, frame, row, scrolling
@@ -24,7 +24,7 @@ TEST_QUERY = "weather"
 
 
 def _section(title: str, *parts: Item) -> Item:
-    return column(label(title, "strong"), frame(column(*parts, gap=10, margins=14), "surface"))
+    return group(title, frame(column(*parts, gap=10, margins=14), "surface"))
 
 
 class WebDialog(Dialog):
@@ -34,12 +34,11 @@ class WebDialog(Dialog):
         self._preferences = navigator.companion.preferences
         self._boxes: dict[Setting[str], QLineEdit] = {}
         sections = (self._search(), self._private(), self._browser())
-        body = scrolling(column(*sections, STRETCH, gap=18, margins=(0, 0, 8, 0)))
-        self.lay_out(body, STRETCH, Button(_("Close"), self.accept))
+        body = scrolling(column(*sections, STRETCH, gap=20, margins=(0, 0, 4, 0)))
+        self.lay_out(body, STRETCH, self.close_button())
         self.fit(620, 800)
         navigator.redraw_on(self, self._show, SettingChanged)
         self.finished.connect(self._store)
-        self.setFocus()
 
     def _box(self, setting: Setting[str], placeholder: str, hint: str = "") -> QWidget:
         title = _(setting.title)
