@@ -1,12 +1,9 @@
 """The logs of approvals and of what was sent."""
 
-import ast
 import json
-from pathlib import Path
 
 import pytest
 
-import nagori
 from nagori.companion.logs import masked
 from nagori.companion.options import MEMORY_SOURCE
 from nagori.domain.audit import Approval, Sent, record
@@ -157,31 +154,3 @@ async def test_a_log_that_cannot_be_written_costs_no_reply(house):
     (house.home.root / "logs" / "sent.jsonl").mkdir(parents=True)
     assert len(await house.say("Hello")) == 2
     assert await sent(house.companion) == [] and house.companion.audit.fault
-
-
-def test_no_new_way_out_of_the_process_goes_unlogged():
-    """A module that can reach the network must `record` it, or be listed with the one that does."""
-    clients = {"httpx", "httpx2", "urllib3", "requests", "socket", "http.client", "aiohttp"}
-    clients |= {"urllib.request", "dulwich.client", "dulwich.porcelain", "PySide6.QtNetwork"}
-    logged_by = {
-        "providers/connections.py": "providers/link.py",
-        "providers/builtin/download.py": "providers/builtin/child.py",
-        "providers/builtin/llama.py": "providers/link.py",
-        "web/guard.py": "web/fetching.py",
-        "web/reading.py": "web/fetching.py",
-        "features/web/outing.py": "web/fetching.py",
-        "providers/mcp/session.py": "providers/mcp/link.py",
-        "providers/mcp/transports.py": "providers/mcp/link.py",
-    }
-    root = Path(nagori.__file__).parent
-    for path in root.rglob("*.py"):
-        text, name = path.read_text("utf-8"), path.relative_to(root).as_posix()
-        if not any(it in text for it in clients):
-            continue
-        nodes = [
-            it for it in ast.walk(ast.parse(text)) if isinstance(it, ast.Import | ast.ImportFrom)
-        ]
-        imported = {getattr(it, "module", None) or alias.name for it in nodes for alias in it.names}
-        # That one only binds a port on loopback, and connects to nothing.
-        if imported & clients and name != "server/listening.py":
-            assert "Sent(" in (root / logged_by.get(name, name)).read_text("utf-8"), name

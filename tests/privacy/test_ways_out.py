@@ -1,7 +1,8 @@
-"""No new way out of the process can be added without a decision about local-only characters."""
+"""No new way out of the process can be added without deciding who may use it and who logs it."""
 
 import ast
 import inspect
+import re
 from functools import cache
 from pathlib import Path
 
@@ -9,11 +10,15 @@ import nagori
 from nagori.companion.sources import Connection, Sources
 
 PACKAGE = Path(nagori.__file__).parent
-LIBRARIES = (
-    *("httpx", "httpcore", "aiohttp", "requests", "urllib3", "urllib.request", "http.client"),
-    *("socket", "ssl", "smtplib", "websockets", "asyncio.open_connection", "PySide6.QtNetwork"),
-    *("openai", "anthropic", "discord", "telegram", "mcp", "playwright", "dulwich.client"),
-    *("nagori.providers.client", "nagori.providers.link", "nagori.providers.connections"),
+CLIENTS = (
+    *("httpx", "httpx2", "httpcore", "aiohttp", "requests", "urllib3", "urllib.request"),
+    *("http.client", "socket", "ssl", "smtplib", "websockets", "asyncio.open_connection"),
+    *("PySide6.QtNetwork", "openai", "anthropic", "discord", "telegram", "mcp", "playwright"),
+    *("ddgs", "dulwich.client", "dulwich.porcelain", "nagori.providers.connections"),
+)
+"""Whoever uses one of these must see to the sent log."""
+LOGGING_CLIENTS = (
+    *("nagori.providers.client", "nagori.providers.link"),
     *("nagori.web.fetching", "nagori.web.searching", "nagori.web.reading"),
 )
 WAYS_OUT = {
@@ -28,6 +33,18 @@ WAYS_OUT = {
     "they only listen": "server.listening server.mcp.tools",
 }
 """The modules that can reach a network, by why that is safe."""
+LOGGED_BY = {
+    "providers.link": "providers.client providers.connections providers.builtin.llama "
+    "companion.doctor.sources",
+    "providers.builtin.child": "providers.builtin.download",
+    "providers.mcp.link": "providers.mcp.session providers.mcp.transports",
+    "providers.pictures.service": "companion.pictures.studio",
+    "web.fetching": "web.guard web.reading features.web.outing",
+    "web.gate": "web.browser web.tab",
+    "bots.telegram": "bots.bot bots.telegram_text",
+    "server.mcp.answering": "server.mcp.tools",
+}
+"""The modules that use a client and log nothing, by the module that logs it for them."""
 NOBODYS = {
     "companion.sources",
     "companion.privacy",
@@ -60,10 +77,15 @@ def names_in(source):
             yield node.value
 
 
-def reaches_out(source):
-    prefixes = tuple(f"{it}." for it in LIBRARIES)
-    may = any(it.rpartition(".")[2] in source for it in LIBRARIES)
+def reaches_out(source, libraries=CLIENTS + LOGGING_CLIENTS):
+    prefixes = tuple(f"{it}." for it in libraries)
+    may = any(it.rpartition(".")[2] in source for it in libraries)
     return may and any(f"{it}.".startswith(prefixes) for it in names_in(source))
+
+
+@cache
+def ways_out():
+    return {name: source for name, source in sources().items() if reaches_out(source)}
 
 
 def using(word):
@@ -73,11 +95,20 @@ def using(word):
 def test_every_module_that_can_reach_a_network_is_accounted_for():
     """If this fails, go through `Sources.connect` or `Privacy.check`, and say so in WAYS_OUT."""
     known = tuple(" ".join(WAYS_OUT.values()).split())
-    found = [name for name, source in sources().items() if reaches_out(source)]
+    found = list(ways_out())
     assert [it for it in found if not it.startswith(known)] == []
     assert [it for it in known if not any(each.startswith(it) for each in found)] == []
     for new in ("import httpx", "from urllib import request", "asyncio.open_connection(a)"):
         assert reaches_out(new)
+
+
+def test_every_module_that_uses_a_client_is_logged():
+    """If this fails, `record` a `Sent`, or name in LOGGED_BY the module that does."""
+    logging = {name for name, it in sources().items() if re.search(r"\brecord\(\s*Sent\(", it)}
+    users = {name for name, source in ways_out().items() if reaches_out(source, CLIENTS)}
+    users.remove("server.listening")  # It binds a port on loopback, and connects to nothing.
+    assert LOGGED_BY.keys() <= logging
+    assert users - logging == set(" ".join(LOGGED_BY.values()).split())
 
 
 def test_only_a_connection_holds_a_model_client_and_it_asks_the_gate_first():
