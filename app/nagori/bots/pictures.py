@@ -8,11 +8,13 @@ from nagori.bots.link import Picture
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.model import Image
+from nagori.store.decoding import opened_picture
 
 MOST_PICTURES = 4
 MOST_BYTES = 10 * 1024 * 1024
 MOST_PIXELS = 50_000_000
 LONGEST_SIDE = 1568
+FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
 
 
 class PictureError(NagoriError):
@@ -34,14 +36,11 @@ def _encoded(data: bytes) -> Image:
     from PIL import Image as Pillow
     from PIL import ImageOps
 
-    try:
-        with Pillow.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "GIF")) as opened:
-            if len(data) > MOST_BYTES or opened.width * opened.height > MOST_PIXELS:
-                raise _refusal()
-            opened.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            picture = ImageOps.exif_transpose(opened).convert("RGBA")
-    except (OSError, ValueError, SyntaxError, Pillow.DecompressionBombError):
-        raise _refusal() from None
+    if len(data) > MOST_BYTES:
+        raise _refusal()
+    with opened_picture(data, FORMATS, MOST_PIXELS, damaged=_refusal()) as opened:
+        opened.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        picture = ImageOps.exif_transpose(opened).convert("RGBA")
     flat, written = Pillow.new("RGB", picture.size, "white"), io.BytesIO()
     flat.paste(picture, mask=picture)
     flat.save(written, "JPEG", quality=90)

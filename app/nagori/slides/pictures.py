@@ -3,9 +3,10 @@
 from io import BytesIO
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import ImageOps
 
 from nagori.domain.errors import NagoriError
+from nagori.store.decoding import opened_picture
 from nagori.store.files import reading
 
 MOST_BYTES = 30 * 2**20
@@ -23,14 +24,9 @@ def prepared(path: Path, name: str) -> tuple[str, bytes, tuple[int, int]]:
         if not path.is_file() or path.stat().st_size > MOST_BYTES:
             raise refusal
         data = path.read_bytes()
-    try:
-        with Image.open(BytesIO(data), formats=FORMATS) as opened:
-            if opened.width * opened.height > MOST_PIXELS:
-                raise refusal
-            kind = "JPEG" if opened.format in ("JPEG", "MPO") else "PNG"
-            picture = ImageOps.exif_transpose(opened).convert("RGB" if kind == "JPEG" else "RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise refusal from None
+    with opened_picture(data, FORMATS, MOST_PIXELS, damaged=refusal) as opened:
+        kind = "JPEG" if opened.format in ("JPEG", "MPO") else "PNG"
+        picture = ImageOps.exif_transpose(opened).convert("RGB" if kind == "JPEG" else "RGBA")
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     picture.info.clear()
     picture.save(file := BytesIO(), kind, quality=90)

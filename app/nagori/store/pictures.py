@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.pictures import Look, Picture
+from nagori.store.decoding import opened_picture
 from nagori.store.files import read_json, readable_json, replace_file
 from nagori.store.home import Home
 
@@ -32,22 +33,16 @@ class Developed(NamedTuple):
 
 def developed(data: bytes) -> Developed:
     """Blocks."""
-    from PIL import Image
-
-    too_large = _("The picture has more than {count} million pixels.")
-    try:
-        with Image.open(BytesIO(data), formats=("PNG", "JPEG", "WEBP")) as image:
-            if image.width * image.height > MOST_PIXELS:
-                raise Image.DecompressionBombError
-            small, preview = image.convert("RGB"), BytesIO()
-            small.thumbnail((SMALL_SIDE, SMALL_SIDE))
-            small.save(preview, "JPEG", quality=88)
-            suffix = {"PNG": "png", "WEBP": "webp"}.get(str(image.format), "jpg")
-            return Developed(data, suffix, image.width, image.height, preview.getvalue())
-    except Image.DecompressionBombError:
-        raise NagoriError(too_large.format(count=MOST_PIXELS // 10**6)) from None
-    except (OSError, ValueError, SyntaxError):
-        raise NagoriError(_("The answer is not a whole PNG, JPEG or WebP picture.")) from None
+    limit = _("The picture has more than {count} million pixels.")
+    too_large = NagoriError(limit.format(count=MOST_PIXELS // 10**6))
+    damaged = NagoriError(_("The answer is not a whole PNG, JPEG or WebP picture."))
+    formats = ("PNG", "JPEG", "WEBP")
+    with opened_picture(data, formats, MOST_PIXELS, damaged=damaged, too_large=too_large) as image:
+        small, preview = image.convert("RGB"), BytesIO()
+        small.thumbnail((SMALL_SIDE, SMALL_SIDE))
+        small.save(preview, "JPEG", quality=88)
+        suffix = {"PNG": "png", "WEBP": "webp"}.get(str(image.format), "jpg")
+        return Developed(data, suffix, image.width, image.height, preview.getvalue())
 
 
 class Album:
