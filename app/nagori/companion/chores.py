@@ -12,6 +12,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Change, Close, Item, Move, Step
 from nagori.domain.progress import Progress, Report
+from nagori.domain.shortening import first_few
 from nagori.memory import places
 from nagori.memory.answers import numbers_in, says_nothing
 from nagori.memory.hot import dated
@@ -40,7 +41,7 @@ class Chores:
         faults = [failure.format(cause=fault) for fault in filter(None, [self.summing.fault])]
         if declined := self.summing.declined:
             told = _("The model declined to work on {what}, so only what code can do was done.")
-            faults.append(told.format(what=", ".join(declined[:5] + ["…"] * (len(declined) > 5))))
+            faults.append(told.format(what=", ".join(first_few(declined, 5))))
         return Outcome("\n".join([*self._said, *faults]), tuple(self._changes), bool(faults))
 
     async def _draft(self) -> Draft:

@@ -17,6 +17,7 @@ from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Change
 from nagori.domain.people import Character, Persona
 from nagori.domain.progress import Report
+from nagori.domain.shortening import first_few
 from nagori.formats.accompany import MemoryFile, MemoryPresetsFile
 from nagori.formats.assets import cited, expressions_in, path_in, with_cited
 from nagori.formats.books import standalone, with_linked_book, world_of
@@ -214,7 +215,7 @@ class Intake:
         if new and (chosen := current or found.default):
             self.to.preferences.set(PERSONA, chosen)
         first, names = found.personas[0], [each.name for each in found.personas]
-        name = ", ".join(names[:NAMED_PERSONAS] + ["…"] * (len(names) > NAMED_PERSONAS))
+        name = ", ".join(first_few(names, NAMED_PERSONAS))
         return Imported("persona", first.id, name, "", found.warnings, found.counts, bool(new))
 
 

@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, unquote
 from nagori.domain.errors import BlindError, NagoriError, PromptTooLongError, ServiceError
 from nagori.domain.i18n import _
 from nagori.domain.model import Source
+from nagori.domain.shortening import clipped
 from nagori.providers.address import request_address
 from nagori.providers.faults import Fault
 from nagori.providers.hosts import is_local, server_of, split_url
@@ -75,9 +76,7 @@ def _rejected(fault: Fault) -> str:
 
 def _quote(fault: Fault, secrets: Iterable[str]) -> str:
     # Secrets go first, so that shortening cannot leave half of one.
-    words = " ".join(_without_secrets(fault.words, secrets).split())
-    if len(words) > LONGEST_QUOTE:
-        words = words[:LONGEST_QUOTE] + "…"
+    words = clipped(" ".join(_without_secrets(fault.words, secrets).split()), LONGEST_QUOTE)
     status = f"(HTTP {fault.status})" if fault.status else ""
     return f"{words} {status}".strip().encode(errors="replace").decode()
 

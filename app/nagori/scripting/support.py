@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from nagori.domain.i18n import _
+from nagori.domain.shortening import first_few
 from nagori.scripting.literals import STRING
 from nagori.scripting.sandbox import javascript
 from nagori.scripting.template_entries import role_of
@@ -55,7 +56,7 @@ def _everything(value: Any) -> Iterator[Any]:
 
 def _listed(sentence: str, names: Iterable[str]) -> Iterator[str]:
     if unique := [name[:60] for name in dict.fromkeys(names)]:
-        shown = unique[:MAX_NAMES] + ["…"] * (len(unique) > MAX_NAMES)
+        shown = first_few(unique, MAX_NAMES)
         yield sentence.format(names=", ".join(shown))
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.shortening import clipped
 from nagori.slides.measuring import fits, height_of, keeps_words, scaled, shares
 from nagori.slides.shapes import Box, Paragraph
 
@@ -19,7 +20,7 @@ def too_long(text: str, holds: Callable[[str], bool]) -> NagoriError:
     """It names the text, and how much of it there is room for."""
     lengths = range(len(text) - 1, 0, -max(1, len(text) // 30))
     room = next((length for length in lengths if holds(text[:length])), 0)
-    start = text if len(text) <= 40 else f"{text[:40]}…"
+    start = clipped(text, 40)
     if not room:
         return NagoriError(_("There is no room for “{text}” in this layout.").format(text=start))
     message = _("“{text}” does not fit. Shorten it to about {count} characters.")

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from nagori.domain.decks import Bullet, Column, Deck, Picture, Point, Slide
 from nagori.domain.errors import NagoriError
+from nagori.domain.shortening import clipped
 from nagori.slides.design import FIGURE_LAYOUT, Design, Frame, moved
 from nagori.slides.fitting import (
     LEAST_TEXT,
@@ -80,7 +81,7 @@ def _source(text: str, slot: Slot) -> list[Words]:
     """It may be cut short, since the notes have it whole."""
     text = re.sub(r"\bhttps?://(www\.)?", "", text)
     for length in range(len(text), 0, -4):
-        line = (Paragraph(text[:length] + "…" * (length < len(text)), slot.levels[0]),)
+        line = (Paragraph(clipped(text, length), slot.levels[0]),)
         if share := common_share([(line, slot.inner)], LEAST_SOURCE):
             return [Words(slot, scaled(line, share), "Source")]
     return []

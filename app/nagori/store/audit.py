@@ -14,6 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from nagori.domain.audit import Approval, Sent, keepers
+from nagori.domain.shortening import clipped
 from nagori.store.files import json_line, reading, writing
 from nagori.store.home import Home
 
@@ -106,8 +107,7 @@ class AuditLog:
 
 
 def _cut(text: str) -> str:
-    text = text.encode(errors="replace").decode()
-    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + "…"
+    return clipped(text.encode(errors="replace").decode(), LONGEST_TEXT)
 
 
 def _append(path: Path, line: bytes) -> int:

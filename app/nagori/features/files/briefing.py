@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nagori.domain.chat import Message
 from nagori.domain.errors import NagoriError
+from nagori.domain.shortening import first_few
 from nagori.domain.tools import ToolUse
 from nagori.prompt.tool_rounds import clipped
 from nagori.workspace.checkpoints import Fate
@@ -37,7 +38,7 @@ def setting(folder: Folder) -> str:
 
 def top_level(folder: Folder) -> str:
     names = [it.name + "/" * it.is_folder for it in entries(folder) if not it.ignored]
-    return "\n".join(names[:MOST_TOP_NAMES] + ["…"] * (len(names) > MOST_TOP_NAMES))
+    return "\n".join(first_few(names, MOST_TOP_NAMES))
 
 
 def guide_in(projects: Projects, folder: Folder, place: Path, tokens: int) -> str:

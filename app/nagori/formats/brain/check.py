@@ -10,6 +10,7 @@ from typing import NamedTuple
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report, unreported
+from nagori.domain.shortening import first_few
 from nagori.formats.brain import frontmatter, secrets
 from nagori.formats.brain.folder import (
     CARD,
@@ -84,9 +85,8 @@ def secrets_in(
 
 
 def refuse_secrets(findings: Iterable[Finding], advice: str) -> None:
-    if found := list(findings):
-        more = ["…"] * (len(found) > 20)
-        raise NagoriError("\n".join([advice, *map(str, found[:20]), *more]))
+    if found := [str(it) for it in findings]:
+        raise NagoriError("\n".join([advice, *first_few(found, 20)]))
 
 
 def _needs_type(path: str) -> bool:

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from nagori.domain.i18n import _
+from nagori.domain.shortening import first_few
 from nagori.store.backups.comparing import Preview
 from nagori.store.backups.wording import effects, permissions
 from nagori.ui.dates import clock_of, long_day
@@ -28,7 +29,7 @@ async def ask_to_restore(parent: QWidget, preview: Preview) -> bool | None:
     granting = [False]
 
     def section(heading: str, lines: list[str], *below: Item) -> QBoxLayout:
-        listed = label("\n".join(lines[:MOST_LINES] + ["…"] * (len(lines) > MOST_LINES)), wrap=True)
+        listed = label("\n".join(first_few(lines, MOST_LINES)), wrap=True)
         return column(label(heading, "strong"), listed, *below, gap=4, margins=(14, 12))
 
     parts = [section(heading, lines) for heading, lines in effects(preview).items()]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from nagori.bots.bot import Bot
 from nagori.bots.log import BotChanged, Line
 from nagori.domain.i18n import _
+from nagori.domain.shortening import clipped
 from nagori.ui.bots.channels import Attempt
 from nagori.ui.memory.section import Listed
 from nagori.ui.navigator import Navigator
@@ -39,7 +40,7 @@ class LogView(QWidget):
         time = f"{line.at:%H:%M:%S}"
         if not (line.author or line.kind == "said"):
             return Card(" · ".join(filter(None, (line.who, line.text))), time, look="muted")
-        text = line.text[:LONGEST_LINE] + "…" * (len(line.text) > LONGEST_LINE)
+        text = clipped(line.text, LONGEST_LINE)
         author = "" if line.kind == "said" else line.author
         return Card(
             text,

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from nagori.companion.brain.brains import told_conflicts
 from nagori.companion.brain.conflicts import Choice, Conflict
 from nagori.domain.i18n import _
+from nagori.domain.shortening import clipped
 from nagori.widgets.buttons import Button
 from nagori.widgets.forms import evenly
 from nagori.widgets.labels import label
@@ -33,7 +34,7 @@ def _card(conflict: Conflict, settle: Settle) -> QWidget:
     sides = (
         column(
             label(title, "caption"),
-            label(text[:LONGEST_SIDE] + "…" * (len(text) > LONGEST_SIDE), kind, wrap=True),
+            label(clipped(text, LONGEST_SIDE), kind, wrap=True),
             STRETCH,
             gap=2,
         )

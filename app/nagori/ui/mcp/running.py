@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QWidget
 from nagori.companion.mcp_server import Server
 from nagori.domain.i18n import _
 from nagori.domain.mcp import Permission, ServerTool
+from nagori.domain.shortening import clipped
 from nagori.providers.mcp.log import Log
 from nagori.ui.mcp.parts import Host, code_box
 from nagori.widgets.inputs import Combo, line_edit
@@ -46,7 +47,7 @@ class ToolsPage(QWidget):
 
     def _row(self, tool: ServerTool) -> QBoxLayout:
         name, whole = made_visible(tool.name), " ".join(made_visible(tool.description).split())
-        short = whole[:SHOWN_CHARACTERS] + "…" * (len(whole) > SHOWN_CHARACTERS)
+        short = clipped(whole, SHOWN_CHARACTERS)
         about = label(short, "caption", wrap=True)
         about.setToolTip(tip(whole[:4000]) * (short != whole))
         combo = Combo(name)

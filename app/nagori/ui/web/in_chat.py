@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from nagori.companion.companion import Companion
 from nagori.domain.chat import Attachment
 from nagori.domain.i18n import _
+from nagori.domain.shortening import clipped
 from nagori.domain.tools import WebSource
 from nagori.widgets.avatar import Preview
 from nagori.widgets.buttons import Button
@@ -59,7 +60,7 @@ def _line(source: WebSource) -> Item:
     url = QUrl(source.url)
     host = url.host(QUrl.ComponentFormattingOption.EncodeUnicode).removeprefix("www.")
     title = source.title or url.fileName() or host
-    title = title[:TITLE_CHARACTERS] + "…" * (len(title) > TITLE_CHARACTERS)
+    title = clipped(title, TITLE_CHARACTERS)
     text = made_visible(f"[{source.number}] {title}")
     link = Button(text, partial(QDesktopServices.openUrl, url), "link")
     link.setMinimumWidth(1)
