@@ -108,7 +108,8 @@ class Desk:
     @cached_property
     def unsaved(self) -> dict[str, Unsaved]:
         """By the file's whole path."""
-        return self._read(self._home.root / "unsaved.json", dict[str, Unsaved]) or {}
+        path = self._home.root / "unsaved.json"
+        return read_or_set_aside(path, dict[str, Unsaved], self._home, self._events) or {}
 
     def keep_unsaved(self, changes: Mapping[str, Unsaved | None]) -> None:
         kept = {path: it for path, it in {**self.unsaved, **changes}.items() if it}
