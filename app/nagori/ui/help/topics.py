@@ -15,7 +15,7 @@ CONTENTS = {
     N_("Files"): "files agent modes slides project-tools mcp handoffs other-tools api browser web",
     N_("Characters"): "scenes prompt world-books scripts pictures staging",
     N_("Keeping it safe"): "backups trash privacy app-lock security diagnostics",
-    N_("Reference"): "data memory-files commands",
+    N_("Reference"): "limits data memory-files commands",
 }
 """A page that is neither here nor for developers is listed last."""
 FOR_DEVELOPERS = ("architecture", "features", "translating", "building")
