@@ -15,6 +15,7 @@ from nagori.domain.features import Turn
 from nagori.domain.i18n import _
 from nagori.domain.model import (
     Finished,
+    Reading,
     ReasoningDelta,
     Request,
     Retrying,
@@ -93,6 +94,10 @@ class Reply:
                     case Retrying(cause, seconds):
                         waiting = _("Trying again in {seconds} s. {cause}")
                         self.status = waiting.format(seconds=max(1, round(seconds)), cause=cause)
+                        self.update()
+                    case Reading(share) if not self.grown:
+                        reading = _("The model is reading the chat: {percent}%")
+                        self.status = reading.format(percent=round(100 * share))
                         self.update()
                     case Finished():
                         finished = event

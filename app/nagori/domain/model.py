@@ -145,6 +145,12 @@ class Retrying(Struct, frozen=True):
     seconds: float
 
 
+class Reading(Struct, frozen=True):
+    """How much of the prompt the model has read, which on a processor can take minutes."""
+
+    share: float
+
+
 class Finished(Struct, frozen=True):
     """The last event of a stream that did not fail."""
 
@@ -155,4 +161,4 @@ class Finished(Struct, frozen=True):
     """Signed reasoning that the service wants back, untouched, with the tools' results."""
 
 
-StreamEvent = TextDelta | ReasoningDelta | Retrying | Finished
+StreamEvent = TextDelta | ReasoningDelta | Retrying | Reading | Finished

@@ -3,7 +3,7 @@
 from codecs import getincrementaldecoder
 from collections.abc import Iterable, Iterator
 
-from nagori.domain.model import Finished, ReasoningDelta, TextDelta
+from nagori.domain.model import Finished, Reading, ReasoningDelta, TextDelta
 from nagori.providers.faults import Fault, raise_if_error
 from nagori.providers.filters import OPEN, EchoRemover, ThinkSplitter
 from nagori.providers.frames import Framer
@@ -31,8 +31,11 @@ class Answer:
     def closed(self) -> bool:
         return self._reader.closed
 
-    def feed(self, chunk: bytes) -> Iterator[Delta]:
-        return self._read(self._framer.feed(chunk))
+    def feed(self, chunk: bytes) -> Iterator[Delta | Reading]:
+        before = self._reader.share_read
+        yield from self._read(self._framer.feed(chunk))
+        if (share := self._reader.share_read) is not None and share != before:
+            yield Reading(share)
 
     def finish(self) -> Iterator[Delta | Finished]:
         if not self.closed:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.logs import STREAM, Public, milliseconds_since
-from nagori.domain.model import Handling, Request, Retrying, Sampling, Source, StreamEvent
+from nagori.domain.model import Handling, Reading, Request, Retrying, Sampling, Source, StreamEvent
 from nagori.providers.address import address_of
 from nagori.providers.answer import Answer
 from nagori.providers.concessions import concede
@@ -56,7 +56,7 @@ class ModelClient:
                     async for event in events:
                         if not begun and quirks != known:
                             self._learnt[source, request.sampling, request.compact] = quirks
-                        begun = True
+                        begun = begun or not isinstance(event, Reading)
                         yield event
                 return
             except Fault as fault:

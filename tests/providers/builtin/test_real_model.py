@@ -16,14 +16,18 @@ from nagori.domain.model import (
     BUILT_IN,
     DIRECT,
     PromptMessage,
+    Reading,
     Request,
     Sampling,
     Source,
     TextDelta,
 )
 from nagori.domain.progress import unreported
+from nagori.providers.builtin.catalogue import catalogue
 from nagori.providers.builtin.runner import BuiltInModel
 from nagori.providers.client import ModelClient
+from nagori.providers.plan import plan_for
+from nagori.providers.services import quirks_of
 from tests.support import real_model
 
 pytestmark = pytest.mark.timeout(real_model.TIMEOUT)
@@ -118,6 +122,21 @@ async def test_the_reply_streams_and_uses_what_the_prompt_recalls(route):
     assert finished.ending == "stop"
     assert finished.usage.input > 20
     assert finished.usage.output >= len(pieces)
+
+
+@pytest.mark.parametrize("endpoint", ["openai"], indirect=True)
+async def test_it_tells_how_much_of_the_prompt_it_has_read(route):
+    events = [event async for event in route.stream("Name a river.", max_tokens=1)]
+    shares = [event.share for event in events if isinstance(event, Reading)]
+    assert (shares[0], shares[-1]) == (0, 1)
+
+
+@pytest.mark.parametrize("entry", catalogue(), ids=lambda entry: entry.id)
+def test_the_users_words_come_last_whatever_the_preset(entry):
+    source = Source(name="Built-in", protocol="openai", service="llamacpp", model=entry.id)
+    messages = (PromptMessage("user", "I broke my compass."), PromptMessage("system", "Tuesday."))
+    [turn] = plan_for(source, Request(messages, Sampling()), quirks_of(source)).turns
+    assert turn.text.endswith("I broke my compass.")
 
 
 async def test_the_reply_length_is_kept(route):

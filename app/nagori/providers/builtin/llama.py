@@ -33,6 +33,8 @@ def _configured(params: Any, job: Serve) -> Any:
     params.model.path = job.path
     params.model_alias = {Path(job.path).stem}
     params.n_ctx = job.context
+    # Progress is told, and Stop is heard, only between batches.
+    params.n_batch = params.n_ubatch
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads_to_use()
     params.hostnames = ["127.0.0.1"]
     params.port = 0

@@ -47,6 +47,8 @@ class Reader(ABC):
     def __init__(self) -> None:
         self.ending: Ending | None = None
         self.usage: Usage | None = None
+        self.share_read: float | None = None
+        """Of the prompt, where the server tells."""
         self.closed = False
         """The protocol's last frame has come."""
 

@@ -96,6 +96,8 @@ class ChatReader(Reader):
             self.ending = self.ending or ("stop" if self._answered else None)
         if usage := frame.get("usage") or (frame.get("x_groq") or {}).get("usage"):
             self.usage = _usage(usage)
+        if progress := frame.get("prompt_progress"):
+            self.share_read = _share_read(progress)
         for choice in (frame.get("choices") or [])[:1]:
             self._answered = True
             raise_if_error(choice)
@@ -170,6 +172,12 @@ def _content(content: Any, kind: type[Delta] = TextDelta) -> Iterator[Delta]:
     for part in content:
         yield from _content(part.get("thinking") or "", ReasoningDelta)
         yield kind(part.get("text") or "")
+
+
+def _share_read(progress: Json) -> float:
+    """Of what llama.cpp did not have in its cache."""
+    cached = count(progress, "cache")
+    return (count(progress, "processed") - cached) / max(1, count(progress, "total") - cached)
 
 
 def _usage(usage: Json) -> Usage:
