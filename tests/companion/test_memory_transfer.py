@@ -12,10 +12,10 @@ from nagori.domain.chat import Scope, now
 from nagori.domain.memory import Add, Edit, Item, Trash
 from nagori.formats import accompany_folder
 from nagori.memory import places
-from nagori.memory.files.projection import files_of
 from nagori.memory.table_edit import new_row
 from tests.support.homes import texts
 from tests.support.minding import clock, edit, insert  # noqa: F401
+from tests.support.projection import files_of
 
 KEY = "not-a-real-key-123"
 COLUMNS = ["角色", "事件简述", "日期", "地点", "情绪"]

@@ -17,6 +17,7 @@ from nagori.domain.state import AuthorsNote
 from nagori.features.story import RegexScripts, Variables, WorldBooks
 from nagori.formats.chat_log import write_chat_log
 from nagori.prompt.macros import expand
+from nagori.prompt.story import metadata_of, note_in
 from nagori.prompt.views import for_display
 from nagori.prompt.world.scan import scan
 from nagori.store.snapshots import Snapshots
@@ -259,7 +260,7 @@ async def test_notes_personas_and_hidden_lines_shape_the_request(house):
     chat = await house.say("Secret.", "Kept.")
     await house.chats.set_note(chat, note := AuthorsNote(prompt="Note.", depth=1))
     await house.chats.set_hidden(chat, chat.id_at(0), True)
-    assert house.chats.note_of(chat) == note
+    assert note_in(metadata_of(chat.info.extra)) == note
     for position, sent in (
         (0, ["Baker.", "Note.", "Kept."]),
         (2, ["Baker.\nNote.", "Kept."]),

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from nagori.domain.memory import Add, Item, Trash
 from nagori.memory import places, searching
 from nagori.memory.files import archive_calls, paths
-from nagori.memory.files.projection import files_of
 from nagori.memory.fold import Fold
 from nagori.memory.proposals import proposals_in, steps_for
 from nagori.memory.searching import answer_searches, searches_in
 from nagori.memory.state import Memory
+from tests.support.projection import files_of
 
 DAY = date(2026, 3, 2)
 EMPTY = Memory(Fold())

@@ -12,13 +12,14 @@ from nagori.memory.files import paths
 from nagori.memory.files.adopting import Adoption
 from nagori.memory.files.edits import Reading
 from nagori.memory.files.entries import is_undated
-from nagori.memory.files.projection import files_of, paths_of
+from nagori.memory.files.projection import paths_of
 from nagori.memory.files.seals import sealed
 from nagori.memory.files.values import Misshapen
 from nagori.memory.fold import Fold
 from nagori.memory.folder import spelled
 from nagori.memory.state import Memory
 from nagori.memory.table_edit import new_row
+from tests.support.projection import files_of
 
 DAY = date(2026, 3, 2)
 EMPTY = Memory(Fold())

@@ -9,8 +9,9 @@ import pytest
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.model import DIRECT, PROTOCOLS, Source
-from nagori.providers.address import is_local, request_address
+from nagori.providers.address import request_address
 from nagori.providers.connections import proxy_for
+from nagori.providers.hosts import is_local
 from nagori.providers.quirks import Quirks
 from nagori.providers.services import service_for_key, service_of, services
 from nagori.store.shipped import shipped

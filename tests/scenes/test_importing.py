@@ -2,6 +2,7 @@ import json
 
 from nagori.companion.imported import Outcome
 from nagori.domain.scenes import Member
+from nagori.prompt.story import metadata_of, note_in
 from tests.support.homes import texts
 from tests.support.scenes import group, group_log
 
@@ -38,7 +39,7 @@ async def test_a_folders_groups_become_scenes_that_their_members_remember(house,
     assert (cast.order, cast.members) == ("turn", (Member(first.id), Member(twin.id, "muted")))
     copy = await house.companion.scenes.copies.of(log.id, twin.id)
     assert [copy[at].role for at in range(3)] == ["system", "user", "assistant"]
-    assert house.chats.note_of(copy).prompt == "Stormy."
+    assert note_in(metadata_of(copy.info.extra)).prompt == "Stormy."
     assert not any(it.is_new for it in (await imported(house, user)).imported)
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from nagori.domain.lore import Book, Entry
 from nagori.scripting.literals import parse_value
 from nagori.scripting.mvu import initial_data, updated, uses_mvu
-from nagori.scripting.paths import get_path, has_path, set_path, split_path, unset_path
+from nagori.scripting.paths import get_path, has_path, set_path, split_path
 
 START = {
     "hp": 10,
@@ -227,7 +227,6 @@ def test_what_is_set_at_a_path_is_found_there(keys, value):
     root = {}
     set_path(root, keys, value)
     assert has_path(root, keys) and get_path(root, keys) == value
-    assert unset_path(root, keys) and not has_path(root, keys)
 
 
 def test_paths_are_spelt_as_in_lodash():

@@ -39,7 +39,7 @@ from nagori.memory.options import MEMORY
 from nagori.prompt.arrivals import edited, greeted, typed
 from nagori.prompt.logged_state import with_current_values, with_listed_variables, with_own_states
 from nagori.prompt.macros import expand
-from nagori.prompt.story import metadata_of, note_in, state_after
+from nagori.prompt.story import metadata_of, state_after
 from nagori.store.chat import Chat
 from nagori.store.files import FORMAT
 
@@ -243,9 +243,6 @@ class Chats:
         if message.off_record != off_record:
             revised = replace(message, off_record=off_record, revision=message.revision + 1)
             await self.put(chat, revised)
-
-    def note_of(self, chat: Chat) -> AuthorsNote:
-        return note_in(metadata_of(chat.info.extra))
 
     async def set_note(self, chat: Chat, note: AuthorsNote) -> None:
         await chat.refresh()

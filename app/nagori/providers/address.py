@@ -10,8 +10,6 @@ from nagori.providers.hosts import is_local, same_server, split_url
 from nagori.providers.services import service_of
 from nagori.providers.wire import wire_of
 
-__all__ = ["address_of", "is_local", "request_address", "server_address"]
-
 PLACEHOLDER = "YOUR-RESOURCE"
 SCHEMES = ("http", "https")
 

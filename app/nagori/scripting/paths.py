@@ -62,16 +62,6 @@ def set_path(root: dict[str, Any], path: Path, new: Any) -> None:
         holder = child
 
 
-def unset_path(root: dict[str, Any], path: Path) -> bool:
-    """Remove what lies at `path`, and say whether there was anything."""
-    keys = _keys(root, path)
-    holder = get_path(root, keys[:-1]) if keys else None
-    if isinstance(holder, list) and (index := index_in(holder, keys[-1])) is not None:
-        del holder[index]
-        return True
-    return isinstance(holder, dict) and holder.pop(keys[-1], _MISSING) is not _MISSING
-
-
 def merged(base: Any, over: Any) -> Any:
     """`over` laid on `base`, key by key at every depth; lists are replaced. Changes neither."""
     if not (isinstance(base, dict) and isinstance(over, dict)):

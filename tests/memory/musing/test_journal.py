@@ -3,10 +3,10 @@ import random
 
 from nagori.domain.memory import Edit, Trash
 from nagori.memory import places
-from nagori.memory.files.projection import files_of
 from nagori.memory.musing.options import JOURNAL, SMALL_MODELS_WRITE
 from nagori.memory.proposals import proposals_in_reply, steps_for
 from tests.support.minding import memory_of, set_preset
+from tests.support.projection import files_of
 
 ENTRY = " ".join(
     [

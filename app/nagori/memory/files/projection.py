@@ -12,10 +12,6 @@ STANDING = (paths.TABLES, places.PROFILE, places.FOREVER, places.APPOINTMENTS, *
 REQUIRED = (places.EVENTS, places.DIGEST)
 
 
-def files_of(memory: Memory) -> dict[str, Json]:
-    return {path: document_of(path, memory) for path in paths_of(memory)}
-
-
 def paths_of(memory: Memory) -> list[str]:
     # The ledger is a file too, so a place in it is not trusted to be a safe path.
     held = (place for place in memory.by_place if paths.file_path(place) == place)

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections.abc import Callable
 from typing import BinaryIO, NoReturn
 
 import msgspec
@@ -14,11 +15,7 @@ _MOST_THREADS = 16
 
 
 def main() -> NoReturn:
-    orders, replies = take_pipes()
-
-    def send(reply: Reply) -> None:
-        replies.write(msgspec.json.encode(reply) + b"\n")
-        replies.flush()
+    orders, send = take_pipes()
 
     job: Job = msgspec.json.decode(orders.readline(), type=Job)
     watchdog = threading.Thread(target=_exit_with_parent, args=(orders,), daemon=True)
@@ -43,13 +40,18 @@ def main() -> NoReturn:
     os._exit(0)
 
 
-def take_pipes() -> tuple[BinaryIO, BinaryIO]:
+def take_pipes() -> tuple[BinaryIO, Callable[[Reply], None]]:
     """Move the app's pipes off the standard streams, which native code uses as it likes."""
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # On Windows, loading a DLL can hang while another thread waits on standard input.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    return orders, replies
+
+    def send(reply: Reply) -> None:
+        replies.write(msgspec.json.encode(reply) + b"\n")
+        replies.flush()
+
+    return orders, send
 
 
 def paced(send: Advance) -> Advance:

@@ -8,20 +8,16 @@ from typing import BinaryIO, NoReturn
 import msgspec
 
 from nagori.domain.i18n import N_
-from nagori.providers.builtin.jobs import Advance, Done, JobError, Reply
+from nagori.providers.builtin.jobs import Advance, Done, JobError
 from nagori.providers.builtin.worker import paced, take_pipes
 from nagori.senses.hearing.jobs import Job, Recognise, Transcribe
 
 
 def main() -> NoReturn:
     os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_OFFLINE"] = "1"
-    orders, replies = take_pipes()
+    orders, send = take_pipes()
     waiting: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_read_until_parent_ends, args=(orders, waiting), daemon=True).start()
-
-    def send(reply: Reply) -> None:
-        replies.write(msgspec.json.encode(reply) + b"\n")
-        replies.flush()
 
     while True:
         try:
