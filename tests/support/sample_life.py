@@ -78,7 +78,7 @@ def total(lines: list[Line]) -> int:
 HARBOUR = b"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 160 100">
 <linearGradient id="a" x2="0" y2="1"><stop stop-color="#232a55"/>
 <stop offset=".6" stop-color="#7a5482"/><stop offset="1" stop-color="#f0a070"/></linearGradient>
-<path d="M0 0h160v66H0z" fill="url(#a)"/><circle cx="140" cy="17" r="5" fill="#fbeed2"/>
+<path d="M0 0h160v66H0z" fill="url(#a)"/><circle cx="122" cy="17" r="5" fill="#fbeed2"/>
 <path d="M0 66V54q25-12 50 0t55 4 55-8v16z" fill="#33305a"/>
 <path d="M0 66h160v34H0z" fill="#222a4c"/></svg>"""
 
@@ -136,8 +136,9 @@ async def furnish(home, model):
         info = ChatInfo(format=FORMAT, scope=scope, created=_ago(DAYS), title=title)
         await companion.chats.create(new_id(), info, list(_lines(said.items() or _evenings())))
     heard = Counter(days for said in CHATS.values() for days, _text in said.items() or _evenings())
-    ended = (Close(_ago(days).date(), count) for days, count in heard.items())
-    await companion.memories.commit(scope, Change(by="user", steps=(*map(Add, _items()), *ended)))
+    ended = [Close(_ago(days).date(), count) for days, count in heard.items()]
+    for step in (*ended, *map(Add, _items())):
+        await companion.memories.commit(scope, Change(by="user", steps=(step,)))
     await companion.diary.load()
     for days, title, text in ENTRIES:
         await companion.diary.put(Entry(day=_ago(days).date(), title=title, text=text))
@@ -165,7 +166,6 @@ async def plan_dinner(app, model):
 async def mend_prices(app, model, folder):
     """Stops where the edit waits for approval."""
     files = {"shop/prices.py": PRICES, "shop/basket.py": "", "tests/test_prices.py": ""}
-    app.navigator.show_page("files")
     await open_project(app, folder, files | {"README.md": ""})
     await open_file(app, "shop/prices.py")
     await app.companion.chats.rename(app.navigator.chat, "Free delivery")
@@ -189,6 +189,7 @@ async def meet_on_the_pier(app, model, folder):
     await app.navigator.open_character(scene.id)
     await companion.chats.rename(app.navigator.chat, "On the pier")
     await use_as_background(app.navigator, _harbour(folder / "harbour.png"))
+    app.navigator.toasts.clear()
     model.script += [
         '*He coils the rope without looking up.* "One more crossing, if the fog allows. And if '
         'somebody has brought a light."',

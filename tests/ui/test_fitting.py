@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMenu, QWidget
 from nagori.companion.options import LANGUAGE
 from nagori.domain.i18n import LANGUAGES, _
 from nagori.domain.memory import Add, Change, Item
+from nagori.domain.modes import Flow, Step
 from nagori.memory import places
 from nagori.senses.speech_options import ENGINE
 from nagori.store.passcode import set_passcode
@@ -115,7 +116,9 @@ class Survey:
         app, slides = self.app, with_notes([it for it in ENGLISH if it["layout"] != "image"])
         await app.navigator.new_chat()
         await self.look("new-chat")
-        await app.companion.modes.begin_flow(app.navigator.chat, "deck")
+        steps = (Step("research", needs_approval=True), Step("slides"))
+        flow = await app.companion.modes.flows.save(Flow(name="A talk", steps=steps))
+        await app.companion.modes.begin_flow(app.navigator.chat, flow.id)
         model.script += [
             native("complete_step", "Sencha wants 70 degrees.", evidence="Known."),
             native("outline_deck", **outline_of(slides)),

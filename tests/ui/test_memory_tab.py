@@ -223,7 +223,7 @@ async def test_a_deleted_chat_is_let_go_with_what_it_taught(app, model):
     model.script.append(TASK)
     await app.say("Remind me of rice.")
     await app.click("Chat menu")
-    await app.menu("Delete chat")
+    await app.menu("Delete chat…")
     await app.click("Delete but remember")
     await until(lambda: "Noted." not in app.texts)
     await app.browse("Deleted chats")

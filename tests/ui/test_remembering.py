@@ -55,7 +55,7 @@ async def test_the_switch_turns_recall_off(app, model):
 async def test_deleting_a_chat_asks_whether_to_keep_what_it_taught(app, model, button, is_known):
     await app.say(FACT)
     await app.click("Chat menu")
-    await app.menu("Delete chat")
+    await app.menu("Delete chat…")
     await app.click(button)
     await until(lambda: app.named("Undo"))
     await until(lambda: [row.text for row in app.panels.left.chats.rows] == ["New chat"])
@@ -76,7 +76,7 @@ async def test_rows_can_be_drawn_in_the_moment_after_their_log_went_to_the_trash
 async def test_a_deleted_chat_that_is_remembered_can_be_forgotten_later(app, model):
     await app.say(FACT)
     await app.click("Chat menu")
-    await app.menu("Delete chat")
+    await app.menu("Delete chat…")
     await app.click("Delete but remember")
     await app.browse("Deleted chats")
     await app.click("Open")

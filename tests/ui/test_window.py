@@ -40,7 +40,7 @@ async def test_the_menu_imports_and_exports(app, tmp_path):
     await app.choose_file(write_card(tmp_path / "card.json", "Oskar"))
     await until(lambda: app.texts == ["Welcome, User."])
     await app.click("Chat menu")
-    await app.menu("Export chat")
+    await app.menu("Export chat…")
     await app.choose_file(tmp_path / "out")
     await app.sees("Exported to")
     lines = (tmp_path / "out.jsonl").read_text(encoding="utf-8").splitlines()
@@ -67,7 +67,7 @@ async def test_new_chats_that_are_never_used_do_not_pile_up(app):
 
 async def test_a_character_can_be_made_edited_deleted_and_brought_back(app, model):
     await app.click("Add a character")
-    await app.menu("New character")
+    await app.menu("New character…")
     await app.click("Save")
     await app.sees("Give the character a name.")
     app.named("Name", QLineEdit).setFocus()

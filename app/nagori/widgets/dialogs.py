@@ -57,12 +57,17 @@ class Dialog(QDialog):
         self._fault = label(kind="fault", wrap=True)
         self._fault.hide()
 
-    def lay_out(self, body: QWidget | QLayout, *buttons: Item) -> None:
-        """The title, the body and the buttons. Enter presses the primary one."""
+    def lay_out(self, body: QWidget | QLayout, *buttons: Item, gutter: int = 0) -> None:
+        """The title, the body and the buttons. Enter presses the primary one.
+
+        `gutter` is the margin that the body already has at its sides.
+        """
         heading = label(self.windowTitle(), "title", wrap=True)
         self.windowTitleChanged.connect(heading.setText)
-        parts = (heading, body, self._fault, row(*buttons))
-        self.setLayout(column(*parts, gap=16, margins=24, grow=body))
+        for words in (heading, self._fault):
+            words.setContentsMargins(gutter, 0, gutter, 0)
+        parts = (heading, body, self._fault, row(*buttons, margins=(gutter, 0)))
+        self.setLayout(column(*parts, gap=16, margins=(24 - gutter, 24), grow=body))
         for button in buttons:
             if isinstance(button, Button) and button.property("kind") == "primary":
                 button.setDefault(True)

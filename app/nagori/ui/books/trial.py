@@ -56,7 +56,7 @@ class Trial(QWidget):
         self.results.setUniformItemSizes(False)
         self.results.setResizeMode(QListView.ResizeMode.Adjust)
         self.results.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        heading = label(_("What would fire"), "strong")
+        heading = label(_("What would fire"), "heading")
         heading.setFixedHeight(px(ROW))
         parts = (heading, self.box, self._summary, self._faults, self.results)
         self.setLayout(column(*parts, grow=self.results))

@@ -14,7 +14,7 @@ from nagori.store.shelf import ChatSummary
 from nagori.ui.memory.section import Listed
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import MenuItem
-from nagori.widgets.card_list import CardList
+from nagori.widgets.card_list import GUTTER, CardList
 from nagori.widgets.cards import Card
 from nagori.widgets.dialogs import Dialog, answer_of, ask_choice
 from nagori.widgets.layouts import STRETCH, column
@@ -26,7 +26,7 @@ class Reader(Dialog):
     def __init__(self, parent: QWidget, chat: Chat, message_id: str) -> None:
         super().__init__(parent, chat.info.title, 480)
         self._transcript, self.cards = chat.transcript(), CardList(chat.info.title)
-        self.lay_out(self.cards, STRETCH, self.close_button())
+        self.lay_out(self.cards, STRETCH, self.close_button(), gutter=GUTTER)
         self.fit(680, 640)
         sought = chat.position(message_id)
         end = len(chat) if sought is None else sought + MOST_SHOWN // 2

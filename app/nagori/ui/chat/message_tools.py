@@ -93,6 +93,13 @@ class MessageTools:
         items = [MenuItem(title, do, icon, key) for on, title, icon, key, do in offered if on]
         return [it for it in items if it.icon in _OFF_THE_RECORD or not chat.is_fleeting]
 
+    def menu(self) -> list[MenuItem | None]:
+        """The items, with a separator before those that make, remember and delete."""
+        menu: list[MenuItem | None] = []
+        for item in self.items():
+            menu += [None] * (item.icon in _STARTS_A_GROUP) + [item]
+        return menu
+
     def _go_on(self) -> None:
         self.navigator.run(intents.go_on(self.navigator, self.chat))
 
@@ -111,7 +118,7 @@ class MessageTools:
     def bar(self) -> QWidget:
         items = self.items()
         buttons = [self._button(item) for item in items if item.icon in _ON_THE_BAR]
-        more: IconButton = IconButton("more", _("More"), lambda: open_menu(more, items))
+        more: IconButton = IconButton("more", _("More"), lambda: open_menu(more, self.menu()))
         if self.shown.message.role == "user":
             when = label(time_of(self.shown.message.at), "caption")
             return frame(row(STRETCH, when, 4, *self._swipes(), *buttons, more, gap=4))
@@ -135,6 +142,7 @@ class MessageTools:
         return [row(back, label(f"{at + 1} / {len(alternatives)}", "caption"), forward, gap=0)]
 
 
+_STARTS_A_GROUP = ("picture", "pin", "trash")
 _ON_THE_BAR = ("regenerate", "continue", "copy", "edit")
 _OFF_THE_RECORD = (*_ON_THE_BAR, "speaker", "hide", "file", "trash")
 """Those that write nothing to disk."""

@@ -146,14 +146,15 @@ class ChatList(RowList):
         items = [
             MenuItem(_(ASIDE.title), partial(self._do, open_aside, chat_id), ASIDE.icon),
             MenuItem(
-                _("Rename chat"), partial(self._do, intents.rename_chat, chat_id), "edit", "F2"
+                _("Rename chat…"), partial(self._do, intents.rename_chat, chat_id), "edit", "F2"
             ),
-            MenuItem(_("Export chat"), partial(self._do, transfer.export_chat, chat_id), "export"),
+            MenuItem(_("Export chat…"), partial(self._do, transfer.export_chat, chat_id), "export"),
             MenuItem(
                 _("Move to another universe…"), partial(self._do, move_chat, chat_id), "globe"
             ),
+            None,
             MenuItem(
-                _("Delete chat"), partial(self._do, intents.delete_chat, chat_id), "trash", "Del"
+                _("Delete chat…"), partial(self._do, intents.delete_chat, chat_id), "trash", "Del"
             ),
         ]
         open_menu(self, items, at)

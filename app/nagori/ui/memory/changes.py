@@ -22,7 +22,7 @@ from nagori.widgets.buttons import Button, MenuItem, tool_button
 from nagori.widgets.card_list import GUTTER
 from nagori.widgets.cards import Card
 from nagori.widgets.labels import ShortLabel, label
-from nagori.widgets.layouts import column, frame, row
+from nagori.widgets.layouts import STRETCH, column, frame, row
 
 LONGEST_NOTE = 1200
 _DRAFT = ("memory", "instruction")
@@ -39,7 +39,7 @@ class Changes(Section):
         by_day = tool_button(
             "calendar", _("Memory history…"), partial(HISTORY.start, self.navigator)
         )
-        title = top_line(ShortLabel(_("Change history"), "title"), by_day)
+        title = top_line(ShortLabel(_("Change history"), "title"), STRETCH, by_day)
         self.setLayout(column(title, self.listed, grow=self.listed))
 
     def changes(self) -> Mapping[str, Change]:

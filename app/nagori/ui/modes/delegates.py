@@ -85,7 +85,7 @@ class Transcript(Dialog):
         self._lines: dict[int, tuple[object, Slot]] = {}
         self._work = column()
         page = column(self._brief, self._work, self._outcome, STRETCH, margins=(0, 0, 8, 0))
-        self.lay_out(scrolling(page), STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(scrolling(page), STRETCH, self.close_button())
         self.fit(680, 560)
 
     def show_uses(self, uses: Sequence[ToolUse]) -> None:

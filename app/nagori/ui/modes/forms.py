@@ -42,10 +42,10 @@ def sub_mode_fields(companion: Companion, form: Form) -> QBoxLayout:
             choice("source", _("Source"), sources),
             form.line("model", _("Another model")),
         ),
-        label(_("Tools"), "strong"),
+        label(_("Tools"), "heading"),
         label(_("A tool that you have switched off elsewhere stays off."), "caption", wrap=True),
         kits,
-        label(_("Offered in"), "strong"),
+        label(_("Offered in"), "heading"),
         evenly(*(form.member("modes", mode, title) for mode, title in offered)),
     )
 

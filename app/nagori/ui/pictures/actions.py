@@ -68,7 +68,7 @@ _SELFIE, _PICTURE = (on_chat(partial(_ask_now, kind)) for kind in ("selfie", "pi
 PICTURES: tuple[Action, ...] = (
     Action("ask-selfie", N_("Ask for a selfie…"), _SELFIE, "", "person", "", _is_kept),
     Action("ask-picture", N_("Ask for a picture…"), _PICTURE, "", "picture", "", _is_kept),
-    Action("gallery", N_("Gallery"), on_chat(open_gallery), "", "picture", "chat"),
+    Action("gallery", N_("Gallery…"), on_chat(open_gallery), "", "picture", "chat"),
 )
 SERVICE = Action("pictures", N_("Picture service…"), set_up, "", "picture", "setup")
 

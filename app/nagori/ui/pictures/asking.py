@@ -76,7 +76,7 @@ class AskingDialog(Dialog):
         appearance = self._suggesting(self._appearance, _("Suggest from the card"), suggest)
         self._for_selfies = frame(column(appearance, self._unknown, gap=4))
         self._style = line_edit(_("Style"), look.style, _("Watercolour, film photograph, anime"))
-        title = ShortLabel(_("{name}'s look, kept for every picture").format(name=name), "strong")
+        title = ShortLabel(_("{name}'s look, kept for every picture").format(name=name), "heading")
         inside = column(self._for_selfies, field(_("Style"), self._style), gap=10, margins=14)
         return column(title, frame(inside, "surface"))
 

@@ -25,7 +25,7 @@ from nagori.widgets.buttons import ENTER_KEYS, open_menu
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.inputs import Combo, SearchBox
 from nagori.widgets.labels import empty_state, label
-from nagori.widgets.layouts import STRETCH, Slot, column, row
+from nagori.widgets.layouts import STRETCH, Slot, column, keep_bar_room, row
 
 TILE = 160
 """The least. Tiles grow to fill the width."""
@@ -92,7 +92,7 @@ class Grid(QListView):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # Or its coming would change the columns, and with them the need for it.
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        keep_bar_room(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 

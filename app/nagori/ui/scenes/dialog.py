@@ -33,7 +33,7 @@ class SceneEditor(Editor):
         self.members.switched.connect(self._switch)
         self.members.moved.connect(self._move)
         about = _("Each knows only what is said while they are there, and remembers it alone too.")
-        parts = (label(_("Members"), "strong"), label(about, "caption", wrap=True), self._search)
+        parts = (label(_("Members"), "heading"), label(about, "caption", wrap=True), self._search)
         members = column(*parts, self.members)
         members.addStretch()
         (side := frame(members)).setFixedWidth(px(280))

@@ -41,7 +41,7 @@ class SchedulesDialog(Dialog):
             grow=jobs,
         )
         new = Button(_("New job"), lambda: navigator.run(edit_job(navigator)), "primary")
-        self.lay_out(body, STRETCH, Button(_("Close"), self.accept), new)
+        self.lay_out(body, STRETCH, self.close_button(), new)
         self.fit(680, 680)
         navigator.redraw_on(self, self._redraw, SchedulesChanged, CharactersChanged, SettingChanged)
 

@@ -33,7 +33,7 @@ class SpeechDialog(Dialog):
         )
         body = scrolling(column(*parts, STRETCH, gap=20, margins=(0, 0, 4, 0)))
         sample = Button(_("Hear it"), self._sample)
-        self.lay_out(body, sample, STRETCH, Button(_("Close"), self.accept, "primary"))
+        self.lay_out(body, sample, STRETCH, self.close_button())
         self.fit(520, 720)
         navigator.listen(self, SettingChanged, self._follow)
         self._show_voice()

@@ -26,7 +26,7 @@ from nagori.widgets.avatar import Preview
 from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.dialogs import Dialog, ask_files, ask_folder, group
 from nagori.widgets.inputs import Combo
-from nagori.widgets.labels import ShortLabel, label
+from nagori.widgets.labels import ShortLabel, empty_state, label
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row, ruled, scrolling
 from nagori.widgets.theme import px
 
@@ -53,7 +53,9 @@ class StageDialog(Dialog):
 
     def _side(self, members: list[str]) -> QWidget:
         self.preview = Figure(self._navigator)
-        stage = frame(column(self.preview, margins=1), "surface")
+        self._nobody = empty_state("person", _("No portrait yet"), "")
+        self._nobody.hide()
+        stage = frame(column(self.preview, self._nobody, margins=1), "surface")
         who, characters = Combo(_("Character")), self._companion.characters
         who.offer({it.id: it.name for it in map(characters.get, members) if it}, self._member)
         who.chosen.connect(self._turn_to)
@@ -124,6 +126,8 @@ class StageDialog(Dialog):
             self.show_fault(str(error))
         if member == self._member:
             self._pack = pack
+            self.preview.setVisible(pack is not None)
+            self._nobody.setVisible(pack is None)
             self._own.setVisible(bool(folder_of(self._outfit)) or self._outfit.look == "mascot")
             self._source.setText(self._about(pack))
             self.preview.express(pack, player_with(pack, self._outfit).resting if pack else "")

@@ -14,6 +14,7 @@ from nagori.ui.memory.section import Listed, top_line
 from nagori.ui.navigator import Navigator
 from nagori.ui.trash.erasing import erase, erase_words
 from nagori.widgets.buttons import Button
+from nagori.widgets.card_list import GUTTER
 from nagori.widgets.cards import Card
 from nagori.widgets.dialogs import Dialog, answer_of
 from nagori.widgets.inputs import SearchBox
@@ -37,6 +38,7 @@ class TrashDialog(Dialog):
             Button(_("Erase words…"), lambda: navigator.run(erase_words(navigator, self))),
             STRETCH,
             self.close_button(),
+            gutter=GUTTER,
         )
         self.fit(760, 600)
         navigator.run(self._load(), self)

@@ -19,7 +19,7 @@ def _has_messages(navigator: Navigator) -> bool:
 
 # fmt: off
 UNIVERSES = (
-    Action("timelines", N_("Timelines"), _show_timelines, "Ctrl+T", "branch", "universe"),
+    Action("timelines", N_("Timelines…"), _show_timelines, "Ctrl+T", "branch", "universe"),
     Action("new-universe", N_("New universe…"), intents.create, "", "plus", "universe"),
     Action("rename-universe", N_("Rename this universe…"),
            lambda it: intents.rename(it, it.universe), "", "edit", "universe"),

@@ -22,7 +22,7 @@ from nagori.ui.voice.button import LevelMeter
 from nagori.ui.voice.dictation import too_quiet
 from nagori.ui.voice.models import ModelChoice
 from nagori.widgets.buttons import Button
-from nagori.widgets.dialogs import Dialog, answer_of
+from nagori.widgets.dialogs import Dialog, answer_of, group
 from nagori.widgets.inputs import Combo
 from nagori.widgets.labels import ShortLabel, label
 from nagori.widgets.layouts import STRETCH, column, row, ruled, scrolling
@@ -120,10 +120,10 @@ async def edit_dictation(navigator: Navigator) -> None:
         ),
         ruled([microphone], "surface"),
         settings_card(navigator, _("General"), (SPOKEN_LANGUAGE, HOTKEY)),
-        column(label(_("Models"), "caption"), ruled(models, "surface"), gap=6),
+        group(_("Models"), ruled(models, "surface")),
     )
     body = scrolling(column(*cards, STRETCH, gap=16, margins=(0, 0, 4, 0)))
-    dialog.lay_out(body, STRETCH, Button(_("Close"), dialog.accept, "primary"))
+    dialog.lay_out(body, STRETCH, dialog.close_button())
     dialog.fit(560, 660)
     try:
         await answer_of(dialog)

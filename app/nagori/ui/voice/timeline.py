@@ -60,9 +60,7 @@ class TimelineDialog(Dialog):
         self._memory.setEnabled(navigator.chat is not None)
         export = Button(_("Export SRT…"), lambda: navigator.run(self._export(), self))
         body = row(self._side(), self.lines, gap=0, grow=self.lines)
-        self.lay_out(
-            body, self._state, STRETCH, Button(_("Close"), self.reject), export, self._memory
-        )
+        self.lay_out(body, self._state, STRETCH, self.close_button(), export, self._memory)
         self._state.setMinimumWidth(240)
         # Enter in a name's box must not send anything anywhere.
         self._memory.setDefault(False)
