@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
 
 import msgspec
 
@@ -213,9 +213,18 @@ def remove_file(path: Path) -> None:
 
 def _remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
+        shutil.rmtree(path, onerror=_remove_if_read_only)
     else:
         path.unlink(missing_ok=True)
+
+
+def _remove_if_read_only(_call: object, name: str, failure: tuple[Any, BaseException, Any]) -> None:
+    """Windows deletes no read-only file, and a folder that git has worked in is full of them."""
+    path, error = Path(name), failure[1]
+    if not _may_be_held(error) or path.is_symlink() or not path.is_file():
+        raise error
+    path.chmod(0o600)
+    path.unlink()
 
 
 def stamp_of(path: Path) -> str:
