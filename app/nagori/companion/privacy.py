@@ -59,10 +59,8 @@ class Privacy:
         if secrets := self.confided_by(character):
             message = _("{name} knows words of {other}, who uses local models only.")
             return message.format(name=self.name_of(character), other=self.name_of(secrets[0]))
-        if known := self._characters.get(character):
-            # A scene's own chat holds every line, also of those who have left.
-            members = known.cast.ever if known.cast else ()
-            return self.reason({it for it in members if self.is_marked(it) or self.confided_by(it)})
+        if self._characters.get(character):
+            return ""
         # This is where `ANYBODY` ends up, with any id that is wrong.
         doubt = _("These could be the words of a character who uses local models only.")
         return doubt if self._marks.local_only else ""
@@ -93,9 +91,8 @@ class Privacy:
 
     async def mark(self, character: str, *, local_only: bool) -> None:
         async with self._writing:
-            marked = {*self._marks.local_only} - {character} | (
-                {character} if local_only else set()
-            )
+            others = set(self._marks.local_only) - {character}
+            marked = others | {character} if local_only else others
             await self._keep(replace(self._marks, local_only=tuple(sorted(marked))))
 
     async def pass_to_namesake(self, character: str, name: str) -> None:

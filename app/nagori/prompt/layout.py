@@ -148,7 +148,6 @@ def _plan(workings: Workings, attached: Attached, pieces: Sequence[Piece], exact
 class _Planner:
     def __init__(self, workings: Workings, frame: Frame, pieces: Sequence[Piece]) -> None:
         self._workings, self._stage, preset = workings, workings.stage, workings.stage.preset
-        self._frame = frame
         self._pieces = sorted(pieces, key=lambda piece: piece.order)
         self._mode = mode_of(preset.custom_prompt_post_processing)
         self._before = self._around("before", frame.before)

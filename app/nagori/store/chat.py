@@ -124,6 +124,10 @@ class Chat:
             self._transcript = LogTranscript.of(self.path, self._tree)
         return self._transcript
 
+    def latest(self, most: int) -> Iterator[Message]:
+        """The end of the kept path, newest first. Each message is read only when it is reached."""
+        return self.transcript().read(range(len(self))[::-1][:most])
+
     def digest_bytes(self, span: range) -> bytes:
         return self._tree.kept_digests[span.start : span.stop].tobytes()
 

@@ -41,19 +41,33 @@ class ChatSummary(Struct, frozen=True):
     copy_of: str
     moved: datetime | None
     deleted: int
-    """How many of its messages are."""
+    """The number of its messages that are deleted."""
     scene: str
 
     @classmethod
     def of(cls, chat: Chat) -> "ChatSummary":
         info, length = chat.info, len(chat)
-        latest = chat.transcript().read(range(length)[::-1][:HEARD_WITHIN])
+        latest = chat.latest(HEARD_WITHIN)
         heard = next((message.at for message in latest if message.role == "user"), None)
         first, last = (chat[0].at, chat[-1].at) if length else (info.created, info.created)
         last = max(last, info.created) if info.branched_from else last
-        about = (chat.id, chat.stamp, info.scope, info.title, info.archived, length)
-        descent = (info.created, info.branched_from, info.copy_of, info.moved)
-        return cls(*about, first, last, heard, *descent, len(chat.deleted), info.scene)
+        return cls(
+            id=chat.id,
+            stamp=chat.stamp,
+            scope=info.scope,
+            title=info.title,
+            archived=info.archived,
+            length=length,
+            first_at=first,
+            last_at=last,
+            last_heard=heard,
+            created=info.created,
+            branched_from=info.branched_from,
+            copy_of=info.copy_of,
+            moved=info.moved,
+            deleted=len(chat.deleted),
+            scene=info.scene,
+        )
 
 
 class Shelf:
