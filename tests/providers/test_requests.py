@@ -83,12 +83,18 @@ async def test_an_openai_style_source_gets_the_messages_one_for_one(server, ask,
         ("openrouter", {"repetition_penalty": 1.1, "top_a": 0.2, "seed": 7}),
         ("llamacpp", {"repeat_penalty": 1.1, "seed": 7}),
         ("openai", {"seed": 7}),
+        ("mistral", {"random_seed": 7}),
     ],
 )
 async def test_each_service_gets_the_rarer_samplers_it_knows(server, ask, service, expected):
     await ask(sampling=Sampling(repetition_penalty=1.1, top_a=0.2, seed=7), service=service)
-    names = ("repetition_penalty", "repeat_penalty", "top_a", "seed")
+    names = ("repetition_penalty", "repeat_penalty", "top_a", "seed", "random_seed")
     assert {name: server.sent[name] for name in names if name in server.sent} == expected
+
+
+async def test_groq_gets_the_length_under_its_current_name(server, ask):
+    await ask(sampling=Sampling(max_tokens=50), service="groq")
+    assert (server.sent["max_completion_tokens"], server.sent.get("max_tokens")) == (50, None)
 
 
 @pytest.mark.parametrize("service", ["mistral", "deepseek"])
