@@ -11,7 +11,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.model import DIRECT, PROTOCOLS, Source
 from nagori.providers.address import request_address
 from nagori.providers.connections import proxy_for
-from nagori.providers.hosts import is_local
+from nagori.providers.hosts import looks_local
 from nagori.providers.quirks import Quirks
 from nagori.providers.services import service_for_key, service_of, services
 from nagori.store.shipped import shipped
@@ -36,7 +36,7 @@ def test_every_service_is_known_by_its_own_address():
     for service in services():
         assert service.protocol in PROTOCOLS
         assert service_of(source(service.url)) == service
-        assert is_local(service.url) == service.local
+        assert looks_local(service.url) == service.local
 
 
 def test_every_rule_names_real_quirks_and_services():
@@ -132,9 +132,9 @@ def test_azure_asks_for_the_name_of_the_resource():
 
 def test_private_networks_are_local():
     local = ["localhost", "127.0.0.2", "[::1]:80", "192.168.1.5", "100.64.0.9", "nas", "pc.local"]
-    assert all(is_local(f"http://{host}/v1") for host in local)
+    assert all(looks_local(f"http://{host}/v1") for host in local)
     assert not any(
-        map(is_local, ["https://localhost.example.org", "http://8.8.8.8", "", "http://["])
+        map(looks_local, ["https://localhost.example.org", "http://8.8.8.8", "", "http://["])
     )
 
 

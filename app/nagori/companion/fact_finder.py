@@ -24,7 +24,7 @@ from nagori.domain.progress import Progress, Report, unreported
 from nagori.memory.facts.options import AUTOMATIC, INTERVAL, MOST_AT_ONCE, MOST_KEPT
 from nagori.memory.options import MEMORY
 from nagori.memory.state import Memory
-from nagori.providers.hosts import is_local
+from nagori.providers.hosts import looks_local
 from nagori.store.chat import Chat
 
 if TYPE_CHECKING:
@@ -290,4 +290,4 @@ async def load_facts() -> None:
 
 
 def _is_local(source: Source) -> bool:
-    return source.protocol == BUILT_IN or is_local(source.url)
+    return source.protocol == BUILT_IN or looks_local(source.url)

@@ -25,7 +25,7 @@ HEAD_START = 0.1
 
 
 @dataclass(frozen=True)
-class Sent:
+class SentPrompt:
     snapshot: Snapshot
     lines: list[SentPart]
     """The request in order, as it was then, whatever has been edited or swiped since."""
@@ -83,8 +83,8 @@ async def recording(
         await recorder
 
 
-async def read_sent(home: Home, chat: Chat, reply: str) -> Sent | None:
-    def read() -> Sent | None:
+async def read_sent(home: Home, chat: Chat, reply: str) -> SentPrompt | None:
+    def read() -> SentPrompt | None:
         snapshots = Snapshots(home, chat.character)
         # A branch's first replies were made in another chat.
         is_shared = chat.info.branched_from or chat.info.scene
@@ -100,7 +100,7 @@ async def read_sent(home: Home, chat: Chat, reply: str) -> Sent | None:
                     msgspec.structs.replace(part, text=texts.get(part.position, part.text))
                     for part in snapshot.parts
                 ]
-                return Sent(snapshot, lines)
+                return SentPrompt(snapshot, lines)
         return None
 
     return await asyncio.to_thread(read)

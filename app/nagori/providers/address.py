@@ -6,7 +6,7 @@ from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.model import Source
-from nagori.providers.hosts import is_local, same_server, split_url
+from nagori.providers.hosts import looks_local, same_server, split_url
 from nagori.providers.services import service_of
 from nagori.providers.wire import wire_of
 
@@ -45,7 +45,7 @@ def _base(source: Source) -> SplitResult:
         path = urlsplit(service.url).path
     else:
         path = wire.usual_base
-    scheme = parts.scheme or ("http" if is_local(url) else "https")
+    scheme = parts.scheme or ("http" if looks_local(url) else "https")
     return parts._replace(scheme=scheme, path=path, fragment="")
 
 

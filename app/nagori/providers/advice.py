@@ -10,7 +10,7 @@ from nagori.domain.model import Source
 from nagori.domain.shortening import clipped
 from nagori.providers.address import request_address
 from nagori.providers.faults import Fault
-from nagori.providers.hosts import is_local, server_of, split_url
+from nagori.providers.hosts import looks_local, server_of, split_url
 
 LONGEST_QUOTE = 600
 HIDDEN = "•••"
@@ -43,7 +43,7 @@ def _unanswered(fault: Fault, url: str, proxy: str) -> str:
         return _("The answer from {name} could not be read. Check the address and the protocol.")
     if proxy:
         return _("Could not reach {name} through the proxy {proxy}. Check the proxy settings.")
-    if is_local(url):
+    if looks_local(url):
         return _("Could not reach {name} at {server}. Start the server, or check the address.")
     return _("Could not reach {name} at {server}. Check the address, your connection and proxy.")
 

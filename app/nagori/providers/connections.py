@@ -11,7 +11,7 @@ import httpx
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.model import DIRECT
-from nagori.providers.hosts import is_local, server_of, split_url
+from nagori.providers.hosts import looks_local, server_of, split_url
 
 PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 
@@ -19,7 +19,7 @@ PROXY_SCHEMES = ("http", "https", "socks5", "socks5h")
 def proxy_for(url: str, setting: str) -> str:
     """The proxy for `url` under a `Source.proxy`, or nothing. Asking the system can block."""
     setting = setting.strip()
-    if is_local(url) or setting.lower() == DIRECT:
+    if looks_local(url) or setting.lower() == DIRECT:
         return ""
     proxy = setting or _system_proxy(url)
     if not proxy:

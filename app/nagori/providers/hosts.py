@@ -24,8 +24,11 @@ def host_of(url: str) -> str:
     return (parts and parts.hostname) or ""
 
 
-def is_local(url: str) -> bool:
-    """Whether the address is on this computer or a private network, judged without a look-up."""
+def looks_local(url: str) -> bool:
+    """Whether the address is on this computer or a private network, judged without a look-up.
+
+    Whether words may be sent there is for `locality.is_local` to say.
+    """
     host = host_of(url).rstrip(".")
     try:
         return not ip_address(host).is_global

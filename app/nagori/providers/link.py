@@ -21,7 +21,7 @@ from nagori.providers.advice import explain
 from nagori.providers.connections import Connections
 from nagori.providers.faults import Fault, page_summary, raise_if_error, rejection
 from nagori.providers.frames import LARGEST_FRAME
-from nagori.providers.hosts import is_local, server_of
+from nagori.providers.hosts import looks_local, server_of
 from nagori.providers.services import quirks_of
 from nagori.providers.wire import wire_of
 
@@ -39,7 +39,7 @@ class Link:
     ) -> None:
         self.source = source
         self.url = request_address(source)
-        self.local = is_local(self.url)
+        self.local = looks_local(self.url)
         self.wire = wire_of(source)
         self.quirks = quirks_of(source)
         self._key = key

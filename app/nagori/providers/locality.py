@@ -36,9 +36,9 @@ def locality_of(source: Source) -> Locality:
 
 
 def _is_private(url: str) -> bool:
-    """Stricter than `hosts.is_local`, about public addresses that are spelt without a dot."""
+    """Stricter than `hosts.looks_local`, about public addresses that are spelt without a dot."""
     host = hosts.host_of(url).rstrip(".")
-    if not hosts.is_local(url) or not host.isascii() or _NUMBER.fullmatch(host):
+    if not hosts.looks_local(url) or not host.isascii() or _NUMBER.fullmatch(host):
         return False
     try:
         address = ip_address(host)

@@ -13,7 +13,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import in_daemon
 from nagori.providers.connections import proxy_for
-from nagori.providers.hosts import is_local
+from nagori.providers.hosts import looks_local
 
 LONGEST_ADDRESS = 4000
 PORTS = {"http": 80, "https": 443}
@@ -112,7 +112,7 @@ class Guard:
     async def route(self, url: httpx.URL) -> Route:
         host, is_allowed = host_in(url), server_in(url) in self.allowed()
         literal = _literal(host)
-        is_private = not is_public(literal) if literal else is_local(host)
+        is_private = not is_public(literal) if literal else looks_local(host)
         if is_private and not is_allowed:
             raise _private(url)
         addresses = [host] if literal else await self._addresses(host)

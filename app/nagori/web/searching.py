@@ -14,7 +14,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.progress import in_daemon
 from nagori.providers.connections import proxy_for
-from nagori.providers.hosts import is_local, server_of
+from nagori.providers.hosts import looks_local, server_of
 from nagori.web.fetching import StatusError, fetch
 from nagori.web.guard import Guard, server_in, web_address
 
@@ -71,7 +71,7 @@ def _endpoint(address: str) -> tuple[httpx.URL, dict[str, str]]:
     if not (address := address.strip()):
         raise NagoriError(_("SearXNG has no address yet. Enter it in “The web…”."))
     if "://" not in address:
-        address = f"{'http' if is_local(address) else 'https'}://{address}"
+        address = f"{'http' if looks_local(address) else 'https'}://{address}"
     try:
         typed = httpx.URL(address)
     except httpx.InvalidURL:

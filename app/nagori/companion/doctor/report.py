@@ -28,7 +28,7 @@ from nagori.memory import options as memory
 from nagori.memory.facts import options as facts
 from nagori.memory.musing import options as musing
 from nagori.providers.builtin.catalogue import catalogue
-from nagori.providers.hosts import is_local
+from nagori.providers.hosts import looks_local
 from nagori.providers.services import service_of
 from nagori.senses import speech_options as speech
 from nagori.senses.hearing import options as hearing
@@ -126,7 +126,7 @@ def _source(source: Source, settings: Settings) -> dict[str, object]:
         "service": service_of(source).id,
         "built_in_model": next((it.id for it in catalogue() if it.id == source.model), None),
         "context": source.context,
-        "is_local": is_local(source.url),
+        "is_local": looks_local(source.url),
         "has_own_proxy": bool(source.proxy),
         "key_from_variable": bool(source.key_env),
         "used_for": [use for use, setting in uses.items() if settings.get(setting) == source.name],

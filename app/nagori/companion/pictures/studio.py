@@ -16,8 +16,7 @@ from nagori.domain.model import Source
 from nagori.domain.pictures import Shape
 from nagori.domain.privacy import NOBODY, Outlet
 from nagori.providers.connections import Connections
-from nagori.providers.hosts import is_local as looks_local
-from nagori.providers.hosts import server_of
+from nagori.providers.hosts import looks_local, server_of
 from nagori.providers.locality import is_local
 from nagori.providers.pictures import openai, webui
 from nagori.providers.pictures.service import MOST_BYTES, Caller, Service

@@ -16,7 +16,7 @@ from nagori.domain.i18n import _
 from nagori.domain.model import Purpose
 from nagori.providers.connections import Connections
 from nagori.providers.faults import rejection
-from nagori.providers.hosts import is_local, server_of, split_url
+from nagori.providers.hosts import looks_local, server_of, split_url
 
 T = TypeVar("T")
 
@@ -68,7 +68,7 @@ class Caller:
         else:
             # Azure's addresses carry their version in the query.
             path, query = path.removesuffix("/images/generations") or "/v1", parts.query
-        scheme = parts.scheme or ("http" if is_local(self.service.url) else "https")
+        scheme = parts.scheme or ("http" if looks_local(self.service.url) else "https")
         return parts._replace(scheme=scheme, path=path + route, query=query, fragment="").geturl()
 
     def _authorisation(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from PySide6.QtWidgets import QTextEdit
 
-from nagori.companion.sent import Sent, read_sent
+from nagori.companion.sent import SentPrompt, read_sent
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.model import Change, Handling
@@ -73,7 +73,7 @@ def _handling(handling: Handling) -> Iterator[str]:
         yield _caption(_("The messages were sent as they stand below."))
 
 
-def _page(sent: Sent, origins: Mapping[str, str]) -> Iterator[str]:
+def _page(sent: SentPrompt, origins: Mapping[str, str]) -> Iterator[str]:
     if sent.snapshot.handling:
         yield from _handling(sent.snapshot.handling)
     for segment, group in groupby(sent.lines, key=lambda line: line.segment):

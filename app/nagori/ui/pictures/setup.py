@@ -16,7 +16,7 @@ from nagori.companion.pictures.sending import Sending
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.settings import Setting
-from nagori.providers.hosts import is_local, without_secrets
+from nagori.providers.hosts import looks_local, without_secrets
 from nagori.ui.api.parts import attempt
 from nagori.ui.controls import control_for
 from nagori.ui.navigator import Navigator
@@ -112,7 +112,7 @@ class SetupDialog(Dialog):
         for widget in (self._user, self._for_webui):
             widget.setVisible(is_webui)
         self._for_openai.setVisible(not is_webui)
-        self._relays.setVisible(is_local(self._preferences.get(options.URL)))
+        self._relays.setVisible(looks_local(self._preferences.get(options.URL)))
         address, model = self._boxes[options.URL], self._boxes[options.MODEL]
         address.setPlaceholderText(WEBUI_ADDRESS if is_webui else OPENAI_ADDRESS)
         model.setPlaceholderText(_("The one that is loaded") if is_webui else OPENAI_MODEL)
