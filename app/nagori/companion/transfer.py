@@ -37,7 +37,7 @@ from nagori.store.home import Home
 if TYPE_CHECKING:
     from nagori.companion.brain.importing import BrainImport
     from nagori.companion.handoffs.keeper import Handoffs
-    from nagori.companion.importing import Importing
+    from nagori.companion.imports.importing import Importing
     from nagori.formats.brain.finding import Source
     from nagori.formats.card_export import Container
 
@@ -84,11 +84,11 @@ class Transfer:
         audience in `circle`, and are searchable when this returns.
         """
         # Off the window's thread, since the first import of the formats takes a while.
-        await asyncio.to_thread(__import__, "nagori.companion.tavern_import")
-        await asyncio.to_thread(__import__, "nagori.companion.accompany_import")
+        await asyncio.to_thread(__import__, "nagori.companion.imports.tavern")
+        await asyncio.to_thread(__import__, "nagori.companion.imports.accompany")
         await asyncio.to_thread(__import__, "nagori.formats.brain.finding")
         await asyncio.to_thread(__import__, "nagori.companion.diary.finding")
-        from nagori.companion.importing import Importing
+        from nagori.companion.imports.importing import Importing
 
         unpacking = await self._table(table)
         # One at a time, or two imports of one file would each find it missing.
@@ -226,9 +226,9 @@ class Transfer:
 
 
 async def _import_all(importing: "Importing", paths: Sequence[Path], opened: ExitStack) -> None:
-    from nagori.companion.accompany_import import AccompanyImport
     from nagori.companion.diary.finding import sort_out
-    from nagori.companion.tavern_import import TavernImport
+    from nagori.companion.imports.accompany import AccompanyImport
+    from nagori.companion.imports.tavern import TavernImport
     from nagori.formats.accompany_folder import open_tree
     from nagori.formats.brain.finding import find_source
     from nagori.formats.tavern_folder import find_users, loose_files

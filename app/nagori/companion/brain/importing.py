@@ -28,7 +28,7 @@ from nagori.memory.redesigns import designed
 from nagori.memory.state import Memory
 
 if TYPE_CHECKING:
-    from nagori.companion.importing import Importing
+    from nagori.companion.imports.importing import Importing
 
 
 @dataclass

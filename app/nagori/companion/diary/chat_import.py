@@ -19,7 +19,7 @@ from nagori.formats.loose import parse_json
 from nagori.store.files import FORMAT
 
 if TYPE_CHECKING:
-    from nagori.companion.importing import Importing
+    from nagori.companion.imports.importing import Importing
 
 
 @dataclass

@@ -16,7 +16,7 @@ from nagori.formats.faults import shown
 from nagori.formats.tavern_folder import find_users, loose_files
 
 if TYPE_CHECKING:
-    from nagori.companion.importing import Importing
+    from nagori.companion.imports.importing import Importing
 
 Run = tuple[Path, ChatImport | NoteImport]
 

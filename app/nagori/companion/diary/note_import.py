@@ -23,7 +23,7 @@ from nagori.formats.faults import MEGABYTE, check_size, naming, shown
 from nagori.formats.loose import fingerprint, parse_bytes
 
 if TYPE_CHECKING:
-    from nagori.companion.importing import Importing
+    from nagori.companion.imports.importing import Importing
 
 MAX_JOURNAL_BYTES = 512 * MEGABYTE
 MOST_DOUBTS = 10

@@ -25,7 +25,7 @@ from nagori.formats.tavern_group import GroupFile, card_of
 from nagori.prompt.story import data_of, metadata_of, starting_state
 
 if TYPE_CHECKING:
-    from nagori.companion.importing import Importing
+    from nagori.companion.imports.importing import Importing
 
 
 @dataclass

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from nagori.companion.backgrounds import keep_background
 from nagori.companion.imported import Imported
-from nagori.companion.importing import Importing
+from nagori.companion.imports.importing import Importing
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.quick_replies import EVERYONE

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from nagori.companion.imported import Imported, Outcome
-from nagori.companion.intake import Intake
+from nagori.companion.imports.intake import Intake
 from nagori.companion.jobs import explained
 from nagori.companion.scenes.importing import SceneImport, alone
 from nagori.domain.chat import MAIN_UNIVERSE, OWNER, Scope, now

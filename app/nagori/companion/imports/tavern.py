@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from nagori.companion.chats import id_from
 from nagori.companion.imported import Imported
-from nagori.companion.importing import Importing
-from nagori.companion.intake import DocumentFile
+from nagori.companion.imports.importing import Importing
+from nagori.companion.imports.intake import DocumentFile
+from nagori.companion.imports.tavern_stage import add_backgrounds, add_quick_set
 from nagori.companion.options import (
     AUTOMATIC,
     CARD_INSTRUCTIONS,
@@ -19,7 +20,6 @@ from nagori.companion.options import (
     PRESET,
     WORLD_SETTINGS,
 )
-from nagori.companion.tavern_stage import add_backgrounds, add_quick_set
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.people import Card, Character, tidy_tags
 from nagori.domain.progress import Report

@@ -13,7 +13,7 @@ from nagori.formats.kinds import parts_of
 from nagori.formats.reader import name_of
 
 if TYPE_CHECKING:
-    from nagori.companion.importing import Importing
+    from nagori.companion.imports.importing import Importing
 
 
 class AccompanyImport:

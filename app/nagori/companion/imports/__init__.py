@@ -1,0 +1,1 @@
+"""Storing the files and folders that `Transfer` brings in. Loaded with the first import."""
