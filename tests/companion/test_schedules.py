@@ -105,6 +105,23 @@ async def test_tags_and_bare_promises_make_jobs(house, hands):
     assert "Nothing was scheduled" in house.faults[-1] and "already passed" in house.faults[-1]
 
 
+async def test_only_a_question_about_its_time_puts_a_reminder_off(house, hands):
+    for words, reply in (
+        ("Remind me on Friday to pay", "Sure. What time suits you?"),
+        ("周五提醒我交房租", "好的，几点？"),
+        ("Remind me at 5pm to stretch", "Of course! How was your day today?"),
+        ("明天八点提醒我吃药", "好的！你今天过得怎么样？"),
+        ("You remind me a lot of her", "Do I."),
+    ):
+        await house.say(words, reply)
+    await until(lambda: len(house.companion.schedules.jobs) == 2)
+    assert await listed(house) == ["stretch", "吃药"] and not house.faults
+    for words in ("Remind me to call Mum", "Set a ten minute timer", "提醒我喝水"):
+        await house.say(words, "Done!")
+        await until(lambda: house.faults)
+        assert house.faults.pop().startswith("No reminder was set.")
+
+
 async def test_repeats_tasks_and_wary_turns_wait_for_approval_and_are_capped(house, hands):
     await ask(house, when="every 5 minutes")
     assert "at least 15 minutes" in house.model.prompt()

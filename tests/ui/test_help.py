@@ -119,6 +119,10 @@ async def test_the_first_reply_ends_the_first_tour(fresh, model):
     app = await fresh.start()
     app.companion.sources.choose(Source(name="Test", protocol="openai", url=model.url, model="it"))
     await until(lambda: tour_in(app))
+    await app.press("Ctrl+2")
+    await until(lambda: not tour_in(app))
+    await app.press("Ctrl+1")
+    await until(lambda: tour_in(app))
     await app.say("Hello")
     assert not tour_in(app)
 

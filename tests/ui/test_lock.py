@@ -161,3 +161,8 @@ async def test_a_notification_gives_nothing_away(guarded, monkeypatch):
     chat = navigator.chat
     guarded.companion.events.emit(Arrived(chat.info.scope, chat.id, "", "Take the pills"))
     assert notified == [("Nagori", "There is a new message. Unlock Nagori to read it.")]
+    locked = guarded.seen(guarded.window.lock.screen)
+    assert "There is a new message." in locked and "pills" not in locked
+    assert not navigator.toasts.shown
+    await enter(guarded, "2468")
+    await guarded.sees("Hotaru: Take the pills")

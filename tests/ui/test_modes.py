@@ -1,6 +1,8 @@
 from msgspec.structs import replace
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from nagori.domain.model import Source
 from nagori.domain.modes import Flow, Step
 from nagori.features.modes import ROUNDS
 from nagori.ui.actions import ACTIONS
@@ -9,14 +11,13 @@ from nagori.ui.modes.actions import EDIT
 from nagori.widgets.inputs import NumberSlider
 from tests.support.agent import native
 from tests.support.driver import settle, until
-from tests.support.editing import open_project
+from tests.support.editing import open_file, open_project
 from tests.support.scripted import Failure, Reply
 
 
 async def pick(app, title):
     await app.click("Mode")
     await app.menu(title)
-    app.box.setFocus()
 
 
 async def allow(app, button="Allow"):
@@ -161,3 +162,42 @@ async def test_sub_modes_are_copied_edited_deleted_and_reset(app):
     await app.click("Save")
     await until(lambda: not app.dialog)
     assert [it.name for it in catalogue.stored.all] == ["Scout"]
+
+
+async def test_a_flow_says_when_its_evidence_fails_and_is_ended_in_a_click(app, model, tmp_path):
+    await open_project(app, tmp_path, {"a.py": "x = 1\n"})
+    (sheet := await open_file(app, "a.py")).setFocus()
+    await pick(app, "Fix a fault")
+    await app.sees("Review")
+    model.script = [native("complete_step", evidence="The tests pass."), "It is fixed."]
+    await app.send("Fix it.")
+    await app.sees("The model called this step done, but did not show it.")
+    assert not sheet.file.is_dirty
+
+    model.script = [native("run_command", command="echo hi")]
+    await app.click("Go on")
+    run = await until(lambda: app.named("Run"))
+    app.navigator.toasts.add("A backup was made.")
+    await settle()
+    [toast] = app.navigator.toasts.shown
+    assert toast.geometry().bottom() < run.parentWidget().mapTo(app.window, QPoint()).y()
+    await app.companion.replies.stop(app.navigator.chat.id)
+
+    await app.companion.modes.go_to_step(app.navigator.chat, 2)
+    await app.click("End the flow")
+    await until(lambda: app.named("Mode").text() == "Code")
+
+
+async def test_a_small_model_at_work_comes_with_a_caution(app, model):
+    app.companion.sources.choose(Source(name="Wee", protocol="openai", url=model.url, model="a:1b"))
+    await app.say("Hello")
+    assert "small" not in app.seen().replace("A small light", "")
+    await pick(app, "Work")
+    model.script = [reply := Reply("I ran the tests.", hold_after=8)]
+    await app.send("Run the tests.")
+    await app.sees("may claim work it never did")
+    reply.release.set()
+    await app.sees("That reply used no tools")
+    await app.click("Change…")
+    await app.menu("Test")
+    await until(lambda: "That reply used no tools" not in app.seen())

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from nagori.widgets.diff_view import DiffView, made_visible
 from nagori.workspace.diffs import hunks_between
 from tests.support.driver import until
-from tests.support.editing import open_project
+from tests.support.editing import open_file, open_project, tabs, type_at
 from tests.support.projects import GIT_ENVIRONMENT, git, is_running
 
 
@@ -55,15 +55,34 @@ async def test_a_repository_is_made_and_the_ticked_files_committed(app, tmp_path
     assert git(bench.folder.root, "ls-files") == "a.py\n"
     assert (texts(pane.files), pane.message.text) == ([".env", "b.py"], "")
 
+    (bench.folder.root / "b.py").write_text("three\n")
+    await until(lambda: view.toPlainText().endswith("\nthree"))
+    await type_at(app, await open_file(app, "b.py"), 0, 0, "unsaved")
+    pane.files.switched.emit("b.py")
+    pane.message.setPlainText("More")
+    await app.click("Commit", pane)
+    await app.sees("b.py has changes that are only in the editor.")
+    await app.click("Commit")
+    await until(lambda: texts(pane.files) == [".env"])
+    bench.sheets.step(1)
+    await until(lambda: not bench.findChild(DiffView) and len(tabs(bench)) == 1)
+
 
 @pytest.mark.skipif(os.name == "nt", reason="written for a POSIX shell")
-async def test_a_command_shows_its_output_and_ends_with_stop_or_the_window(app, tmp_path):
+async def test_a_command_shows_its_output_and_ends_with_stop_or_the_window(app, model, tmp_path):
     pane = await open_project(app, tmp_path, {"a.txt": "hello"})
     await app.press("Ctrl+J")
     output = pane.commands.output
     await app.send("cat a.txt; exit 3")
     await app.sees("Exit code 3")
     assert output.toPlainText() == "$ cat a.txt; exit 3\nhello"
+    QTest.mouseDClick(output.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(12, 12))
+    await until(lambda: tabs(pane) == ["a.txt"])
+    await app.click("Add the output to the message")
+    await until(app.box.hasFocus)
+    await app.say("Why?")
+    assert "$ cat a.txt; exit 3\nhello" in model.prompt()
+    pane.commands.setFocus()
     await app.send("yes")
     await until(lambda: "left out" in output.toPlainText())
     await app.click("Stop", pane.commands)

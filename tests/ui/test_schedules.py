@@ -1,6 +1,9 @@
 from datetime import timedelta
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QCalendarWidget, QTableView
 
 from nagori.domain.schedules import Cron, Job, Once
 from nagori.pet.options import SHOWN
@@ -59,6 +62,11 @@ async def test_approving_the_form_the_list_and_unread(hands, app, model):
     await app.click("New job")
     await app.sees("Next runs")
     await app.type("Stand-up")
+    await app.click("Choose from a calendar")
+    calendar = (await until(QApplication.activePopupWidget)).findChild(QCalendarWidget)
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(calendar.findChild(QTableView), key)
+    await app.sees("Wed 2037-03-18 16:00")
     await app.choose(app.named("Repeat", Combo), "On weekdays")
     await app.sees("Mon 2037-03-16 16:00")
     await app.click("Save")

@@ -15,6 +15,7 @@ from nagori.widgets.layouts import row
 from nagori.widgets.theme import theme
 
 WIDTH, HEIGHT = 288, 40
+MOST_ECHOED = 300
 
 
 class Card(QWidget):
@@ -58,6 +59,15 @@ class Card(QWidget):
         if is_listening:
             hint = _("Microphone paused") if is_deaf else _("Listening…")
         self.box.setPlaceholderText(hint)
+
+    @property
+    def unseen_words(self) -> str:
+        """Dictation that the box is too narrow for. It should be checked before it is sent."""
+        text = self.box.text()
+        is_cut = self.box.fontMetrics().horizontalAdvance(text) > self.box.width()
+        if not (self.has_dictation and is_cut):
+            return ""
+        return f"“{'…' * (len(text) > MOST_ECHOED)}{text[-MOST_ECHOED:]}”"
 
     def take_dictation(self, words: str) -> None:
         self.has_dictation = True

@@ -1,6 +1,7 @@
 """The pet while it is shown: its three windows, and how they answer the user and the companion."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 from PySide6.QtCore import QObject, QPoint
@@ -31,6 +32,9 @@ class Host(Voice, Protocol):
 
     @property
     def has_tray(self) -> bool: ...
+
+    @property
+    def is_locked(self) -> bool: ...
 
     @property
     def is_listening(self) -> bool: ...
@@ -166,7 +170,9 @@ class Pet(QObject):
         self.card.eye.setVisible(companion.watching.is_watching)
         is_waiting = bool(companion.approvals.waiting)
         note = _("A reply is waiting for your approval.") if is_waiting else talk.note
-        stays = is_waiting or talk.is_replying or talk.is_speaking
+        note = "\n".join(filter(None, (note, self.card.unseen_words, *talk.postscripts)))
+        is_busy = talk.is_replying or talk.is_speaking or bool(self.card.unseen_words)
+        stays = is_waiting or is_busy or talk.awaits_user
         if (shows := (talk.text, note, stays)) != self._bubble_shows:
             self._bubble_shows = shows
             self.bubble.say(talk.text, note, is_fault=talk.is_fault and not is_waiting, stays=stays)
@@ -199,17 +205,43 @@ class Pet(QObject):
         self._companion.preferences.set(options.SIZE, round(height))
 
     def _open_menu(self, at: QPoint) -> None:
-        open_menu(self.card, self._host.menu(), at)
+        open_menu(self.card, [*self._picks(), *self._host.menu()], at)
+
+    def _picks(self) -> list[MenuItem | None]:
+        """In a scene, the members who can be asked to speak."""
+        chat, companion = self.talk.chat, self._companion
+        if chat is None or self._host.is_locked or not self._is_scene(chat):
+            return []
+        picks = [
+            MenuItem(
+                _("Let {name} speak").format(name=member.name),
+                partial(self._let_speak, chat, member.id),
+                "chat",
+                enabled=not self.talk.is_replying,
+            )
+            for member in companion.characters.each(companion.scenes.can_speak(chat))
+        ]
+        return [*picks, None] if picks else []
+
+    def _let_speak(self, chat: Chat, member: str) -> None:
+        if chat.id not in self._companion.replies.live:
+            self._companion.replies.answer(chat, [member])
+
+    def _is_scene(self, chat: Chat) -> bool:
+        character = self._companion.characters.get(chat.character)
+        return character is not None and character.is_scene
 
     def _open_window(self) -> None:
         companion = self._companion
         waiting = (companion.replies.live[it].chat for it in companion.approvals.waiting)
+        self.talk.heed()
         self._host.open_window(next(waiting, self.talk.chat))
 
     def _dismiss(self) -> None:
         if self.talk.is_remark:
             self._companion.watching.dismissed()
         self._host.hush()
+        self.talk.heed()
         self.talk.clear()
         self.bubble.say("")
         self._show_windows()
@@ -236,8 +268,16 @@ class Pet(QObject):
             if (chat := await self._host.chat()) is not None:
                 self.follow(chat)
                 # Pasted text can hold half of a surrogate pair, which UTF-8 cannot.
-                await self._companion.replies.send(chat, text.encode(errors="replace").decode())
+                await self._say(chat, text.encode(errors="replace").decode())
         except NagoriError as error:
             if is_typed:
                 self.card.box.setText(text + self.card.box.text())
             self.talk.tell(str(error), is_fault=True)
+
+    async def _say(self, chat: Chat, text: str) -> None:
+        if self._is_scene(chat) and self._companion.scenes.waits(chat):
+            await self._companion.chats.say(chat, text)
+            self.talk.clear()
+            self.talk.tell(_("Right-click the pet to pick who replies."))
+        else:
+            await self._companion.replies.send(chat, text)

@@ -9,8 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from nagori.companion import events
 from nagori.companion.companion import Companion
 from nagori.companion.reply import Reply
+from nagori.companion.schedules.events import SchedulesChanged
 from nagori.domain.chat import Message
 from nagori.domain.i18n import _
+from nagori.domain.schedules import KINDS, Job
 from nagori.domain.tags import without_tags
 from nagori.pet.acting import Acting
 from nagori.prompt.stage import Stage
@@ -44,6 +46,10 @@ class Talk(QObject):
         """The raw text so far, and the same if its cues were left to speech."""
         self._said: tuple[Chat, Message, Stage | None] | None = None
         self._is_dismissed = False
+        self._jobs: list[Job] = []
+        """Those that the reply in the bubble made or cancelled."""
+        self._unheeded: dict[str, str] = {}
+        """What arrived by itself, by its message. The user may be away, so it does not fade."""
         self._unshown: tuple[Message, Stage | None] | None = None
         self._wording: asyncio.Task[Any] | None = None
 
@@ -55,6 +61,7 @@ class Talk(QObject):
             on(events.ChatChanged, self._follow_edit),
             on(events.ApprovalsChanged, lambda _event: self.changed.emit()),
             on(events.Remarked, lambda event: self._companion.jobs.spawn(self._remark(event))),
+            on(SchedulesChanged, lambda _event: self._follow_jobs()),
             on(events.Speaking, self._follow_speech),
             on(events.MouthMoved, lambda event: self._acting.open_mouth(event.openness)),
         ]
@@ -62,6 +69,35 @@ class Talk(QObject):
     @property
     def is_replying(self) -> bool:
         return self._reply is not None
+
+    @property
+    def postscripts(self) -> list[str]:
+        """What belongs under the character's words: their jobs, and other arrivals."""
+        shown = self._said[1].id if self._said else ""
+        others = [text for id, text in reversed(self._unheeded.items()) if id != shown]
+        return [*map(self._receipt, self._jobs), *others]
+
+    @property
+    def awaits_user(self) -> bool:
+        return bool(self._unheeded) or any(it.unapproved and it.is_standing for it in self._jobs)
+
+    def hold(self, message_id: str, text: str) -> None:
+        """Keep an arrival in the bubble until it is heeded."""
+        self._unheeded[message_id or text] = text
+        self.changed.emit()
+
+    def heed(self) -> None:
+        self._unheeded.clear()
+        self.changed.emit()
+
+    def _follow_jobs(self) -> None:
+        self._jobs = self._companion.schedules.of(self._said[1].id) if self._said else []
+        self.changed.emit()
+
+    def _receipt(self, job: Job) -> str:
+        schedules = self._companion.schedules
+        parts = (_(KINDS[job.kind]), schedules.when(job), schedules.state(job), job.text[:80])
+        return " · ".join(filter(None, parts))
 
     def follow(self, chat: Chat | None) -> None:
         if chat is not self.chat:
@@ -82,7 +118,7 @@ class Talk(QObject):
             self._wording.cancel()
         self._wording = self._unshown = self._said = None
         self._is_dismissed = self.is_replying
-        self.text, self.is_remark = "", False
+        self.text, self.is_remark, self._jobs = "", False, []
         self.tell("")
 
     def _follow_reply(self) -> None:
@@ -91,6 +127,8 @@ class Talk(QObject):
             self._reply, self._followed, self._voiced = None, live.message.text, ""
             self.clear()
             self._reply = live
+            if not live.message.occasion:
+                self._unheeded.clear()
             self._acting.begin(self._followed)
             self.changed.emit()
         if not (reply := self._reply):
@@ -119,6 +157,7 @@ class Talk(QObject):
             return
         chat, said, stage = self._said
         if chat.position(said.id) is None:
+            self._unheeded.pop(said.id, None)
             note, is_fault, self._voiced = self.note, self.is_fault, ""
             self.clear()
             self.tell(note, is_fault=is_fault)

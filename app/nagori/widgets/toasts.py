@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QColor
 from PySide6.QtWidgets import QFrame, QGraphicsDropShadowEffect, QWidget
+from shiboken6 import isValid
 
 from nagori.domain.i18n import _
 from nagori.widgets.buttons import Button, IconButton
@@ -19,6 +20,7 @@ BOTTOM = 150
 MILLISECONDS = 8000
 MILLISECONDS_PER_CHARACTER = 60
 MOST_CHARACTERS = 900
+_MOVES = {QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show}
 
 
 class Toasts(QObject):
@@ -27,7 +29,13 @@ class Toasts(QObject):
         self._host = host
         self.shown: dict[QFrame, str] = {}
         self._subjects: dict[QFrame, object] = {}
+        self._kept_clear: QWidget | None = None
         host.installEventFilter(self)
+
+    def keep_clear(self, controls: QWidget) -> None:
+        """Stay above these. A click meant for a notice that just went would land on them."""
+        self._kept_clear = controls
+        controls.installEventFilter(self)
 
     def add(
         self,
@@ -81,8 +89,14 @@ class Toasts(QObject):
             discard(toast)
             self._arrange()
 
+    def _floor(self) -> int:
+        usual, controls = self._host.height() - BOTTOM, self._kept_clear
+        if not (controls and isValid(controls) and controls.isVisibleTo(self._host)):
+            return usual
+        return min(usual, controls.mapTo(self._host, QPoint()).y())
+
     def _arrange(self) -> None:
-        y = self._host.height() - BOTTOM
+        y = self._floor()
         for toast, text in reversed(self.shown.items()):
             links = max(1, len(toast.findChildren(Button)) - 1)
             wanted = toast.fontMetrics().horizontalAdvance(text) + 80 + px(60) * links
@@ -94,6 +108,6 @@ class Toasts(QObject):
             toast.raise_()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
+        if event.type() in _MOVES and self.shown:
             self._arrange()
         return False

@@ -82,6 +82,10 @@ class Scenes:
         """Whether a message of the user's gets no reply until they pick a speaker."""
         return self._characters.cast_of(chat.character).order == "pick" or not self.can_speak(chat)
 
+    def picked_in(self, text: str, chat: Chat) -> list[str]:
+        """Those whom it calls on, for one who has only their voice to pick with."""
+        return self._called(text, chat) or self.can_speak(chat) * calls_everyone(text)
+
     def speakers(self, chat: Chat) -> list[str]:
         """Who answer the end of the chat, in order. There is at least one."""
         if not (able := self.can_speak(chat)):

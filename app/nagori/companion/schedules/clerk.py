@@ -18,6 +18,7 @@ from nagori.domain.schedules import ARRIVALS, Address, Arrival, Every, Job, Once
 from nagori.domain.tags import find_tags
 from nagori.domain.timing import check, pinned, spelled_time
 from nagori.domain.tools import Ask
+from nagori.features.schedules.asking import asks_when, expects_a_job
 from nagori.features.schedules.feature import TAG
 from nagori.features.schedules.request import request_in
 from nagori.features.schedules.times import timing_from
@@ -189,10 +190,16 @@ class Clerk:
         has_tried = any(use.tool.endswith(("_job", "_jobs")) for use in reply.tool_uses)
         if has_tried or find_tags(reply.text, [TAG]):
             return
-        asks_back = self._companion.replies.shown(reply).rstrip().endswith(("?", "？"))
-        if not asks_back and (asked := request_in(request, now := self._schedules.clock())):
+        # A small model would do no better with the answer to its question.
+        if asks_when(self._companion.replies.shown(reply)) and not turn.compact:
+            return
+        if asked := request_in(request, now := self._schedules.clock()):
             given = {"text": asked.text}
             await self._keep_promise(self._file(turn, reply.id, given, asked.timing, now))
+        elif expects_a_job(request):
+            self._companion.events.notify(
+                _("No reminder was set. Say it with a time: “Remind me at 5 to call Ann.”")
+            )
 
     async def briefing(self, turn: Turn, occasion: Occasion) -> str:
         await self._schedules.load()

@@ -42,6 +42,15 @@ _DOUBT = (
     r"\b(?:don['’]?t|not|never|stop|cancel|did|didn['’]?t|instead|said|if|when)\b.{0,30}remind"
     r"|instead|[别別不没沒](?!要?忘)\w{0,6}(?:提醒|叫)|取消|改|ないで|くれた|[\"“「]"
 )
+_ERRAND = (
+    r"\bremind me to\b(?! never)"
+    r"|\bset (?:me )?(?:an?|the|my) (?:\S+ ){0,2}(?:alarm|timer|reminder)\b"
+    r"|提醒(?:一下)?我|リマインドして|[定设設].{0,8}[闹鬧][钟鐘]|(?:アラーム|タイマー)を?(?:かけ|セット)"
+)
+_ASKS_WHEN = (
+    r"(?:\b(?:when|what time|remind\w*|(?:which|what) day|morning or|at \d+|\d+ ?[ap]m)\b|\d:\d\d"
+    r"|[何几幾\d][时時点點]|[时時]候|[时時][间間]|哪天|提醒|いつ|何日|リマイン)[^.!?。！？\n]{0,120}[?？]"
+)
 _MANAGING = r"cancel|delete|remove|stop|list|what|which|change|move"
 _MANAGING += r"|取消|[删刪改哪]|什[么麼]|消|やめ|一覧|変"
 
@@ -60,6 +69,17 @@ def is_about_scheduling(text: str) -> bool:
 def is_plain_request(text: str) -> bool:
     """It asks for a reminder beyond doubt."""
     return _has(_PLAIN, text) and not (_has(_DOUBT, text) or _has(_PAST, text))
+
+
+def expects_a_job(text: str) -> bool:
+    """Whoever said it will rely on a reminder, so must hear if there is none."""
+    is_timed = _has(_PLAIN, text) and _has(_TIME, text)
+    return (is_timed or _has(_ERRAND, text)) and not (_has(_DOUBT, text) or _has(_PAST, text))
+
+
+def asks_when(reply: str) -> bool:
+    """It has a question about the reminder, and not one that only keeps the talk going."""
+    return _has(_ASKS_WHEN, reply)
 
 
 def is_managing(text: str) -> bool:

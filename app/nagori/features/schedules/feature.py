@@ -7,7 +7,12 @@ from nagori.domain.chat import Message, Occasion
 from nagori.domain.features import Feature, Room, Tool, Turn
 from nagori.domain.i18n import N_, _
 from nagori.domain.pieces import Piece
-from nagori.features.schedules.asking import is_about_scheduling, is_managing, is_plain_request
+from nagori.features.schedules.asking import (
+    expects_a_job,
+    is_about_scheduling,
+    is_managing,
+    is_plain_request,
+)
 
 TAG = "scheduleTask"
 LOOK_BACK = 3
@@ -72,7 +77,9 @@ class Scheduling(Feature):
         if turn.occasion or turn.is_continuing:
             return
         for message in turn.latest(1):
-            if message.role == "user" and is_plain_request(message.text):
+            if message.role == "user" and (
+                is_plain_request(message.text) or expects_a_job(message.text)
+            ):
                 await self._clerk().make_up_for(turn, reply, message.text)
 
 

@@ -11,7 +11,7 @@ from nagori.companion.events import (
     HandoffsChanged,
     ReplyChanged,
 )
-from nagori.companion.modes.standing import may_go_on
+from nagori.companion.modes.standing import may_go_on, mode_of
 from nagori.domain.i18n import _
 from nagori.features.handoffs import book_path
 from nagori.store.chat import Chat
@@ -38,14 +38,14 @@ class ChatPage(QWidget):
         self._middle, self._banner, self.approval = Slot(), Slot(), Slot()
         self._waiting: object = None
         self._above, self._work = column(), column()
-        self._cast = Slot()
+        self._cast, self._caution = Slot(), column()
         self.find_bar = FindBar(navigator)
         self.composer = Composer(navigator)
         self.quick = QuickBar(navigator, self.composer)
         middle = frame(column(self._middle))
-        below = frame(
-            column(self._banner, self._work, self.approval, self._cast, self.quick, self.composer)
-        )
+        notes = (self._banner, self._caution, self._work, self.approval, self._cast)
+        below = frame(column(*notes, self.quick, self.composer))
+        navigator.toasts.keep_clear(below)
         parts = (
             centred(self.find_bar),
             self._above,
@@ -63,6 +63,7 @@ class ChatPage(QWidget):
         navigator.redraw_on(self, self._show_approval, ApprovalsChanged)
         navigator.redraw_on(self, self._offer_handoff, HandoffsChanged)
         navigator.redraw_on(self, self._offer_work, ChatChanged)
+        navigator.redraw_on(self, self._offer_caution, ChatChanged)
         navigator.redraw_on(self, self._offer_cast)
 
     def _wire(self) -> None:
@@ -125,6 +126,13 @@ class ChatPage(QWidget):
             from nagori.ui.modes.strip import WorkStrip
 
             self._work.addWidget(WorkStrip(self._navigator))
+
+    def _offer_caution(self) -> None:
+        chat = self._navigator.chat
+        if chat is not None and mode_of(chat) != "chat" and not self._caution.count():
+            from nagori.ui.modes.caution import SmallModelCaution
+
+            self._caution.addWidget(SmallModelCaution(self._navigator))
 
     def _offer_cast(self) -> None:
         if not self._navigator.is_in_scene:

@@ -14,11 +14,11 @@ from nagori.domain.diary import DATED_BY, Entry
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _, ngettext
 from nagori.ui.dates import long_day, weekday
-from nagori.ui.diary.days import pick_day
 from nagori.ui.diary.ink import Ink, wash
 from nagori.ui.memory.item_cards import dotted
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton, Switch
+from nagori.widgets.day_picker import pick_day
 from nagori.widgets.inputs import line_edit
 from nagori.widgets.labels import ShortLabel, label, tip
 from nagori.widgets.layouts import STRETCH, column, row

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nagori.companion.desk import Tabs
-from nagori.companion.events import ChatChanged
+from nagori.companion.events import ChatChanged, TurnUndone
 from nagori.ui.actions import menu_items
 from nagori.ui.files.arranging import Arranging
 from nagori.ui.files.quick_open import choose_file
@@ -26,6 +26,9 @@ from nagori.widgets.splits import Split
 from nagori.widgets.theme import px
 from nagori.workspace.folder import Folder
 from nagori.workspace.watching import watch
+
+if TYPE_CHECKING:
+    from nagori.ui.files.command_pane import CommandPane
 
 _SIDE_WIDTH, _SIDE_NARROWEST = 240, 170
 
@@ -49,7 +52,7 @@ class Bench(QWidget):
         self._desk = navigator.companion.desk
         self._watched: set[Path] = set()
         self._watching: asyncio.Task[Any] | None = None
-        self.commands: QWidget | None = None
+        self.commands: CommandPane | None = None
         kept = self._desk.layout.tabs.setdefault(str(folder.root), Tabs())
         self.tree = FileTree(navigator, folder, kept.unfolded)
         self.sheets = Sheets(navigator, folder, kept)
@@ -66,8 +69,9 @@ class Bench(QWidget):
         self.tree.file_picked.connect(self.open_file)
         self.tree.folded.connect(self._watch)
         self.sheets.changed.connect(self._follow_tabs)
-        self.side.diff_wanted.connect(self.sheets.show_diff)
-        navigator.listen(self, ChatChanged, lambda _event: self.side.refresh_git())
+        self.side.diff_wanted.connect(self.sheets.show_changes)
+        navigator.listen(self, ChatChanged, lambda _event: self._refresh_git())
+        navigator.listen(self, TurnUndone, lambda _event: self._refresh_git())
         self._follow_tabs()
 
     def _menu(self) -> list[MenuItem | None]:
@@ -87,7 +91,10 @@ class Bench(QWidget):
             "previous-file": partial(self.sheets.step, -1),
             "run-command": self._toggle_commands,
         }
-        if command in _SHEET_COMMANDS:
+        work: object
+        if command == "send-selection" and self.commands and self.commands.has_focus:
+            work = self.commands.give()
+        elif command in _SHEET_COMMANDS:
             work = _SHEET_COMMANDS[command](self.sheets.current) if self.sheets.current else None
         else:
             work = commands.get(command, partial(self._show_pane, command))()
@@ -108,6 +115,7 @@ class Bench(QWidget):
 
         if self.commands is None:
             self.commands = CommandPane(self._navigator, self.folder)
+            self.commands.file_wanted.connect(self.open_file)
             self._down.addWidget(self.commands)
             self.commands.show()
             self._down.setSizes([2 * self.height() // 3, self.height() // 3])
@@ -139,7 +147,11 @@ class Bench(QWidget):
             return
         self.tree.refresh()
         self.sheets.refresh(paths)
+        self._refresh_git()
+
+    def _refresh_git(self) -> None:
         self.side.refresh_git()
+        self.sheets.disk_changed.emit()
 
     def _remember_width(self) -> None:
         self._desk.layout.widths["tree"] = self._across.sizes()[0]
@@ -153,7 +165,7 @@ class Bench(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowActivate:
             # Folders that are folded away are not watched, and git has a word on those too.
-            self.side.refresh_git()
+            self._refresh_git()
         elif isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Find):
             # In here the key finds in the file; in the chat beside it, in the chat.
             if event.type() == QEvent.Type.KeyPress:

@@ -3,13 +3,14 @@
 import asyncio
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QTextCursor, QTextOption
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 from shiboken6 import isValid
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.ui.files.mentions import attachment_of
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton
 from nagori.widgets.labels import label
@@ -17,9 +18,12 @@ from nagori.widgets.layouts import column, row
 from nagori.widgets.theme import code_font
 from nagori.workspace.commands import SHELL_NAME, run_command
 from nagori.workspace.folder import Folder
+from nagori.workspace.places import place_in
 
 MOST_LINES = 5000
 LONGEST_LINE = 2000
+MOST_SENT = 8000
+"""Characters from the end of the output, where a failure is told."""
 
 
 class CommandBox(QLineEdit):
@@ -45,7 +49,17 @@ class CommandBox(QLineEdit):
             super().keyPressEvent(event)
 
 
+class OutputView(QPlainTextEdit):
+    line_chosen = Signal(str)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        super().mouseDoubleClickEvent(event)
+        self.line_chosen.emit(self.cursorForPosition(event.position().toPoint()).block().text())
+
+
 class CommandPane(QWidget):
+    file_wanted = Signal(str, int)
+
     def __init__(self, navigator: Navigator, folder: Folder) -> None:
         super().__init__()
         self._navigator, self._folder = navigator, folder
@@ -54,7 +68,9 @@ class CommandPane(QWidget):
         self.box.setAccessibleName(_("Command"))
         self.box.setPlaceholderText(_("A command for {shell}").format(shell=SHELL_NAME))
         self.box.returnPressed.connect(self._start)
-        self.output = QPlainTextEdit(readOnly=True, maximumBlockCount=MOST_LINES)
+        self.output = OutputView(readOnly=True, maximumBlockCount=MOST_LINES)
+        self.output.setPlaceholderText(_("Double-click a line that names a file to open it."))
+        self.output.line_chosen.connect(lambda line: navigator.run(self._open_place(line), self))
         self.output.setAccessibleName(_("Output"))
         self.output.setProperty("kind", "code")
         self.output.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
@@ -64,10 +80,35 @@ class CommandPane(QWidget):
         self._state = label()
         self._button = Button(_("Run"), self._start_or_stop)
         clear = IconButton("trash", _("Clear"), self.output.clear)
-        top = row(self.box, self._state, self._button, clear, grow=self.box)
+        give = IconButton(
+            "chat", _("Add the output to the message"), lambda: navigator.run(self.give(), self)
+        )
+        top = row(self.box, self._state, self._button, give, clear, grow=self.box)
         self.setLayout(column(top, self.output, gap=6, margins=8, grow=self.output))
         self.setFocusProxy(self.box)
         self._state.hide()
+
+    @property
+    def has_focus(self) -> bool:
+        return self.box.hasFocus() or self.output.hasFocus()
+
+    async def give(self) -> None:
+        """Attach what is selected to the next message, or else the output."""
+        text = self.output.textCursor().selection().toPlainText() or self._abridged()
+        if text and (chat := self._navigator.chat) is not None:
+            given = await attachment_of(self._navigator, chat, _("Output"), text)
+            self._navigator.attachment_given.emit(given)
+
+    def _abridged(self) -> str:
+        text = self.output.toPlainText()
+        first, _break, rest = text.partition("\n")
+        return text if len(rest) <= MOST_SENT else f"{first}\n…\n{rest[-MOST_SENT:]}"
+
+    async def _open_place(self, line: str) -> None:
+        if place := await asyncio.to_thread(place_in, self._folder, line):
+            # Or the word under the pointer would be all that `give` takes.
+            self.output.setTextCursor(QTextCursor(self.output.textCursor().block()))
+            self.file_wanted.emit(*place)
 
     def _start_or_stop(self) -> None:
         if self._task:

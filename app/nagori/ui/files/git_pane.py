@@ -11,9 +11,11 @@ from shiboken6 import isValid
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
+from nagori.ui.files.editing import Editing
 from nagori.ui.files.pane_list import PaneList, PaneRow
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton, Tick
+from nagori.widgets.dialogs import ask_choice
 from nagori.widgets.inputs import TextBox
 from nagori.widgets.labels import ShortLabel, icon_label, label, tip
 from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
@@ -180,6 +182,8 @@ class GitPane(QWidget):
 
     def _commit(self) -> None:
         async def commit(names: list[str], message: str) -> None:
+            if not await self._may_leave_unsaved(names):
+                return
             await git.commit(self._folder, names, message)
             self._choices = {name: on for name, on in self._choices.items() if name not in names}
             if self.message.text == message:
@@ -189,6 +193,14 @@ class GitPane(QWidget):
             self._writing.cancel()
         else:
             self._write(commit([it.id for it in self.files.rows if it.on], self.message.text))
+
+    async def _may_leave_unsaved(self, names: list[str]) -> bool:
+        unsaved = Editing.of(self._navigator).unsaved_in(self._folder.root)
+        if not (both := sorted({*map(self._folder.name_of, unsaved)} & {*names})):
+            return True
+        title = _("Commit without your unsaved changes?")
+        question = _("{name} has changes that are only in the editor.").format(name=both[0])
+        return await ask_choice(self, title, question, [(_("Commit"), "")]) is not None
 
     def _write(self, work: Coroutine[Any, Any, None]) -> None:
         async def write() -> None:

@@ -25,6 +25,7 @@ from nagori.workspace.folder import Folder
 
 
 class Sheets(QWidget):
+    disk_changed = Signal()
     changed = Signal()
     """Other files are open, or another is in front."""
 
@@ -124,12 +125,23 @@ class Sheets(QWidget):
     def show_diff(self, title: str, hunks: Sequence[Hunk]) -> None:
         from nagori.widgets.diff_view import DiffView
 
-        for page in [it for it in self._pages if it.windowTitle() == title]:
-            self._remove(page)
         view = DiffView()
         view.show_hunks(hunks)
         page = frame(column(view, margins=8, grow=view))
         page.setWindowTitle(title)
+        self._replace_page(page)
+
+    def show_changes(self, name: str, hunks: Sequence[Hunk]) -> None:
+        from nagori.ui.files.change_page import ChangePage
+
+        page = ChangePage(self._navigator, self._folder, name, hunks)
+        page.emptied.connect(lambda: self._remove(page))
+        self.disk_changed.connect(page.refresh)
+        self._replace_page(page)
+
+    def _replace_page(self, page: QWidget) -> None:
+        for old in [it for it in self._pages if it.windowTitle() == page.windowTitle()]:
+            self._remove(old)
         self._add_page(page)
         self._bring_forward(page)
 

@@ -123,8 +123,8 @@ class Tour(QFrame):
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self._text.text()))
 
     def follow(self) -> None:
-        """It stands aside on the first page, to which a message with no model leads back."""
-        step, is_shown = STEPS[self._at], self._navigator.page != "welcome"
+        """It waits in the Chat tab, since elsewhere it would cover what the user went to see."""
+        step, is_shown = STEPS[self._at], self._navigator.page == "chat"
         self._word(step)
         place = self._place_of(step)
         width = min(max(px(WIDTH), self.minimumSizeHint().width()), self.window().width())

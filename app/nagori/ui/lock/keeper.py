@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 from shiboken6 import isValid
 
 from nagori.companion.events import SettingChanged
+from nagori.companion.schedules.events import Arrived
+from nagori.domain.i18n import _
 from nagori.store.passcode import has_passcode
 from nagori.ui.lock.actions import LOCK_NOW
 from nagori.ui.lock.screen import LockScreen
@@ -37,6 +39,7 @@ class LockKeeper(QObject):
         navigator.lock_wanted.connect(self.lock)
         navigator.closing.connect(self._close)
         navigator.listen(self, SettingChanged, self._follow_setting)
+        navigator.listen(self, Arrived, lambda _event: self._mention_arrival())
         self._wait()
 
     def lock(self, *, is_unasked: bool = False) -> None:
@@ -59,6 +62,15 @@ class LockKeeper(QObject):
         screen.showNormal()
         screen.raise_()
         screen.activateWindow()
+
+    def _mention_arrival(self) -> None:
+        """A notification soon goes, and some desktops have none."""
+        if self._navigator.is_locked:
+            screen = self._screen()
+            screen.explain(_("There is a new message. Unlock Nagori to read it."))
+            if not screen.isVisible():
+                screen.showMinimized()
+            QApplication.alert(screen)
 
     def _screen(self) -> LockScreen:
         if not self.screen:

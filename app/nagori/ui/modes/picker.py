@@ -89,6 +89,8 @@ class ModePicker(Button):
             title: str, is_on: bool, change: Callable[..., Coroutine[Any, Any, None]], *to: str
         ) -> MenuItem:
             def run() -> object:
+                # What is typed next is meant for the model, not for a file that had the focus.
+                navigator.composer_wanted.emit()
                 return navigator.run(change(chat, *to))
 
             return MenuItem(title, run, "check" * is_on, enabled=is_idle)

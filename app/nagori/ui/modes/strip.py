@@ -1,5 +1,7 @@
 """Above the composer: a flow's steps, and how a run of replies is getting on."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QFrame, QWidget
 
 from nagori.companion.events import (
@@ -14,6 +16,7 @@ from nagori.companion.modes.standing import kept_shifts, mode_of
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.modes import COMPLETE_STEP, Flow, Meter
+from nagori.domain.tools import ToolUse
 from nagori.store.chat import Chat
 from nagori.ui.chat import intents
 from nagori.ui.modes.actions import UNTIL_DONE
@@ -70,7 +73,7 @@ class WorkStrip(QFrame):
         # A greeting alone is nothing to go on from.
         can_go_on = is_due and not live and len(chat) > 1
         is_asking = chat.id in self._navigator.companion.approvals.waiting
-        state = (chat, run, run and run.end, course.until_done, can_go_on, is_asking)
+        state = (chat, run, run and run.end, course.until_done, can_go_on, is_asking, chat.tip)
         if state != self._run_shown:
             self._run_shown = state
             is_worth_a_line = run or course.until_done or can_go_on
@@ -98,7 +101,9 @@ class WorkStrip(QFrame):
         words = (_("Finished") if is_finished else count, evidence.get(present - 1) or flow.name)
         last = ShortLabel(" · ".join(filter(None, words)), "caption")
         last.setToolTip(tip(last.text()))
-        return frame(column(row(*parts, STRETCH, menu, gap=3), last, gap=0))
+        # The chat stays in the last step's sub-mode, which often cannot write.
+        end = Button(_("End the flow"), lambda: self._end_flow(chat), "link") if is_finished else 0
+        return frame(column(row(*parts, STRETCH, end, menu, gap=3), last, gap=0))
 
     def _flow_items(self, chat: Chat, flow: Flow, present: int) -> list[MenuItem]:
         modes, run = self._modes, self._navigator.run
@@ -111,8 +116,11 @@ class WorkStrip(QFrame):
         return [
             going(_("Skip this step"), present + 1),
             going(_("Go back a step"), present - 1),
-            MenuItem(_("End the flow"), lambda: run(modes.choose(chat, mode_of(chat)))),
+            MenuItem(_("End the flow"), lambda: self._end_flow(chat)),
         ]
+
+    def _end_flow(self, chat: Chat) -> None:
+        self._navigator.run(self._modes.choose(chat, mode_of(chat)))
 
     def _state(self, chat: Chat, run: Run | None, can_go_on: bool) -> QWidget:
         navigator, until_done = self._navigator, chat.info.course.until_done
@@ -128,6 +136,8 @@ class WorkStrip(QFrame):
             words = run.reason[:300]
         elif until_done:
             words = _("It will go on by itself until it is done, or a cap is reached.")
+        if can_go_on and sign == "continue" and _was_refused(chat):
+            sign, words = "alert", _("The model called this step done, but did not show it.")
         if can_go_on and not (run and run.end == "completed"):
             buttons.append(Button(_("Go on"), lambda: self._go_on(chat), "link"))
         if until_done and not (run and not run.end):
@@ -149,13 +159,23 @@ def _steps_in_sight(count: int, present: int) -> slice:
     return slice(first, first + most)
 
 
-def _evidence(chat: Chat, reply_id: str) -> str:
-    if not reply_id:
-        return _("You moved the flow on.")
+def _was_refused(chat: Chat) -> bool:
+    """Whether the last reply tried to end its step, with evidence that did not hold."""
+    tries = [it for it in _uses_of(chat, chat.tip or "") if it.tool == COMPLETE_STEP]
+    return bool(tries) and tries[-1].outcome == "failed"
+
+
+def _uses_of(chat: Chat, reply_id: str) -> Sequence[ToolUse]:
     try:
         reply = chat.find(reply_id)
     except NagoriError:
         # Deleting a chat stops its reply, and the redraw for that can come after the file is gone.
-        return ""
-    uses = reversed(reply.tool_uses if reply else ())
+        return ()
+    return reply.tool_uses if reply else ()
+
+
+def _evidence(chat: Chat, reply_id: str) -> str:
+    if not reply_id:
+        return _("You moved the flow on.")
+    uses = reversed(_uses_of(chat, reply_id))
     return next((it.title for it in uses if (it.tool, it.outcome) == (COMPLETE_STEP, "done")), "")

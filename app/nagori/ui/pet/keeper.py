@@ -92,6 +92,10 @@ class PetKeeper(QObject):
         return self._navigator.tray.is_available
 
     @property
+    def is_locked(self) -> bool:
+        return self._navigator.is_locked
+
+    @property
     def is_listening(self) -> bool:
         return self._navigator.dictation.is_on
 

@@ -21,11 +21,22 @@ async def new_job(navigator: Navigator) -> None:
 
 
 def wake_schedules(navigator: Navigator) -> None:
+    unseen: list[Arrived] = []
+
     def show(arrived: Arrived) -> None:
         from nagori.ui.schedules.arrivals import show_arrival
 
+        if navigator.is_locked:
+            unseen.append(arrived)
         show_arrival(navigator, arrived)
 
+    def catch_up() -> None:
+        while unseen and not navigator.is_locked:
+            from nagori.ui.schedules.arrivals import show_in_window
+
+            show_in_window(navigator, unseen.pop(0))
+
+    navigator.lock_changed.connect(catch_up)
     navigator.listen(navigator, Arrived, show)
     navigator.companion.keep_time()
 

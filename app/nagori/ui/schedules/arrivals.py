@@ -35,18 +35,21 @@ def show_arrival(navigator: Navigator, arrived: Arrived) -> None:
             and not pet.talk.is_replying
         ):
             companion.events.emit(Remarked(arrived.chat, arrived.message))
-        else:
-            pet.talk.tell(f"{name}: {text}")
+        pet.talk.hold(arrived.message, f"{name}: {text}")
         if arrived.arrival != "notification":
             return
     if (arrived.arrival == "notification" or not is_watched) and _notify(navigator, name, text):
         return
     QApplication.alert((viewer or navigator).window)
     if not is_in_view or arrived.arrival == "notification":
-        opening = partial(
-            navigator.open_chat, arrived.scope.character, arrived.chat, arrived.message
-        )
-        navigator.toasts.add(f"{name}: {text}", details=lambda: navigator.run(opening()))
+        show_in_window(navigator, arrived)
+
+
+def show_in_window(navigator: Navigator, arrived: Arrived) -> None:
+    if character := navigator.companion.characters.get(arrived.scope.character):
+        opening = partial(navigator.open_chat, character.id, arrived.chat, arrived.message)
+        words = f"{character.name}: {_brief(arrived.text)}"
+        navigator.toasts.add(words, details=lambda: navigator.run(opening()))
 
 
 def _notify(navigator: Navigator, title: str, text: str) -> bool:

@@ -1,6 +1,6 @@
 """The fields that say when a job runs. Only the last choice needs any knowledge of cron."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from PySide6.QtCore import QDate, QLocale, QTime, Signal
 from PySide6.QtWidgets import QDateEdit, QTimeEdit, QWidget
@@ -9,7 +9,8 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
 from nagori.domain.schedules import LONGEST_INTERVAL, Cron, Every, Once, Timing
 from nagori.domain.timing import ALL_DAYS, DAY, HOUR, LAST_DAY, WEEKDAYS, WORKDAYS, Routine, pinned
-from nagori.widgets.buttons import Tick
+from nagori.widgets.buttons import IconButton, Tick
+from nagori.widgets.day_picker import pick_day
 from nagori.widgets.dialogs import field
 from nagori.widgets.inputs import Combo, NumberBox, line_edit
 from nagori.widgets.labels import label
@@ -76,11 +77,20 @@ class TimingForm(QWidget):
             box.setLocale(QLocale.c())
             box.setDisplayFormat(pattern)
             box.setButtonSymbols(box.ButtonSymbols.NoButtons)
+        self._calendar = IconButton("calendar", _("Choose from a calendar"), self._pick_date)
+        self._date.setLayout(row(STRETCH, self._calendar, margins=(0, 0, 3, 0)))
         self._day = NumberBox(_("Day of the month"), (1, LAST_DAY))
         self._day.setValue(routine.day or at.day)
         self._weekdays = [Tick(_(name)) for name in WEEKDAYS]
         for day in routine.weekdays:
             self._weekdays[day].setChecked(True)
+
+    def _pick_date(self) -> None:
+        def take(day: date) -> None:
+            self._date.setDate(QDate(day.year, day.month, day.day))
+
+        shown = self._date.date()
+        pick_day(self._date, date(shown.year(), shown.month(), shown.day()), take)
 
     def _make_interval_fields(self, minutes: int) -> None:
         unit = max(size for size in _UNITS if not minutes % size)

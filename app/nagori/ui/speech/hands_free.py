@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.senses.hearing.spelling import gap_between
+from nagori.store.chat import Chat
 from nagori.ui.navigator import Navigator
 
 PAUSE_MILLISECONDS = 600
@@ -62,8 +63,20 @@ class HandsFree(QObject):
     async def _send(self, text: str) -> None:
         navigator = self._navigator
         # Talk must not reach a project's agent while nobody can see what it does.
-        is_seen = navigator.window.isVisible() and not navigator.window.isMinimized()
+        is_up = navigator.window.isVisible() and not navigator.window.isMinimized()
+        is_seen = is_up and navigator.page in ("chat", "files")
         if (chat := navigator.chat if is_seen else await navigator.ordinary_chat()) is not None:
             self._speech.spoken_to = chat
             await self._companion.replies.stop(chat.id)
-            await self._companion.replies.send(chat, text)
+            await self._say(chat, text)
+
+    async def _say(self, chat: Chat, text: str) -> None:
+        companion = self._companion
+        if not (companion.characters[chat.character].is_scene and companion.scenes.waits(chat)):
+            await companion.replies.send(chat, text)
+            return
+        await companion.chats.say(chat, text)
+        if picked := companion.scenes.picked_in(text, chat):
+            companion.replies.answer(chat, picked)
+        else:
+            companion.events.notify(_("Say the name of whoever should reply."))
