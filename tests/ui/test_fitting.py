@@ -125,7 +125,8 @@ class Survey:
             native("write_slides", slides=slides),
             Failure(400, "The model is not loaded."),
         ]
-        await app.companion.replies.send(app.navigator.chat, "Make me a talk about tea.")
+        app.box.setFocus()
+        await app.send("Make me a talk about tea.")
         for button in ("Allow", "Make the deck"):
             await until(lambda it=button: (found := app.named(_(it))) and found.isEnabled())
             await self.look(f"approval-{button.split()[0]}")

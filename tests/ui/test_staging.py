@@ -83,6 +83,23 @@ async def test_the_portrait_follows_the_stream_each_swipe_and_the_users_mapping(
     assert "ACT" not in model.prompt()
 
 
+async def test_a_small_window_gives_the_right_panels_room_to_a_portrait_and_the_diary(
+    app, tmp_path
+):
+    right, hotaru = app.panels.right, app.navigator.character.id
+    await app.navigator.open_character(await bring(app, tmp_path))
+    await shows(app, "gray")
+    assert not right.width() and app.chat_page.composer.width() > 640
+    await app.press("Ctrl+Shift+B")
+    assert right.width() and app.chat_page.portrait.isVisible()
+    assert app.chat_page.composer.width() > 500
+    await app.press("Ctrl+Shift+B")
+    await app.navigator.open_character(hotaru)
+    await until(right.width)
+    await app.click("Diary")
+    assert not right.width() and app.panels.left.width()
+
+
 async def test_a_scene_shows_whoever_speaks(app, model, tmp_path):
     mira = await bring(app, tmp_path)
     noor = await bring(app, tmp_path, "Noor", {"neutral": "blue", "sadness": "green"})

@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
 
 from nagori.companion.options import LANGUAGE
 from nagori.ui.actions import ACTIONS
+from nagori.ui.feature_groups import grouped
+from nagori.widgets.buttons import Switch
 from nagori.widgets.theme import theme
 from tests.support.driver import settle, until, write_log
 
@@ -128,6 +130,14 @@ async def test_theme_and_language_change_at_once_and_lose_nothing(app):
     await app.press("Esc")
     assert app.window.grab().toImage().pixelColor(2, 2).name() == theme().chrome
     assert (app.box.text, app.texts[1]) == ("a draft", "Alpha")
+
+
+async def test_every_feature_has_a_switch_in_its_group(app):
+    groups = grouped(app.companion.features)
+    assert [it.switch.title for it in groups["Plugins"]] == ["Text from plugins"]
+    for title, features in groups.items():
+        await app.click(title, app.panels.right)
+        assert all(app.named(it.switch.title, Switch, app.panels.right) for it in features)
 
 
 def nameless(root):

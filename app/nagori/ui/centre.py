@@ -23,7 +23,7 @@ from nagori.widgets.layouts import STRETCH, Item, column, row, rule
 from nagori.widgets.splits import Split
 from nagori.widgets.theme import px
 
-CHAT_WIDTH = 420
+CHAT_WIDTH = 470
 """Beside the files, unless the user drags it."""
 
 

@@ -71,7 +71,7 @@ class RightPanel(QWidget):
         memory = frame(column(TendingPanel(navigator), MeaningPanel(navigator), gap=6))
         samplers = self._fold("sliders", _("More samplers"), lambda: options.MORE_SAMPLERS)
         replies = self._controls(*_REPLIES, below=[samplers])
-        meter = frame(column(ContextMeter(navigator), margins=(8, 0)))
+        meter = frame(column(ContextMeter(navigator), margins=(8, 0, 3, 0)))
         remembering = section(navigator, "memory", _("Memory"), memory, prompts)
         self._personal = frame(column(meter, remembering, EchoPanel(navigator), gap=16))
         return [

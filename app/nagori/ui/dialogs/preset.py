@@ -34,6 +34,21 @@ _WRAPPERS = {
     "assistant_prefill": N_("The start of every reply, for Anthropic"),
 }
 
+_SHIPPED_NAMES = (
+    N_("Main prompt"),
+    N_("Memory and language"),
+    N_("World book (before)"),
+    N_("Description"),
+    N_("Personality"),
+    N_("Scenario"),
+    N_("Persona"),
+    N_("World book (after)"),
+    N_("Example dialogue"),
+    N_("Chat history"),
+    N_("After the chat"),
+)
+"""Of the shipped presets' prompts. They are listed translated, and stored as they are."""
+
 
 class PresetEditor(Editor):
     def __init__(self, navigator: Navigator, document: Document) -> None:
@@ -69,6 +84,7 @@ class PresetEditor(Editor):
             tokens = estimate_tokens(str(prompt.get("content") or ""))
             total += tokens * on
             name = str(prompt.get("name") or each["identifier"])
+            name = _(name) if name in _SHIPPED_NAMES else name
             rows.append(Row(str(each["identifier"]), name, str(tokens or ""), on=on))
         self.list.show_rows(rows, self.list.marked if marked is None else marked)
         self.total.setText(_("About {count} tokens").format(count=total))

@@ -19,6 +19,7 @@ from nagori.domain.modes import COMPLETE_STEP, Flow, Meter
 from nagori.domain.tools import ToolUse
 from nagori.store.chat import Chat
 from nagori.ui.chat import intents
+from nagori.ui.context.words import brief
 from nagori.ui.modes.actions import UNTIL_DONE
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button, IconButton, MenuItem, menu_button
@@ -35,7 +36,7 @@ def reading_of(meter: Meter) -> str:
     return _("Rounds {rounds} · Time {time} · Tokens {tokens}").format(
         rounds=f"{meter.rounds}/{meter.caps['rounds']}",
         time=f"{minutes}:{seconds:02}/{meter.caps['time'] // 60}:00",
-        tokens=f"{meter.tokens / 1000:,.1f}k/{meter.caps['tokens'] // 1000:,}k",
+        tokens=f"{brief(meter.tokens)}/{brief(meter.caps['tokens'])}",
     )
 
 
