@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 
 from nagori.companion.schedules.events import Arrived
+from nagori.companion.schedules.speaking import announce
 from nagori.store.backups.contents import listed
 from nagori.store.passcode import has_passcode, opens, set_passcode
 from nagori.ui.lock import keeper, screen
@@ -159,10 +160,11 @@ async def test_a_notification_gives_nothing_away(guarded, monkeypatch):
     monkeypatch.setattr(navigator.tray.tray, "notify", lambda *it: not notified.append(it))
     await guarded.press("Ctrl+Shift+L")
     chat = navigator.chat
-    guarded.companion.events.emit(Arrived(chat.info.scope, chat.id, "", "Take the pills"))
+    announce(guarded.companion, Arrived(chat.info.scope, chat.id, "", "Take the pills"))
     assert notified == [("Nagori", "There is a new message. Unlock Nagori to read it.")]
     locked = guarded.seen(guarded.window.lock.screen)
     assert "There is a new message." in locked and "pills" not in locked
     assert not navigator.toasts.shown
     await enter(guarded, "2468")
     await guarded.sees("Hotaru: Take the pills")
+    assert not guarded.companion.desk.layout.unread

@@ -36,6 +36,12 @@ def wake_schedules(navigator: Navigator) -> None:
 
             show_in_window(navigator, unseen.pop(0))
 
+    def read_open_chat() -> None:
+        is_in_view = navigator.page in ("chat", "files") and not navigator.is_locked
+        if is_in_view and navigator.chat is not None:
+            navigator.companion.desk.mark_read(navigator.chat.id)
+
+    navigator.window_wanted.connect(read_open_chat)
     navigator.lock_changed.connect(catch_up)
     navigator.listen(navigator, Arrived, show)
     navigator.companion.keep_time()
