@@ -62,6 +62,15 @@ def test_every_item_is_listed_where_it_is_said_to_be(seed):
             assert item in periods[date.fromisoformat(sought)].held
 
 
+def test_the_trash_does_not_fill_with_copies_of_summaries():
+    summary = Item(id="day", place=places.day_summary(TODAY), day=TODAY, text="Rain.")
+    copy = replace(row(places.DAYS), basis={"day": ""})
+    memory = EMPTY.after(Add(summary), Add(copy), Trash(copy.id, "outdated"))
+    assert not Listing(memory, [], set(), {}, TODAY).trash
+    memory = memory.after(Trash("day", "deleted"))
+    assert Listing(memory, [], set(), {}, TODAY).trash.keys() == {"day", copy.id}
+
+
 def test_routine_changes_are_left_out_of_the_history():
     told = Change(by="user", steps=(Add(row("tasks", task="Row")),))
     routine = [Change(by="user", steps=(it,)) for it in (Touch(()), Read(()), Undo(told.id))]

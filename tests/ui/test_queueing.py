@@ -1,4 +1,6 @@
-"""A message that is sent while the chat is replying."""
+"""A message that is written while its chat is replying, or is not open yet."""
+
+import asyncio
 
 import pytest
 
@@ -42,6 +44,24 @@ async def test_a_waiting_message_returns_to_the_box(app, model, way):
     await app.replied()
     assert (app.box.text, len(app.navigator.chat)) == ("With a fox.\n\nPlease.", 3)
     assert "Goes after this reply" not in app.seen()
+
+
+async def test_what_is_typed_while_a_chat_opens_goes_to_that_chat(app, monkeypatch):
+    await app.say("Hello.")
+    left, display, is_slow_no_more = app.navigator.chat, app.navigator.display, asyncio.Event()
+    opened = display.open
+
+    async def slowly(*place):
+        await is_slow_no_more.wait()
+        await opened(*place)
+
+    monkeypatch.setattr(display, "open", slowly)
+    await app.press("Ctrl+N")
+    await app.send("I moved.")
+    await app.type("And")
+    is_slow_no_more.set()
+    await until(lambda: app.texts[1:] == ["I moved.", "I see."])
+    assert (len(left), app.companion.desk.draft(left.id).text, app.box.text) == (3, "", "And")
 
 
 async def test_it_is_not_sent_after_a_reply_that_failed(app, model):

@@ -63,7 +63,6 @@ class Listing:
         """Its lines as it stands, and those that are out of date."""
         self.archived: dict[str, Item] = {}
         """What belongs to no table in use, and to no day or month."""
-        self.trash = {it.id: it for it in reversed(list(memory.items.values())) if it.trashed}
         self._undone, self._counting = undone, {change.id for change in memory.changes}
         self._days = {day: Period(day, count) for day, count in said.items()}
         self._months: dict[date, Period] = {}
@@ -78,6 +77,13 @@ class Listing:
         self.days = dict(sorted(self._days.items(), reverse=True))
         self.warm = [day for day in self.days.values() if self._is_warm(day)]
         self.months = self._cold_months()
+        trashed = (it for it in reversed(list(memory.items.values())) if it.trashed)
+        self.trash = {it.id: it for it in trashed if not self._repeats_a_summary(it)}
+
+    def _repeats_a_summary(self, item: Item) -> bool:
+        """Each ended day leaves such a row, and they would bury what the user deleted."""
+        is_spent = (item.table, item.trashed) == (places.DAYS, "outdated") and bool(item.basis)
+        return is_spent and item.day in self.days and self.days[item.day].summary is not None
 
     def _file(self, item: Item) -> None:
         kind, month = kind_at(item.place), places.month_of(item.place)

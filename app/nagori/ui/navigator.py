@@ -172,6 +172,15 @@ class Navigator(Wiring):
         return "" if self.chat is None else self.chat.info.scope.project or ""
 
     @property
+    def is_opening(self) -> bool:
+        return self._opening.locked()
+
+    async def arrived(self) -> None:
+        """Wait for the chat that is being opened."""
+        async with self._opening:
+            pass
+
+    @property
     def is_in_scene(self) -> bool:
         return self.character is not None and self.character.is_scene
 

@@ -133,6 +133,31 @@ async def test_an_import_waits_to_be_asked_and_its_dates_are_its_own(noting, hou
     assert await noting.known(old) == [LIMA]
 
 
+def days_ago(monkeypatch, days):
+    monkeypatch.setattr("nagori.companion.chats.now", lambda: now() - timedelta(days))
+    monkeypatch.setattr(fact_finder, "now", lambda: now() - timedelta(days))
+
+
+async def test_last_words_are_searched_however_long_the_user_stays_away(noting, monkeypatch):
+    noting.set(INTERVAL, 5)
+    days_ago(monkeypatch, 30)
+    await noting.say("I live in Oslo.")
+    assert not noting.model.requests
+    days_ago(monkeypatch, 0)
+    assert await noting.known(await noting.say("Hello!", f"[profile] {OSLO}")) == [OSLO]
+
+
+async def test_many_days_without_searching_are_a_backlog(noting, monkeypatch):
+    noting.set(AUTOMATIC, False)
+    for days in (50, 40, 30, 20):
+        days_ago(monkeypatch, days)
+        await noting.say(f"I own {days} spoons.")
+    days_ago(monkeypatch, 0)
+    noting.set(AUTOMATIC, True)
+    await noting.say("Hello!")
+    assert shown(noting.model).splitlines() == [f"Sam: I own {it} spoons." for it in (40, 30, 20)]
+
+
 async def test_todays_import_is_not_searched_by_itself_either(noting, house, tmp_path):
     await imported(house, tmp_path, "I live in Oslo.", date=now().isoformat())
     await noting.say("Hello!")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import chain
 
 from nagori.domain.chat import Message, Transcript
@@ -24,8 +24,11 @@ MOST_TOKENS = 3000
 
 EARLIER_VISIT = timedelta(minutes=30)
 RECENT_MESSAGES = 80
-RECENT_DAYS = timedelta(3)
-"""What is older than these is a backlog, which is searched only when the user asks."""
+RECENT_DAYS = 4
+"""Only days on which the user wrote count, so that a long absence loses nothing.
+
+What is older is a backlog, which is searched only when the user asks.
+"""
 
 _WRITE_IN = {"zh": "请用中文记录。", "ja": "日本語で書いてください。"}
 
@@ -102,7 +105,10 @@ def count_unread(chats: Iterable[Transcript], shut: Shut, said: dict[int, str]) 
 
 def fresh_in(chats: Mapping[str, Transcript], shut: Shut, now: datetime) -> list[Heard]:
     """What was said or edited since the last search, without imports and backlogs."""
-    return _in_order(chain.from_iterable(_fresh(*chat, shut, now) for chat in chats.items()))
+    answered = [_answered(*chat, shut) for chat in chats.items()]
+    days = {now.date(), *(it.message.at.date() for it in chain.from_iterable(answered))}
+    since = sorted(days)[-RECENT_DAYS:][0]
+    return _in_order(chain.from_iterable(_fresh(it, shut, since) for it in answered))
 
 
 def is_due(fresh: Sequence[Heard], interval: int, now: datetime) -> bool:
@@ -114,16 +120,21 @@ def is_due(fresh: Sequence[Heard], interval: int, now: datetime) -> bool:
     )
 
 
-def _fresh(chat: str, transcript: Transcript, shut: Shut, now: datetime) -> list[Heard]:
+def _answered(chat: str, transcript: Transcript, shut: Shut) -> list[Heard]:
+    """Of the latest messages, those that were answered here, or have been searched."""
     latest = list(transcript.read(range(len(transcript))[-RECENT_MESSAGES:]))
     # Only a reply that was made here has an ending.
     answered = {message.parent for message in latest if message.ending}
+    heard = _heard(chat, latest, shut)
+    return [it for it in heard if it.message.id in answered or it.origin.mark in shut.read]
+
+
+def _fresh(answered: Sequence[Heard], shut: Shut, since: date) -> list[Heard]:
     fresh, is_behind = [], False
-    for heard in reversed(list(_heard(chat, latest, shut))):
-        message = heard.message
+    for heard in reversed(answered):
         is_behind = is_behind or heard.origin.mark in shut.read
-        is_new = now - message.at < RECENT_DAYS and not is_behind
-        if shut.leaves(heard) and message.id in answered and (is_new or message.revision):
+        is_new = heard.message.at.date() >= since and not is_behind
+        if shut.leaves(heard) and (is_new or heard.message.revision):
             fresh.append(heard)
     return fresh[::-1]
 

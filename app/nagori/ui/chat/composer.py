@@ -114,6 +114,8 @@ class Composer(QFrame):
         self._shown: tuple[Attachment, ...] = ()
         self.setProperty("kind", "raised")
         self.box = MessageBox(navigator, _("Message"), (1, 10))
+        self.box.takes_first = self._takes
+        self._early_keys: list[QKeyEvent] = []
         self.box.submitted.connect(self.send)
         self.box.given.connect(self.attach)
         self.box.textChanged.connect(self._keep_text)
@@ -148,6 +150,23 @@ class Composer(QFrame):
         navigator.composer_wanted.connect(self.box.setFocus)
         navigator.redraw_on(self, self._redraw, ReplyChanged, SettingChanged, CharactersChanged)
         self._show_draft()
+
+    def _takes(self, event: QKeyEvent) -> bool:
+        """What is typed while another chat opens is meant for that one."""
+        if not (self._navigator.is_opening or self._early_keys):
+            return self.completion is not None and self.completion.takes(event)
+        if not self._early_keys:
+            self._navigator.run(self._type_on_arrival(), self)
+        self._early_keys.append(
+            QKeyEvent(event.type(), event.key(), event.modifiers(), event.text())
+        )
+        return True
+
+    async def _type_on_arrival(self) -> None:
+        await self._navigator.arrived()
+        keys, self._early_keys = self._early_keys, []
+        for key in keys:
+            self.box.keyPressEvent(key)
 
     def _is_replying(self) -> bool:
         chat, live = self._navigator.chat, self._companion.replies.live
@@ -200,7 +219,6 @@ class Composer(QFrame):
             from nagori.ui.files.mentions import Completion
 
             self.completion = Completion(self._navigator, self.box)
-            self.box.takes_first = self.completion.takes
             self._column.insertWidget(0, self.completion)
         if self.completion:
             self.completion.follow()
