@@ -9,6 +9,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.store.chat import Chat
 from nagori.ui.chat.attachments import MOST_ATTACHMENTS
+from nagori.ui.chat.forgetting import asks_to_forget, show_how_to_forget
 from nagori.ui.navigator import Navigator
 
 
@@ -35,6 +36,8 @@ async def send(navigator: Navigator, chat: Chat, draft: Draft) -> None:
         if not is_said:
             since = companion.desk.draft(chat.id)
             companion.desk.keep_draft(chat.id, replace(draft.then(since), queued=since.queued))
+    if navigator is navigator.main and not navigator.project and asks_to_forget(draft.text):
+        show_how_to_forget(navigator, draft.text)
     if companion.characters[chat.character].is_scene and companion.scenes.waits(chat):
         return
     reply = companion.replies.answer(chat)
