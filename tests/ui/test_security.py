@@ -196,6 +196,7 @@ async def test_the_viewer_catches_qt_and_uncaught_errors_and_a_report_is_one_cli
     QTimer.singleShot(0, lambda: fail("slot"))
     Dying()
     await asyncio.sleep(0.05)
+    gc.unfreeze()
     gc.collect()
     for place in ("thread", "callback", "task", "slot", "del"):
         await app.sees(f"<b>canary {place}</b>")

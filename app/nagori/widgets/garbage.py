@@ -1,24 +1,61 @@
-"""Collects Python's garbage on the window's thread alone.
+"""Collects Python's garbage on the window's thread alone, and in short pauses.
 
 Left to itself the collector runs on whichever thread happens to allocate, and a Qt object that is
 destroyed on the wrong thread leaves its timers behind to crash the app.
+
+To look through the program itself and a memory of years takes a tenth of a second and finds
+nothing. So whatever survives in bulk is frozen, and looked at again only once the heap has grown.
 """
 
 import gc
+import sys
+import time
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
 
 MILLISECONDS = 500
+MOST_AT_ONCE = 20_000
+"""More new objects than this were loaded to be kept."""
+LONGEST_SECONDS = 0.008
+"""After a collection this long, its survivors are frozen."""
+GROWTH_WHILE_AWAY, GROWTH_IN_USE = 1.25, 3
+"""Of the heap, before everything is looked through: while the user is in another app, or here."""
 
 
 def collect_on_this_thread(owner: QObject) -> None:
     gc.disable()
     timer = QTimer(owner, interval=MILLISECONDS)
-    timer.timeout.connect(_collect_if_due)
+    timer.timeout.connect(lambda: _collector.tend(is_in_use=_is_in_use()))
     timer.start()
 
 
-def _collect_if_due() -> None:
-    counts, limits = gc.get_count(), gc.get_threshold()
-    if counts[0] > limits[0]:
-        gc.collect(max(age for age in range(3) if age == 0 or counts[age] > limits[age] > 0))
+def _is_in_use() -> bool:
+    return QGuiApplication.applicationState() == Qt.ApplicationState.ApplicationActive
+
+
+class Collector:
+    def __init__(self) -> None:
+        self._blocks = 0
+        """The size of the heap when it was last known to hold no garbage."""
+
+    def tend(self, *, is_in_use: bool) -> None:
+        if (young := gc.get_count()[0]) <= gc.get_threshold()[0]:
+            return
+        blocks = sys.getallocatedblocks()
+        self._blocks = min(self._blocks or blocks, blocks)
+        if blocks > self._blocks * (GROWTH_IN_USE if is_in_use else GROWTH_WHILE_AWAY):
+            gc.unfreeze()
+            gc.collect()
+            gc.freeze()
+            self._blocks = sys.getallocatedblocks()
+        elif young > MOST_AT_ONCE:
+            gc.freeze()
+        else:
+            began = time.thread_time()
+            gc.collect()
+            if time.thread_time() - began > LONGEST_SECONDS:
+                gc.freeze()
+
+
+_collector = Collector()
