@@ -24,6 +24,7 @@ from nagori.ui.chat.message_row import MessageRow
 from nagori.ui.overhaul import carry_out
 from nagori.ui.window import Window
 from nagori.widgets.cards import CardView
+from nagori.widgets.virtual_list import VirtualList
 
 
 async def until(condition, seconds=10):
@@ -64,6 +65,15 @@ async def settle():
     await asyncio.sleep(0.08)
     while Threads.are_busy(since=began - 0.05) and time.monotonic() < began + 0.6:  # noqa: ASYNC110
         await asyncio.sleep(0.01)
+    _finish_lists()
+
+
+def _finish_lists():
+    """A list makes its rows over several turns, and more of them on a busy machine."""
+    for top in QApplication.topLevelWidgets():
+        for each in top.findChildren(VirtualList):
+            if each.is_arranging:
+                each.arrange()
 
 
 def write_log(path, texts, character="Hotaru"):
@@ -138,6 +148,7 @@ class Driver:
 
     @property
     def rows(self):
+        _finish_lists()
         rows = [row for row in self.panels.findChildren(MessageRow) if row.isVisible()]
         return sorted(rows, key=QWidget.y)
 
@@ -152,6 +163,7 @@ class Driver:
 
     def seen(self, within=None):
         """All the text that is on show."""
+        _finish_lists()
         widgets = [it for it in (within or self.window).findChildren(QWidget) if it.isVisible()]
         plain = [it.text() for it in widgets if isinstance(it, QLabel | QAbstractButton)]
         return "\n".join(plain + [it.toPlainText() for it in widgets if isinstance(it, QTextEdit)])
@@ -245,6 +257,7 @@ class Driver:
 
     @property
     def cards(self):
+        _finish_lists()
         views = [view for view in self.page.findChildren(CardView) if view.isVisible()]
         return sorted(views, key=lambda view: view.mapTo(self.page, QPoint()).y())
 

@@ -1,8 +1,13 @@
+import gc
 import random
+import weakref
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollBar
 
 from nagori.ui.chat.message_row import MessageRow
+from nagori.widgets import virtual_list
 from tests.support.driver import settle, until, write_log
 from tests.support.scripted import Reply
 
@@ -33,11 +38,28 @@ async def test_scrolling_never_skips_repeats_or_leaves_a_gap(long):
     for _turn in range(60):
         messages = long.page.messages
         messages.scroll_by(chance.randint(-900, 500))
+        await until(lambda: not long.page.messages.is_arranging)
         rows = list(messages.in_sight.values())
         positions = [chat.position(row.shown.message.id) for row in rows]
         assert positions == list(range(positions[0], positions[-1] + 1))
         assert rows[0].y() <= 0
         assert [row.y() for row in rows[1:]] == [row.y() + row.height() for row in rows[:-1]]
+
+
+async def test_a_dragged_bar_keeps_the_old_rows_until_the_new_are_made(long, monkeypatch):
+    monkeypatch.setattr(virtual_list, "TURN_SECONDS", 0)
+    messages = long.page.messages
+    bar = messages.findChild(QScrollBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    before = dict(messages.in_sight)
+    for row in (500, 900, 2000):
+        bar.setValue(row * virtual_list.NOTCHES)
+    assert messages.in_sight == before
+    assert len(messages.findChildren(MessageRow)) == len(before) + 1
+    await until(lambda: not messages.is_arranging)
+    await settle()
+    assert long.texts[0].startswith("Line 2000.")
+    assert bar.value() == 2000 * virtual_list.NOTCHES
+    assert len(messages.findChildren(MessageRow)) == len(long.rows)
 
 
 async def test_scrolling_up_moves_by_exactly_what_was_asked(long):
@@ -62,6 +84,17 @@ async def test_the_view_follows_a_stream_only_at_the_bottom(long, model):
     last = long.rows[-1]
     assert last.shown.text.startswith("Still going.")
     assert 0 <= long.page.messages.height() - last.geometry().bottom() < 20
+
+
+async def test_a_message_that_left_the_view_keeps_no_copy_of_the_chats_index(long, model):
+    await long.say("One.")
+    then = weakref.ref(long.navigator.chat.transcript())
+    model.script = ["On and on.\n\n" * 60]
+    await long.say("Two.")
+    await long.say("Three.")
+    gc.unfreeze()
+    gc.collect()
+    assert then() is None
 
 
 async def test_finding_jumps_from_the_newest_match_backwards(long):

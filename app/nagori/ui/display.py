@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from typing import Any
+from weakref import ref
 
 from PySide6.QtCore import QObject, Signal
 from shiboken6 import isValid
@@ -35,7 +36,8 @@ class Display(QObject):
         self._stage: Stage | None = None
         self._members: dict[str, Stage] = {}
         """In a scene, each line is shown by its own speaker's scripts."""
-        self._done: dict[str, tuple[Stage, Job, str]] = {}
+        self._done: dict[str, tuple[ref[Stage], Job, str]] = {}
+        """Weakly, since each turn's stage holds its own copy of the whole chat's index."""
         self._waiting: dict[str, Job] = {}
         self._working: asyncio.Task[Any] | None = None
 
@@ -80,7 +82,7 @@ class Display(QObject):
             return text
         job = (message, text, max(0, len(chat) - 1 - position))
         known = self._done.get(message.id)
-        if known is None or known[0] is not self._stage or known[1] != job:
+        if known is None or known[0]() is not self._stage or known[1] != job:
             nearby = [] if known or is_live else self._near(chat, position)
             self._ask([*(it for it in nearby if it[0].id not in self._done), job])
         # A stream's raw text would flash the markup that a script is there to hide.
@@ -120,7 +122,7 @@ class Display(QObject):
     def _keep(self, stage: Stage, jobs: list[Job], texts: list[str]) -> None:
         for job, text in zip(jobs, texts, strict=True):
             self._done.pop(job[0].id, None)
-            self._done[job[0].id] = (stage, job, text)
+            self._done[job[0].id] = (ref(stage), job, text)
         while len(self._done) > MOST_KEPT:
             del self._done[next(iter(self._done))]
 

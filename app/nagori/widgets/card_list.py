@@ -51,12 +51,15 @@ class CardList(VirtualList):
         kept = next(((id, y) for id, y in was if id in entries), None)
         if kept and not is_at_start:
             self.to_row(self.ids.index(kept[0]), kept[1])
-        else:
+        elif was:
             self.arrange()
+        else:
+            self._arrange_in_turns()
 
     def to_start(self) -> None:
         self._sought = ""
-        self.to_row(0, 0)
+        if self.place != (0, 0):
+            self.to_row(0, 0)
 
     def seek(self, card_id: str) -> None:
         if card_id in self._entries:

@@ -1,9 +1,11 @@
 """A scrolling column of any length, in which only the rows in sight have widgets."""
 
+import math
+import time
 from collections.abc import Hashable
 from typing import Protocol
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
@@ -18,6 +20,13 @@ ROW_WIDTH = COLUMN + 16
 """The column, and room around it for a row's own highlight."""
 
 WHEEL_PIXELS = 0.75
+
+TURN_SECONDS = 0.01
+"""A whole screenful takes long to make, so the window gets a turn after this much of it."""
+
+
+class _TurnOverError(Exception):
+    """More rows are needed than there is time to make."""
 
 
 class Rows(Protocol):
@@ -46,15 +55,23 @@ class VirtualList(QWidget):
         self._anchor, self._offset = 0, 0
         self._bar = QScrollBar(Qt.Orientation.Vertical, self)
         self._bar.valueChanged.connect(self._bar_moved)
+        self._dragged_to: int | None = None
+        self._turn_ends, self._has_made = math.inf, False
+        self._next_turn = QTimer(self, singleShot=True, interval=1)
+        self._next_turn.timeout.connect(self._take_turn)
 
     @property
     def place(self) -> tuple[int, int] | None:
         """The arguments of `to_row` that lead back here, or `None` at the end."""
         return None if self.following else (self._anchor, -self._offset)
 
+    @property
+    def is_arranging(self) -> bool:
+        return self._next_turn.isActive()
+
     def to_end(self) -> None:
         self._follow(True)
-        self.arrange()
+        self._arrange_in_turns()
 
     def to_row(self, index: int, above: int = TOP) -> None:
         """Show a row with `above` pixels over it."""
@@ -74,7 +91,7 @@ class VirtualList(QWidget):
     def scroll_by(self, pixels: int) -> None:
         self._offset += pixels
         self._follow(self.following and pixels >= 0)
-        self.arrange()
+        self._arrange_in_turns()
 
     def hold(self) -> None:
         """Stay here, though the end may move out of sight."""
@@ -91,6 +108,9 @@ class VirtualList(QWidget):
     def _widget(self, index: int) -> QWidget:
         key = self._rows.key(index)
         if key not in self._widgets:
+            if self._has_made and time.perf_counter() >= self._turn_ends:
+                raise _TurnOverError
+            self._has_made = True
             widget = self._widgets[key] = self._rows.make(index)
             widget.setParent(self)
             widget.ensurePolished()
@@ -116,12 +136,29 @@ class VirtualList(QWidget):
         self._place(count)
         self._update_bar(count)
 
+    def _arrange_in_turns(self) -> None:
+        """The rows in sight stay until all the new ones are made."""
+        if not self.is_arranging:
+            self._take_turn()
+
+    def _take_turn(self) -> None:
+        self._turn_ends, self._has_made = time.perf_counter() + TURN_SECONDS, False
+        try:
+            # First what was begun, or a bar that keeps moving would never show anything.
+            self.arrange()
+            if self._dragged_to is not None:
+                self._follow_bar(self._dragged_to)
+        except _TurnOverError:
+            self._next_turn.start()
+        finally:
+            self._turn_ends = math.inf
+
     def _settle(self, count: int) -> None:
         """Move the anchor to the row at the top edge."""
         self._anchor = min(self._anchor, count - 1)
         while self._offset < 0 and self._anchor > 0:
+            self._offset += self._height(self._anchor - 1)
             self._anchor -= 1
-            self._offset += self._height(self._anchor)
         while self._anchor < count - 1 and self._offset >= self._height(self._anchor):
             self._offset -= self._height(self._anchor)
             self._anchor += 1
@@ -151,7 +188,7 @@ class VirtualList(QWidget):
         discard(self._widgets.pop(key))
 
     def _update_bar(self, count: int) -> None:
-        if self._bar.isSliderDown():
+        if self._bar.isSliderDown() or self._dragged_to is not None:
             return
         shares = [
             (min(row.y() + row.height(), self.height()) - max(row.y(), 0)) / row.height()
@@ -168,21 +205,29 @@ class VirtualList(QWidget):
         self._bar.setVisible(self._bar.maximum() > 0)
 
     def _bar_moved(self, value: int) -> None:
+        self._dragged_to = value
+        self._arrange_in_turns()
+
+    def _follow_bar(self, value: int) -> None:
         if value >= self._bar.maximum():
-            self.to_end()
+            self._dragged_to = None
+            self._follow(True)
+            self.arrange()
             return
         index, notch = divmod(value, NOTCHES)
         index = min(index, self._rows.count() - 1)
-        self.to_row(index, -self._height(index) * notch // NOTCHES if value else self.top)
+        above = -self._height(index) * notch // NOTCHES if value else self.top
+        self._dragged_to = None
+        self.to_row(index, above)
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Show):
-            self.arrange()
+            self._arrange_in_turns()
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._bar.setGeometry(self.width() - 12, 2, 10, self.height() - 4)
-        self.arrange()
+        self._arrange_in_turns()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.scroll_by(-(event.pixelDelta().y() or round(event.angleDelta().y() * WHEEL_PIXELS)))

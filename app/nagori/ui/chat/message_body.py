@@ -1,7 +1,7 @@
 """What a message shows: the user's in a bubble, a reply under its speaker's name."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -26,8 +26,9 @@ from nagori.widgets.avatar import AVATAR, Avatar, Face
 from nagori.widgets.buttons import Button
 from nagori.widgets.folds import Fold
 from nagori.widgets.labels import ShortLabel, label, tip
-from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
+from nagori.widgets.layouts import STRETCH, column, frame, row
 from nagori.widgets.message_text import Markdown, Panels
+from nagori.widgets.nook import Nook
 from nagori.widgets.prose import Prose, plain_html
 
 INDENT = AVATAR + 8
@@ -88,9 +89,9 @@ class Body(QWidget):
         is_tinted = setting(TINTED) and not navigator.project
         markdown = partial(Markdown, setting(TEXT_SIZE), is_tinted=is_tinted)
         self.markdown, self.others = markdown(), Speeches(self._face_of, markdown)
-        self._more = Slot()
+        self._more = Nook()
         self._note = label(kind="caption", wrap=True)
-        self.words = frame(column(self.markdown, self._more, self._note, gap=6))
+        self.words = frame(column(self.markdown, self._more.layout, self._note, gap=6))
 
     def show_message(self, shown: Shown) -> None:
         self._shown = shown
@@ -155,36 +156,42 @@ class ReplyBody(Body):
     def __init__(self, navigator: Navigator, chat: Chat, shown: Shown, watch: MemoryWatch) -> None:
         super().__init__(navigator, shown)
         self._character = navigator.companion.characters[chat.character]
-        self.memories, self._watch = RecalledFold(watch), watch
-        self._navigator, self._chat, self._learned = navigator, chat, Slot()
-        self.reasoning = Fold("thought", lambda: Prose(self._reasoning_html(), 13))
+        self._navigator, self._chat, self._watch = navigator, chat, watch
         self._face = self._face_of("")
         self._time = label(time_of(shown.message.at), "caption")
         self._avatar, self.name = Avatar(self._face), ShortLabel(self._face.name, "strong")
         header = row(self._avatar, self.name, self._time, STRETCH)
-        self._work, self._files, self._findings, self._deck = Slot(), Slot(), Slot(), Slot()
-        parts = (
-            self.memories,
-            self.reasoning,
-            self._work,
-            self.words,
-        )
+        self._recalled, self._thought, self._work = Nook(), Nook(), Nook()
+        parts = (self._recalled.layout, self._thought.layout, self._work.layout, self.words)
         inner = column(*parts, gap=6, margins=(INDENT, 0, 0, 0))
         for glance in filter(lambda it: it.is_screen, shown.message.attachments):
             path = navigator.companion.attachments.path(chat.character, glance)
             inner.insertWidget(0, CaptureTile(navigator.companion, path))
-        self._jobs = Slot()
-        results = (self._deck, self._findings, self._files, self._learned, self._jobs)
+        results = [Nook() for _part in range(5)]
+        self._deck, self._findings, self._files, self._learned, self._jobs = results
         if shown.message.occasion:
             from nagori.ui.schedules.in_chat import OccasionLine
 
             inner.insertWidget(0, OccasionLine(navigator, chat, shown.message))
         navigator.listen(self, SchedulesChanged, lambda _event: self._show_jobs())
         self._show_jobs()
-        after = column(*results, gap=6, margins=(INDENT, 0, 0, 0))
+        after = column(*(it.layout for it in results), gap=6, margins=(INDENT, 0, 0, 0))
         self.setLayout(column(header, inner, self.others, after, gap=4))
-        for fold in (self.memories, self.reasoning):
-            fold.button.toggled.connect(self.folded)
+
+    @cached_property
+    def memories(self) -> RecalledFold:
+        self._hold_fold(self._recalled, fold := RecalledFold(self._watch))
+        return fold
+
+    @cached_property
+    def reasoning(self) -> Fold:
+        fold = Fold("thought", lambda: Prose(self._reasoning_html(), 13))
+        self._hold_fold(self._thought, fold)
+        return fold
+
+    def _hold_fold(self, nook: Nook, fold: Fold) -> None:
+        fold.button.toggled.connect(self.folded)
+        nook.hold(fold)
 
     def _face_of(self, actor: str) -> Face:
         characters, message = self._navigator.companion.characters, self._shown.message
@@ -204,8 +211,7 @@ class ReplyBody(Body):
             return
         if not isinstance(fold := self._learned.content, LearnedFold):
             fold = LearnedFold(self._navigator, self._watch.scope)
-            fold.button.toggled.connect(self.folded)
-            self._learned.hold(fold)
+            self._hold_fold(self._learned, fold)
         fold.show_learned(learned)
 
     def _show_tool_work(self, message: Message) -> None:
@@ -258,12 +264,20 @@ class ReplyBody(Body):
             self._show_tool_work(message)
             self._show_findings(shown)
             self._show_deck(shown)
+        if message.recollection or self._recalled.content:
+            self._show_recalled(message)
+        if message.reasoning or self._thought.content:
+            self._show_reasoning(shown)
+
+    def _show_recalled(self, message: Message) -> None:
         self.memories.recollection = message.recollection
         self.memories.setVisible(message.recollection is not None)
         if message.recollection:
             self.memories.set_title(_recalled(message.recollection))
-        self.reasoning.setVisible(bool(message.reasoning.strip()))
-        is_thinking = shown.is_live and not message.text
+
+    def _show_reasoning(self, shown: Shown) -> None:
+        self.reasoning.setVisible(bool(shown.message.reasoning.strip()))
+        is_thinking = shown.is_live and not shown.message.text
         self.reasoning.set_title(_("Thinking…") if is_thinking else _("Reasoning"))
         if isinstance(self.reasoning.inside.content, Prose):
             self.reasoning.inside.content.show_html(self._reasoning_html())

@@ -78,6 +78,9 @@ class MessageList(VirtualList):
         # A deleted chat stays in sight until the next one has opened.
         if not (self.isVisible() and self.rows.chat.exists):
             return
+        if self.is_arranging:
+            self._next_frame.start()
+            return
         began = time.perf_counter()
         self.arrange()
         for index, row in self.message_rows().items():
@@ -162,6 +165,7 @@ class MessageList(VirtualList):
         elif key in (keys.Key_PageUp, keys.Key_PageDown):
             self._focused = -1
             self.page(-1 if key == keys.Key_PageUp else 1)
+            self.arrange()
             self.focus_row(min(self.in_sight, default=0) + 1)
         elif event.text().strip() and event.text().isprintable():
             self.typed.emit(event.text())

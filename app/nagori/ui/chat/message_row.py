@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
+    QEnterEvent,
     QFocusEvent,
     QKeyEvent,
     QKeySequence,
@@ -25,7 +26,8 @@ from nagori.ui.navigator import Navigator
 from nagori.ui.pictures.in_chat import MessagePictures
 from nagori.widgets.buttons import Button, open_menu
 from nagori.widgets.labels import ShortLabel, icon_label
-from nagori.widgets.layouts import STRETCH, Slot, column, frame, row
+from nagori.widgets.layouts import STRETCH, column, frame, row
+from nagori.widgets.nook import Nook
 from nagori.widgets.theme import px, theme
 
 TOOLS_HEIGHT = 26
@@ -46,12 +48,12 @@ class MessageRow(QWidget):
             if shown.message.role == "user"
             else ReplyBody(navigator, chat, shown, watch)
         )
-        self._editor, self._marks, self._tools = Slot(), Slot(), Slot()
+        self._editor, self._marks, self._tools = Nook(), Nook(), Nook()
         # The tools' room is always kept, so that rows do not jump as the pointer passes.
-        room = frame(column(self._tools))
+        room = frame(self._tools.layout)
         room.setFixedHeight(px(TOOLS_HEIGHT))
         pictures = MessagePictures(navigator, chat, shown.message, INDENT)
-        parts = (self.body, self._editor, pictures, self._marks, room)
+        parts = (self.body, self._editor.layout, pictures, self._marks.layout, room)
         self.setLayout(column(*parts, gap=4, margins=(8, 4, 8, 0)))
         self._edit_key = (chat.id, shown.message.id)
         self._draw()
@@ -150,10 +152,11 @@ class MessageRow(QWidget):
         self._is_flashing = is_flashing
         self.update()
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Enter, QEvent.Type.Leave):
-            self._show_tools()
-        return super().event(event)
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._show_tools()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._show_tools()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._show_tools()
@@ -180,7 +183,7 @@ class MessageRow(QWidget):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if not self.shown.is_live:
-            open_menu(self, self.tools.items(), event.globalPos())
+            open_menu(self, self.tools.menu(), event.globalPos())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._is_flashing or self.hasFocus():

@@ -14,10 +14,13 @@ def face_of(characters: Characters, character: Character) -> Face:
 def character_called(characters: Characters, name: str, character: Character) -> Character | None:
     """For a name in this character's chat: their own, a member's, or any other card's."""
     near = characters.each(characters.cast_of(character.id).ever)
-    for known in (character, *near, *characters.all):
-        if name.casefold() in (known.name.casefold(), known.card.spoken_name.casefold()):
-            return known
-    return None
+
+    def is_called(known: Character) -> bool:
+        return name.casefold() in (known.name.casefold(), known.card.spoken_name.casefold())
+
+    # Every reply in sight asks, and to sort all the cards is seldom needed.
+    called = next(filter(is_called, (character, *near)), None)
+    return called or next(filter(is_called, characters.all), None)
 
 
 def face_called(characters: Characters, name: str, character: Character) -> Face:
