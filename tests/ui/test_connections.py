@@ -1,3 +1,4 @@
+import time
 from itertools import combinations
 from random import Random
 
@@ -6,7 +7,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtTest import QTest
 
 from nagori.domain.memory import Item
+from nagori.domain.progress import Progress
 from nagori.memory import pattern_search, places
+from nagori.memory.connections import Connector
 from nagori.ui.memory import connections
 from nagori.widgets.graph_layout import arrange
 from tests.support.driver import until
@@ -80,6 +83,33 @@ async def test_what_is_swiped_away_or_forgotten_leaves_the_picture(app, model, b
         QTest.keyClick(app.page.section.filter, key)
     await app.act_on("I met Ana", "Forget this")
     await app.sees("No connections yet")
+
+
+async def test_reading_ends_when_the_section_is_left_and_goes_on_at_the_next_visit(
+    app, blank, monkeypatch
+):
+    connect, is_held, ended = Connector.connect, True, []
+
+    def held(connector, kept, pair, report, newest):
+        try:
+            while is_held:
+                report(Progress("Still reading"))
+                time.sleep(0.01)
+        finally:
+            ended.append(is_held)
+        return connect(connector, kept, pair, report, newest)
+
+    monkeypatch.setattr(Connector, "connect", held)
+    await app.say("I met Ana.")
+    try:
+        await app.browse("Connections")
+        await app.sees("Still reading")
+        await app.browse("Facts")
+        assert await until(lambda: ended) == [True]
+    finally:
+        is_held = False
+    await app.browse("Connections")
+    await draws(app, "Ana")
 
 
 async def test_a_phrase_finds_no_secret_and_says_when_time_ran_out(app, model, monkeypatch):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
 from functools import partial
+from importlib import import_module
 
 import qasync
 from PySide6.QtCore import QEvent, QLocale, QTimer, Signal
@@ -29,12 +30,15 @@ from nagori.widgets.theme import apply_theme, themes
 
 Hosting = Callable[[Companion, Callable[[], None]], AbstractAsyncContextManager[None]]
 
-SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.00005
 """Each call from Qt into Python waits this long for a busy thread; the default makes it crawl."""
 TRAY_MILLISECONDS = 500
 """The window is drawn first."""
 BACKUP_MILLISECONDS = 45_000
 """By then the index is warm, and the first reply has had the processor to itself."""
+AHEAD_MILLISECONDS, AHEAD_STEP = 3000, 100
+LOADED_AHEAD = ("memory.tables", "memory.days", "musing.biography", "memory.side", "memory.page")
+"""The Memory tab's code, piece by piece. All at once, it would stall the first click on the tab."""
 
 
 class _GaveUpError(Exception):
@@ -132,6 +136,9 @@ async def _visit(
         window,
         lambda: window.closed.is_set() or window.navigator.run(keep_backed_up(companion)),
     )
+    for step, name in enumerate(LOADED_AHEAD):
+        load = partial(import_module, f"nagori.ui.{name}")
+        QTimer.singleShot(AHEAD_MILLISECONDS + step * AHEAD_STEP, window, load)
     window.appear()
     try:
         async with hosting(companion, window.come_forward):

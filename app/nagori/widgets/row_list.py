@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QModelIndex,
     QPersistentModelIndex,
     QPoint,
     QRect,
     QRectF,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
@@ -32,7 +32,7 @@ from nagori.widgets.theme import CAPTION, ROW, px, sized, theme
 
 Index = QModelIndex | QPersistentModelIndex
 
-_TOP = QModelIndex()
+_PICKABLE = Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEnabled
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,14 @@ class Row:
     has_menu: bool = False
 
 
-class _Model(QAbstractListModel):
-    rows: Sequence[Row] = ()
+class _Model(QStringListModel):
+    """Qt counts the rows once for each row that it lays out, so counting is not left to Python."""
 
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.rows)
+    rows: Sequence[Row] = ()
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         is_heading = index.isValid() and self.rows[index.row()].is_heading
-        return Qt.ItemFlag.NoItemFlags if is_heading else super().flags(index)
+        return Qt.ItemFlag.NoItemFlags if is_heading else _PICKABLE
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         text, on = self.rows[index.row()].text, self.rows[index.row()].on
@@ -183,9 +182,8 @@ class RowList(QListView):
     def show_rows(self, rows: Sequence[Row], marked: str) -> None:
         focused, scrolled = self._id_at(self.currentIndex()), self.verticalScrollBar().value()
         if rows != self.rows:
-            self._model.beginResetModel()
             self._model.rows = rows
-            self._model.endResetModel()
+            self._model.setStringList([""] * len(rows))
             self.updateGeometry()
             self._focus_row(focused)
             self.verticalScrollBar().setValue(scrolled)

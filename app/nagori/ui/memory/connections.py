@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent
 from shiboken6 import isValid
 
 from nagori.domain.errors import NagoriError
@@ -116,6 +116,12 @@ class ConnectionsSection(Section):
         if self._reading:
             self._reading.cancel()
         self._reading = self.navigator.run(self._read(), self)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Reading slows the whole window, and goes on from where it was at the next visit."""
+        if self._reading and not event.spontaneous():
+            self._reading.cancel()
+            self._reading = None
 
     async def _read(self) -> None:
         companion, browser = self.navigator.companion, self.browser

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractListModel,
     QItemSelectionModel,
-    QModelIndex,
     QRect,
     QRectF,
     QSize,
+    QStringListModel,
     Qt,
     Signal,
 )
@@ -24,6 +23,7 @@ from nagori.widgets.buttons import ENTER_KEYS
 from nagori.widgets.contrast import mixed
 from nagori.widgets.icons import icon
 from nagori.widgets.labels import tip
+from nagori.widgets.layouts import keep_bar_room
 from nagori.widgets.row_list import Index
 from nagori.widgets.theme import BODY, CAPTION, px, sized, theme
 
@@ -33,14 +33,12 @@ COVER = 1.2
 _PAD, _WORDS, _STAR = 6, 46, 26
 _READ_AS = QRectF(0, 0, 140, 140)
 """One size for every width of the window, so that resizing reads nothing again."""
-_TOP = QModelIndex()
 
 
-class _Model(QAbstractListModel):
+class _Model(QStringListModel):
+    """Qt counts the rows once for each row that it lays out, so counting is not left to Python."""
+
     characters: Sequence[Character] = ()
-
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self.characters)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         character = self.characters[index.row()]
@@ -135,12 +133,13 @@ class Tiles(QListView):
         self.setItemDelegate(_Delegate(self))
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setUniformItemSizes(True)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        keep_bar_room(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.doubleClicked.connect(lambda _index: self.opened.emit())
@@ -156,9 +155,8 @@ class Tiles(QListView):
     def show_characters(self, characters: Sequence[Character], chosen: Sequence[str]) -> None:
         """With none of `chosen` among them, the first is chosen."""
         scrolled, wanted = self.verticalScrollBar().value(), set(chosen)
-        self._model.beginResetModel()
         self._model.characters = characters
-        self._model.endResetModel()
+        self._model.setStringList([""] * len(characters))
         self.doItemsLayout()
         kept = [at for at, it in enumerate(characters) if it.id in wanted]
         for at in reversed(kept or [0][: len(characters)]):
