@@ -3,6 +3,8 @@
 import asyncio
 
 import pytest
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
 
 from nagori.companion.desk import Desk
 from tests.support.driver import until
@@ -56,7 +58,8 @@ async def test_what_is_typed_while_a_chat_opens_goes_to_that_chat(app, monkeypat
         await opened(*place)
 
     monkeypatch.setattr(display, "open", slowly)
-    await app.press("Ctrl+N")
+    # With no turn of the loop between them, as on a busy computer.
+    QTest.keySequence(app.box, QKeySequence("Ctrl+N"))
     await app.send("I moved.")
     await app.type("And")
     is_slow_no_more.set()

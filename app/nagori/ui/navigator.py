@@ -91,6 +91,7 @@ class Navigator(Wiring):
         self.unsaved: set[Callable[[], Awaitable[bool]]] = set()
         """For each thing that quitting would lose, the way to ask whether it may go."""
         self._opening = asyncio.Lock()
+        self._is_leaving = False
         self.listen(self, Notice, lambda it: self.tell(it) if self.in_front is self else None)
         self.listen(self, CharactersChanged, self._refresh_character)
         self.display = Display(companion, self)
@@ -173,7 +174,7 @@ class Navigator(Wiring):
 
     @property
     def is_opening(self) -> bool:
-        return self._opening.locked()
+        return self._is_leaving or self._opening.locked()
 
     async def arrived(self) -> None:
         """Wait for the chat that is being opened."""
@@ -315,8 +316,14 @@ class Navigator(Wiring):
             if message_id:
                 self.jumped.emit(message_id)
 
-    async def new_chat(self) -> None:
+    def new_chat(self) -> Work:
         """Open a fresh chat; one that was never written in serves, so that none pile up."""
+        # Keys that are already in Qt's queue come before the work can begin.
+        self._is_leaving = True
+        return self._new_chat()
+
+    async def _new_chat(self) -> None:
+        self._is_leaving = False
         async with self._opening:
             if not (self.character and self.shelf):
                 return

@@ -153,7 +153,8 @@ class Composer(QFrame):
 
     def _takes(self, event: QKeyEvent) -> bool:
         """What is typed while another chat opens is meant for that one."""
-        if not (self._navigator.is_opening or self._early_keys):
+        is_early = self._navigator.is_opening or self._early_keys
+        if not is_early or event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Escape):
             return self.completion is not None and self.completion.takes(event)
         if not self._early_keys:
             self._navigator.run(self._type_on_arrival(), self)
