@@ -15,6 +15,7 @@ from nagori.companion.remarks import remark_on
 from nagori.companion.schedules.speaking import in_character, outline_for
 from nagori.companion.security.privacy import local_only
 from nagori.domain.chat import Occasion, now
+from nagori.domain.errors import NagoriError
 from nagori.domain.memory_presets import ModelChoice, PromptEntry
 from nagori.domain.model import Source
 from nagori.domain.people import Card
@@ -33,6 +34,7 @@ from nagori.web.options import IN_CHAT
 from tests.support.agent import native
 from tests.support.api import Api
 from tests.support.backups import zipped
+from tests.support.canned import CannedServer, document, failing, saying
 from tests.support.grants import revoke, titles
 from tests.support.homes import until
 from tests.support.minding import events
@@ -328,3 +330,28 @@ async def test_damaged_marks_bind_everyone(house, damage):
 )
 def test_where_a_source_runs(url, fields, locality):
     assert locality_of(Source(name="It", protocol="openai", url=url, **fields)) == locality
+
+
+@pytest.mark.parametrize("protocol", ["ollama", "openai"])
+async def test_ollama_is_asked_whether_a_plain_name_stands_for_a_cloud_model(house, protocol):
+    sources, free, bound = house.companion.sources, await house.start("Ann"), await marked(house)
+    with CannedServer() as ollama:
+        ollama.answers = [saying("Hi", protocol=protocol)]
+        source = ollama.source(protocol, service="ollama", model="mine")
+        connection = await sources.connect(source, whose={bound.character})
+
+        # Another program may speak Ollama's protocol without having this route.
+        for shown in (document({"model_info": {}}), failing(404, "No such route.")):
+            ollama.routes["/api/show"] = shown
+            assert await connection.ask("Hello", 16) == "Hi"
+
+        ollama.routes["/api/show"] = failing(500, "Out of order")
+        with pytest.raises(NagoriError, match="Out of order"):
+            await connection.ask("quokka", 16)
+        ollama.routes["/api/show"] = document({"remote_host": "https://ollama.com:443"})
+        with pytest.raises(KeptLocalError, match="Ollama runs mine in its cloud"):
+            await connection.ask("quokka", 16)
+        assert ollama.sent == {"model": "mine"} and "quokka" not in str(ollama.asked)
+
+        connection = await sources.connect(source, whose={free.character})
+        assert await connection.ask("Hello", 16) == "Hi"

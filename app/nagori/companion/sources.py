@@ -8,8 +8,8 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, count
@@ -62,20 +62,22 @@ class Connection:
     source: Source
     key: str = field(repr=False)
     _client: ModelClient
-    _gate: Callable[[], None]
+    _gate: Callable[[], Awaitable[None]]
     """Asked before each request, since a character may be marked while work is under way."""
     is_revoked: Callable[[], bool] = lambda: False
     """Long work keeps its connection, and must not outlive the key."""
 
-    def stream(self, request: Request) -> aclosing[AsyncGenerator[StreamEvent, None]]:
-        self._gate()
+    @asynccontextmanager
+    async def stream(self, request: Request) -> AsyncIterator[AsyncIterator[StreamEvent]]:
+        await self._gate()
         if self.is_revoked():
             message = _("{name} needs a key. Add one in its settings.")
             raise NagoriError(message.format(name=self.source.name))
-        return aclosing(self._client.stream(self.source, self.key, request))
+        async with aclosing(self._client.stream(self.source, self.key, request)) as events:
+            yield events
 
     async def speech(self, words: str, voice: str, speed: float) -> bytes:
-        self._gate()
+        await self._gate()
         return await self._client.speech(self.source, self.key, words, voice, speed)
 
     async def models(self) -> list[ModelInfo]:
@@ -258,17 +260,26 @@ class Sources:
             advice = _("This waits for a local source. Add one under Sources.")
             raise (KeptLocalError(f"{error} {advice}") if whose else error) from None
 
+    async def _admit_request(self, source: Source, key: str, whose: Whose) -> None:
+        """Ollama is asked each time, since a name can be given to another model at any moment."""
+        self._admit(source, whose)
+        reason = self.privacy.reason(whose)
+        if reason and await (await self._model_client()).is_relayed(source, key):
+            message = _("Ollama runs {model} in its cloud, so nothing was sent. Choose another.")
+            raise KeptLocalError(f"{reason} {message.format(model=source.model)}")
+
     async def connect(self, source: Source, key: str | None = None, *, whose: Whose) -> Connection:
         """Make a source ready for these characters' words. The built-in may need a download."""
-        gate = partial(self._admit, source, whose)
-        gate()
+        self._admit(source, whose)
         client = await self._model_client()
         if source.protocol != BUILT_IN:
             name, before = source.name, self._revocations[source.name]
             key = await self.key_of(source) if key is None else key
+            gate = partial(self._admit_request, source, key, whose)
             return Connection(source, key, client, gate, lambda: self._revocations[name] != before)
         with self._jobs.watched() as report:
             served = await self._built_in.serve(source, report, self._events.notify)
+        gate = partial(self._admit_request, source, served.key, whose)
         return Connection(served.source, served.key, client, gate)
 
     async def models(self, source: Source, key: str | None = None) -> list[ModelInfo]:

@@ -20,7 +20,8 @@ from nagori.providers.connections import Connections
 from nagori.providers.faults import Fault
 from nagori.providers.handling import handling_of
 from nagori.providers.link import Link
-from nagori.providers.listing import list_models
+from nagori.providers.listing import list_models, remote_host
+from nagori.providers.locality import may_be_ollama
 from nagori.providers.plan import Plan, merged, plan_for
 from nagori.providers.quirks import Quirks
 from nagori.providers.retries import pause_before_retry
@@ -90,6 +91,17 @@ class ModelClient:
         link = await Link.open(source, key, self._connections)
         try:
             return await list_models(link)
+        except Fault as fault:
+            failure = link.explain(fault)
+        raise failure
+
+    async def is_relayed(self, source: Source, key: str) -> bool:
+        """Whether an Ollama passes this model's requests on. No other server is asked."""
+        if not may_be_ollama(source):
+            return False
+        link = await Link.open(source, key, self._connections)
+        try:
+            return bool(await remote_host(link))
         except Fault as fault:
             failure = link.explain(fault)
         raise failure

@@ -1,9 +1,10 @@
-"""The models at a source, and how much context each has."""
+"""The models at a source, how much context each has, and where Ollama runs one."""
 
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any
 
 from nagori.providers.address import address_of, server_address
 from nagori.providers.faults import Fault
@@ -46,10 +47,26 @@ async def _listed(link: Link) -> list[ModelInfo]:
     return models
 
 
+async def remote_host(link: Link) -> str:
+    """Where Ollama sends the requests for the source's model; empty if it runs that itself."""
+    try:
+        shown = await _shown_by_ollama(link, link.source.model.strip())
+    except Fault as fault:
+        # Either it has no such model, or it is another program that speaks Ollama's protocol.
+        if fault.status in (404, 405):
+            return ""
+        raise
+    with expecting_shape():
+        return str(shown.get("remote_host") or "")
+
+
+async def _shown_by_ollama(link: Link, model: str) -> Any:
+    return await link.look_up(server_address(link.source, "/api/show"), {"model": model})
+
+
 async def _ask_ollama(link: Link, names: list[str], sizes: Sizes) -> None:
     for name in names:
-        shown = await link.look_up(server_address(link.source, "/api/show"), {"model": name})
-        facts = shown.get("model_info") or {}
+        facts = (await _shown_by_ollama(link, name)).get("model_info") or {}
         limit = count(facts, f"{facts.get('general.architecture')}.context_length")
         sizes[name] = min(limit, LARGEST_OLLAMA_CONTEXT)
 

@@ -13,6 +13,7 @@ Locality = Literal["local", "marked", "address", "cloud model", "proxy"]
 
 _CLOUD_MODEL = re.compile(r":(.*-)?cloud$", re.IGNORECASE)
 """Ollama relays such a model, as `gpt-oss:120b-cloud`, from the user's own address."""
+_OLLAMA_PORT = 11434
 _NUMBER = re.compile(r"\d+|0x[\da-f]+", re.IGNORECASE)
 
 
@@ -33,6 +34,13 @@ def locality_of(source: Source) -> Locality:
     if source.place != "local":
         return "address"
     return "local" if source.proxy.strip().lower() == DIRECT else "proxy"
+
+
+def may_be_ollama(source: Source) -> bool:
+    """Its cloud models can have any name, so only the server can say which they are."""
+    parts = hosts.split_url(source.url)
+    is_named = "ollama" in (source.protocol, service_of(source).id)
+    return is_named or (parts is not None and parts.port == _OLLAMA_PORT)
 
 
 def _is_private(url: str) -> bool:
