@@ -269,3 +269,9 @@ async def test_a_presets_last_words_begin_the_reply_where_the_service_can(
 ):
     await ask(*CHAT, PromptMessage("assistant", "Well,", begins_reply=True), service=service)
     assert server.sent["messages"][-1]["role"] == last
+
+
+@pytest.mark.parametrize(("model", "effort"), [("grok-4.3", "none"), ("grok-4.7", "low")])
+async def test_a_grok_that_always_reasons_is_asked_for_the_least(server, ask, model, effort):
+    await ask(sampling=Sampling(effort="off"), service="xai", model=model)
+    assert server.sent["reasoning_effort"] == effort
