@@ -220,3 +220,11 @@ async def test_the_connection_is_used_again(server, ask):
     await ask()
     await ask()
     assert server.asked[0].client_port == server.asked[1].client_port
+
+
+@pytest.mark.parametrize("completion", [10, 100], ids=["beside it, as xAI", "within it, as OpenAI"])
+async def test_reasoning_counts_once_in_the_output(server, ask, completion):
+    usage = {"prompt_tokens": 30, "completion_tokens": completion, "total_tokens": 130}
+    usage["completion_tokens_details"] = {"reasoning_tokens": 90}
+    server.answers = [stream_of([chat_frame("stop", content="Hi") | {"usage": usage}, "[DONE]"])]
+    assert (await ask()).finished.usage == Usage(input=30, output=100, reasoning=90)

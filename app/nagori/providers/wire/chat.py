@@ -182,9 +182,11 @@ def _share_read(progress: Json) -> float:
 
 def _usage(usage: Json) -> Usage:
     cached = count(usage, "prompt_tokens_details", "cached_tokens")
+    prompt = count(usage, "prompt_tokens")
     return Usage(
-        input=count(usage, "prompt_tokens"),
-        output=count(usage, "completion_tokens"),
+        input=prompt,
+        # xAI counts reasoning in the total, but not in the completion.
+        output=max(count(usage, "completion_tokens"), count(usage, "total_tokens") - prompt),
         cache_read=cached or count(usage, "prompt_cache_hit_tokens"),
         cache_write=count(usage, "prompt_tokens_details", "cache_write_tokens"),
         reasoning=count(usage, "completion_tokens_details", "reasoning_tokens"),
