@@ -13,6 +13,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.model import BUILT_IN, Image, Source
 from nagori.domain.people import Card
 from nagori.features.context import SELF_CLEANING
+from nagori.memory.options import MEMORY
 from nagori.prompt.layout import finish_prompt
 from tests.support.homes import texts, until
 from tests.support.scripted import Failure, Reply
@@ -260,3 +261,19 @@ async def test_a_cue_is_stored_but_reaches_neither_search_nor_memory(house):
     assert chat[1].text == text and await find_text(chat, "sleepy") == []
     memory = await house.companion.memories.of(chat.info.scope)
     assert [item.words for item in memory.items.values()] == ["Owls"]
+
+
+async def test_no_title_is_made_of_what_the_model_may_not_read(house):
+    await house.companion.sources.save(house.source("helper", "other"))
+    house.companion.preferences.set(MEMORY_SOURCE, "helper")
+    await house.companion.characters.save(Card(name="Ivy", first_mes="A quokka waves."))
+    chat = await house.start("Ivy")
+    await house.chats.set_hidden(chat, chat.tip, True)
+    await house.say("Tea?", chat=chat)
+    await house.companion.jobs.finish(10)
+    assert house.model.requests[-1]["model"] == "other" and "quokka" not in house.model.prompt()
+
+    house.companion.preferences.set(MEMORY, False)
+    chat = await house.say("Coffee?")
+    await house.companion.jobs.finish(10)
+    assert chat.info.title == "Coffee?"

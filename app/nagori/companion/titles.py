@@ -18,11 +18,11 @@ async def name_chat(chat: Chat, chats: Chats, sources: Sources, source: Source) 
     opening = [chat[position] for position in range(min(len(chat), 4))]
     asked = [message for message in opening if message.role == "user"]
     title = chat.info.title
-    if len(asked) != 1 or title != title_from(asked[0]):
+    if len(asked) != 1 or title != title_from(asked[0]) or asked[0].off_record:
         return
     from nagori.recall.entries import said_in
 
-    lines = [f"{message.speaker}: {excerpt(said_in(message), (), 600)}" for message in opening]
+    lines = [f"{it.speaker}: {excerpt(said_in(it), (), 600)}" for it in opening if not it.hidden]
     whose = {chat.character}
     connection = await sources.connect(sources.suited(source, whose), whose=whose)
     answer = await connection.ask(
