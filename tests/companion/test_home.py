@@ -2,11 +2,13 @@ import json
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 from nagori.companion.companion import Companion
 from nagori.companion.desk import Draft
 from nagori.companion.options import TEMPERATURE
 from nagori.domain.errors import NagoriError
+from nagori.domain.memory_presets import ModelChoice
 from nagori.domain.people import Card
 from nagori.store.home import Home
 from tests.support.homes import tavern_log, texts
@@ -127,3 +129,24 @@ async def test_a_key_lives_only_in_its_own_private_file(house, caplog):
     assert KEY not in f"{refusal.value} {caplog.text} {house.faults}"
     await house.companion.sources.remove("renamed")
     assert KEY not in holder.read_text()
+
+
+async def test_a_face_that_fails_to_stop_keeps_nothing_else_from_closing(house):
+    def jam():
+        raise OSError("Jammed")
+
+    await house.chats.say(chat := await house.start(), "Tell me.")
+    await house.hold(chat, "Early. Late.", 6)
+    house.companion.faces.callback(jam)
+    with pytest.raises(OSError, match="Jammed"):
+        await house.companion.close()
+    assert (chat[len(chat) - 1].text, chat[len(chat) - 1].ending) == ("Early.", "stopped")
+    await house.open()
+
+
+async def test_memory_presets_follow_a_source_that_is_renamed(house):
+    companion, presets = house.companion, house.companion.memory_presets
+    choice = ModelChoice(use_custom=True, source="main")
+    await presets.save(replace(presets["P3"], api_config=choice))
+    await companion.save_source(house.source("home"), replacing="main")
+    assert await companion.asking.ask("P3", (await house.start()).character, {}) == "I see."

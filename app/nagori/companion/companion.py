@@ -1,9 +1,9 @@
 """The companion: puts the parts together over one home, and takes them down in order."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from nagori.companion.approvals import Approvals
@@ -53,6 +53,7 @@ from nagori.companion.transfer import Transfer
 from nagori.companion.universes import Universes
 from nagori.companion.vectors import Vectors
 from nagori.domain.features import Feature
+from nagori.domain.model import Source
 from nagori.domain.privacy import fleeting_chats
 from nagori.domain.schedules import NUDGES
 from nagori.features.cues import Cues
@@ -380,6 +381,15 @@ class Companion:
         if self.home.screen.exists():
             self.jobs.spawn(self.captures.thin())
 
+    async def save_source(
+        self, source: Source, key: str | None = None, replacing: str = ""
+    ) -> None:
+        """As `Sources.save`, and whatever names the source follows it to a new name."""
+        await self.sources.save(source, key, replacing)
+        if replacing not in ("", source.name):
+            await self.modes.follow_source(replacing, source.name)
+            await self.memory_presets.follow_source(replacing, source.name)
+
     async def delete_chat(self, chat: Chat, *, keep_memory: bool) -> Undo:
         await self.replies.stop(chat.id)
         return await self.chats.delete(chat, keep_memory=keep_memory)
@@ -419,15 +429,26 @@ class Companion:
 
     async def close(self, patience: float = 0) -> None:
         """Stop replies, keeping what has arrived; other work gets `patience` seconds."""
-        try:
-            await self._wind_down(patience)
-        finally:
-            await self._scribe.close()
-
-    async def _wind_down(self, patience: float) -> None:
         if self.prompter.loading:
             self.prompter.loading.cancel()
-        await self.faces.aclose()
+        steps: tuple[Callable[[], Awaitable[object]], ...] = (
+            self.faces.aclose,
+            partial(self._end_work, patience),
+            self._close_loaded_parts,
+            self.web.close,
+            self.memory_files.close,
+            self.sources.close,
+            self.library.close,
+            self.audit.close,
+            self._scribe.close,
+        )
+        # A stack takes every step, last pushed first, even after one has failed.
+        async with AsyncExitStack() as closing:
+            closing.callback(fleeting_chats.clear)
+            for step in reversed(steps):
+                closing.push_async_callback(step)
+
+    async def _end_work(self, patience: float) -> None:
         for chat_id in list(self.replies.live):
             await self.replies.stop(chat_id)
         self.facts.finder.leave(in_a_hurry=not patience)
@@ -435,13 +456,9 @@ class Companion:
         if self._has_loaded("musing"):
             self.musing.idle.leave()
         await self.jobs.finish(patience)
+
+    async def _close_loaded_parts(self) -> None:
         if self._has_loaded("hearing"):
             await self.hearing.close()
         if self._has_loaded("mcp"):
             await self.mcp.close()
-        await self.web.close()
-        await self.memory_files.close()
-        await self.sources.close()
-        await self.library.close()
-        await self.audit.close()
-        fleeting_chats.clear()

@@ -101,6 +101,12 @@ class MemoryPresets:
         presets = (it | changed if it.get("id") == preset.id else it for it in self.book.presets)
         await self.save_all(replace(self.book, presets=tuple(presets)))
 
+    async def follow_source(self, old_name: str, new_name: str) -> None:
+        for preset in [_read(each, MemoryPreset) for each in self._stored.presets]:
+            if preset.api_config.source == old_name:
+                choice = replace(preset.api_config, source=new_name)
+                await self.save(replace(preset, api_config=choice))
+
     async def save_all(self, book: PresetBook) -> None:
         """What is as shipped is not stored, so that it follows the language and updates."""
         presets = [_read(each, MemoryPreset) for each in self.originals.presets]

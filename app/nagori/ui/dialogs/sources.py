@@ -79,11 +79,9 @@ class SourcesDialog(Dialog):
             raise NagoriError(
                 _("There is already a source called {name}.").format(name=source.name)
             )
-        await self._sources.save(
+        await self._navigator.companion.save_source(
             source, form.typed_key(), "" if form.is_new else form.original.name
         )
-        if not form.is_new and form.original.name != source.name:
-            await self._navigator.companion.modes.follow_source(form.original.name, source.name)
         if form.for_memory.isChecked():
             self._preferences.set(MEMORY_SOURCE, source.name)
         elif self._preferences.get(MEMORY_SOURCE) == source.name:
