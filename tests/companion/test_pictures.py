@@ -12,8 +12,10 @@ from nagori.domain.audit import Sent
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Feature
 from nagori.domain.people import Card
+from nagori.domain.pet import Outfit
 from nagori.domain.pictures import Look, Order
 from nagori.domain.privacy import KeptLocalError
+from nagori.domain.quick_replies import QuickReply
 from nagori.domain.scenes import Cast, Member
 from nagori.providers.pictures import service, webui
 from nagori.store import pictures as stored
@@ -366,3 +368,20 @@ async def test_a_backup_holds_pictures_looks_and_backgrounds(house, chat, painte
         assert painter.orders[-1]["prompt"] == "a selfie, silver hair, at sea, ink"
     finally:
         await other.companion.close()
+
+
+async def test_a_character_made_again_has_nothing_of_the_deleted_one(house, chat):
+    """An imported card gets the same id each time."""
+    it, id, wave = house.companion, chat.character, [QuickReply(label="Wave", text="Hello!")]
+    await make(house, chat)
+    await it.universes.create(id, "Noir")
+    it.quick_replies.add(id, wave)
+    it.outfits.keep(id, Outfit(pictures="pack"))
+    await it.delete_character(id)
+    await it.flush()
+    assert not (house.home.characters / id).exists()
+
+    await it.characters.save(Card(name="Mira"), id)
+    assert not (await it.pictures.album(id)).messages
+    assert list(await it.universes.names(id)) == ["main"]
+    assert (it.quick_replies.add(id, wave), it.outfits.of(id)) == (1, Outfit())

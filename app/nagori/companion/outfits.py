@@ -25,6 +25,9 @@ class Outfits:
     def _read(self, path: Path) -> Outfit:
         return read_or_set_aside(path, Outfit, self._home, self._events) or Outfit()
 
+    def forget(self, character_id: str) -> None:
+        self._known.pop(character_id, None)
+
     def keep(self, character_id: str, outfit: Outfit) -> None:
         if outfit != self.of(character_id):
             self._known[character_id] = outfit

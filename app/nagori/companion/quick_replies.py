@@ -41,6 +41,9 @@ class QuickReplies:
     def offered(self, character_id: str) -> list[QuickReply]:
         return [it for it in (*self.of(character_id), *self.of(EVERYONE)) if it.shown and it.text]
 
+    def forget(self, owner: str) -> None:
+        self._known.pop(owner, None)
+
     def keep(self, owner: str, replies: Sequence[QuickReply]) -> None:
         if len(replies) > MOST_QUICK_REPLIES:
             message = _("A list can hold at most {count} quick replies.")

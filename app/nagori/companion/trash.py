@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -137,7 +138,13 @@ class Trash:
                 await companion.scenes.copies.withdraw(character_id, chat_id)
         await companion.memory_files.put_away(character_id)
         await companion.library.put_away(character_id)
+        # A file that was saved after the move would make the folder again.
+        with suppress(NagoriError):
+            await companion.flush()
         trashed = await companion.characters.throw_away(character_id)
+        # An imported card comes back under the same id, and must start afresh.
+        for part in (companion.outfits, companion.quick_replies, companion.universes):
+            part.forget(character_id)
         return partial(self._restore_character, trashed)
 
     async def _restore_character(self, trashed: Path) -> Character:

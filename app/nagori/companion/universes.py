@@ -59,6 +59,9 @@ class Universes:
                 self.events.fault(error)
         return self._stored[character]
 
+    def forget(self, character: str) -> None:
+        self._stored.pop(character, None)
+
     def name_of(self, scope: Scope) -> str:
         """Once the character's universes are loaded."""
         stored = self._stored.get(scope.character, {}).get(scope.universe, Universe())

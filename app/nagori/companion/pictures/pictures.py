@@ -214,6 +214,7 @@ class Pictures:
         known = self._companion.characters.get
         for easel in [it for it in self.easels if not known(it.chat.character)]:
             self.cancel(easel)
+        self._albums = {id: album for id, album in self._albums.items() if known(id)}
 
     def _changed(self, character: str) -> None:
         self._companion.events.emit(PicturesChanged(character))
