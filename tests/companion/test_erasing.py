@@ -334,3 +334,11 @@ async def test_a_damaged_copy_is_named_and_the_security_log_stays(house):
     log.write_text("{}\n")
     assert "handoffs.json" in await erased(house, Wish(words=WORD))
     assert holders(house.home, WORD) == [] and log.read_text().startswith("{}")
+
+
+async def test_a_damaged_link_to_a_brain_keeps_nothing_from_being_erased(house):
+    chat = await house.say(SECRET, owning(f"a ring from {WORD}"))
+    (folder := house.home.characters / chat.character / "brain").mkdir()
+    (folder / "main.link.json").write_text("{")
+    assert "main.link.json" in await erased(house, Wish(words=WORD))
+    assert holders(house.home, WORD) == []

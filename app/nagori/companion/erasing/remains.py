@@ -8,6 +8,7 @@ import msgspec
 from nagori.companion.brain.links import Link
 from nagori.companion.erasing.plan import Plan
 from nagori.companion.erasing.wish import folded
+from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report
 from nagori.store.files import read_json, reading
@@ -24,8 +25,17 @@ _TEXT = (".json", ".jsonl", ".txt", ".md", ".partial", ".log", "")
 def brains_of(plan: Plan) -> list[str]:
     """The folders and remotes that its memories were synced to."""
     folders = (it for haul in plan.hauls if haul.touched or haul.logs for it in haul.folders)
-    links = [read_json(path, Link) for it in folders for path in it.glob("brain/*.link.json")]
-    return [place for link in links if link.last for place in (link.folder, link.remote) if place]
+    links = (path for folder in folders for path in folder.glob("brain/*.link.json"))
+    return [place for path in links for place in _synced_to(path) if place]
+
+
+def _synced_to(path: Path) -> tuple[str, ...]:
+    try:
+        link = read_json(path, Link)
+    except NagoriError:
+        # Only the user can tell where it led, and that must not stop the erasing.
+        return (str(path),)
+    return (link.folder, link.remote) if link.last else ()
 
 
 def files_holding(home: Home, plan: Plan, report: Report) -> list[Path]:
