@@ -23,14 +23,17 @@ from tests.support import sample_life  # noqa: E402
 from tests.support.driver import Driver, until  # noqa: E402
 from tests.support.scripted import ScriptedModel  # noqa: E402
 
-SIZE = (1400, 820)
+SIZE = (1420, 800)
 LARGEST_BYTES = 250_000
 SETTLE_SECONDS = 2
 
 
 async def shoot(app: Driver, path: Path) -> None:
     await asyncio.sleep(SETTLE_SECONDS)
-    picture = ImageQt.fromqpixmap(app.window.grab()).convert("RGB")
+    save(ImageQt.fromqpixmap(app.window.grab()).convert("RGB"), path)
+
+
+def save(picture: Image.Image, path: Path) -> None:
     picture.save(path, optimize=True)
     if path.stat().st_size > LARGEST_BYTES:
         picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)

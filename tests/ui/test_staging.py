@@ -86,18 +86,21 @@ async def test_the_portrait_follows_the_stream_each_swipe_and_the_users_mapping(
 async def test_a_small_window_gives_the_right_panels_room_to_a_portrait_and_the_diary(
     app, tmp_path
 ):
-    right, hotaru = app.panels.right, app.navigator.character.id
+    def right():
+        return app.panels.splitter.sizes()[2]
+
+    hotaru = app.navigator.character.id
     await app.navigator.open_character(await bring(app, tmp_path))
     await shows(app, "gray")
-    assert not right.width() and app.chat_page.composer.width() > 640
+    assert not right() and app.chat_page.composer.width() > 640
     await app.press("Ctrl+Shift+B")
-    assert right.width() and app.chat_page.portrait.isVisible()
+    assert right() and app.chat_page.portrait.isVisible()
     assert app.chat_page.composer.width() > 500
     await app.press("Ctrl+Shift+B")
     await app.navigator.open_character(hotaru)
-    await until(right.width)
+    await until(right)
     await app.click("Diary")
-    assert not right.width() and app.panels.left.width()
+    assert not right() and app.panels.splitter.sizes()[0]
 
 
 async def test_a_scene_shows_whoever_speaks(app, model, tmp_path):

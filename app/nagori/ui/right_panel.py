@@ -99,7 +99,7 @@ class RightPanel(QWidget):
 
     def _switches(self, group: str) -> list[AnySetting]:
         features = grouped(self._navigator.companion.features)[group]
-        switches = [it.switch for it in features if it.switch is not IDLE]
+        switches: list[AnySetting] = [it.switch for it in features if it.switch is not IDLE]
         return [*switches, STRICT] if MEMORY in switches else switches
 
     def _fold(self, icon: str, title: str, settings: Callable[[], Sequence[AnySetting]]) -> Fold:
