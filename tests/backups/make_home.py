@@ -112,6 +112,8 @@ async def stage(house, chat):
         ).task
     [made] = house.home.root.rglob("picture.png")
     await house.chats.set_background(chat, await keep_background(house.home, chat, made))
+    await house.chats.set_persona(chat, "sam")
+    await house.companion.personas.keep_for(chat.character, "sam")
     it.quick_replies.keep(chat.character, [QuickReply("Wave", "*waves*")])
     troupe = await Troupe(house).begin("turn")
     await troupe.place("Bea", "away")
