@@ -91,3 +91,11 @@ async def test_what_cannot_come_back_says_why_and_stays(house):
         with pytest.raises(NagoriError, match=cause):
             await things[key].restore()
     assert (await listed(house)).keys() == things.keys()
+
+
+@pytest.mark.parametrize("proxy", ["me:hunter22@127.0.0.1:1", "http://me:hunter22@127.0.0.1:1"])
+async def test_a_deleted_source_leaves_its_password_behind(house, proxy):
+    await house.companion.sources.save(house.source("spare", proxy=proxy))
+    await house.companion.sources.remove("spare")
+    await house.companion.flush()
+    assert holders(house.home, "hunter22") == []

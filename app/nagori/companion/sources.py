@@ -47,6 +47,8 @@ if TYPE_CHECKING:
     from nagori.providers.client import ModelClient, ModelInfo
 
 CONTEXT_TOKENS = range(512, 10_000_001)
+_LOGIN_OR_QUERY = re.compile(r"(?:^|(?<=//))[^/]*@|\?.*")
+"""Of an address, whose scheme may be left out."""
 
 
 def _is_variable(name: str) -> bool:
@@ -203,9 +205,7 @@ class Sources:
     async def remove(self, name: str) -> None:
         """It goes to the trash without its key, and without a password in an address."""
         if source := self.named(name):
-            url, proxy = (
-                re.sub(r"(?<=//)[^/]*@|\?.*", "", it) for it in (source.url, source.proxy)
-            )
+            url, proxy = (_LOGIN_OR_QUERY.sub("", it) for it in (source.url, source.proxy))
             scrap = Scrap("source", name, replace(source, url=url, proxy=proxy))
             await asyncio.to_thread(keep_scrap, self._home, scrap)
         self._revocations[name] += 1
