@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from PIL import Image
 
 from nagori.companion import rewriting
+from nagori.companion.imported import Outcome
 from nagori.companion.narration import SpeechService
 from nagori.companion.options import MEMORY_SOURCE
 from nagori.companion.privacy import Privacy
 from nagori.companion.remarks import remark_on
 from nagori.companion.schedules.speaking import in_character, outline_for
 from nagori.companion.security.privacy import local_only
-from nagori.domain.chat import Occasion, now
+from nagori.domain.chat import OWNER, Occasion, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.memory_presets import ModelChoice, PromptEntry
 from nagori.domain.model import Source
@@ -355,3 +356,19 @@ async def test_ollama_is_asked_whether_a_plain_name_stands_for_a_cloud_model(hou
 
         connection = await sources.connect(source, whose={free.character})
         assert await connection.ask("Hello", 16) == "Hi"
+
+
+async def test_their_brain_binds_another_character_and_keeps_out_of_her_universe(house, tmp_path):
+    companion, folder = house.companion, tmp_path / "brain"
+    await companion.characters.save(Card(name="Mira", description="A keeper of bees."))
+    theirs, other = await marked(house), await house.start("Ann")
+    await companion.facts.add(theirs.info.scope, "I have a quokka.")
+    await companion.brains.export(theirs.info.scope, folder)
+
+    opened = {"otherwise": other.character, "circle": ("Noir", OWNER)}
+    await companion.transfer.import_paths([folder], Outcome(), **opened)
+    assert list(await companion.universes.names(theirs.character)) == ["main"]
+
+    await companion.transfer.import_file(folder, to="Ann")
+    with pytest.raises(KeptLocalError, match="Ann knows words of Mira"):
+        companion.privacy.check({other.character}, CLOUD)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from nagori.companion.brain.carried import persona_of, second_summaries, taken_back, with_persona
 from nagori.companion.brain.contents import PERSONA_ID, Contents, Reader, Tables
 from nagori.companion.imported import Imported
-from nagori.domain.chat import Scope, new_id, now
+from nagori.domain.chat import new_id, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _, ngettext
 from nagori.domain.memory import Add, Change, Define, Item, Restore, Step, Table
@@ -78,7 +78,9 @@ class BrainImport:
     async def _store(self, read: _Read) -> AsyncIterator[Imported]:
         transfer, contents = self.importing.transfer, read.contents
         owner = await self._owner(contents)
-        scope = Scope(owner.id, *self.importing.circle)
+        if persona := contents.items.get(PERSONA_ID):
+            await transfer.sources.privacy.note_gift(owner.id, persona.title)
+        scope = self.importing.scope_of(owner.id)
         memory = await transfer.memories.of(scope)
         changes = tuple((await transfer.memories.history(scope)).changes)
         gained, steps, left = await asyncio.to_thread(_adopted, contents, memory, changes)

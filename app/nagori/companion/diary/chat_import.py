@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from nagori.companion.chats import id_from
 from nagori.companion.imported import Imported
-from nagori.domain.chat import ChatInfo, Scope, now
+from nagori.domain.chat import ChatInfo, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report
@@ -62,7 +62,7 @@ class ChatImport:
         usual = importing.transfer.characters.get(importing.otherwise)
         named = "" if usual and not usual.is_scene else conversation.service
         owner = await importing.owner(named, importing.to)
-        scope, transfer = Scope(owner.id, *importing.circle), importing.transfer
+        scope, transfer = importing.scope_of(owner.id), importing.transfer
         chat_id = id_from(owner.id, conversation.id, *scope.circle)
         shelf, title = await transfer.library.shelf(owner.id), conversation.title
         if is_new := chat_id not in shelf.summaries:
