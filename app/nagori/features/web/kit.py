@@ -1,15 +1,12 @@
 """What the web's tools share: how one is declared, and how a page reaches the model."""
 
-import inspect
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call, Tool, Turn
-from nagori.domain.model import ToolSpec
 from nagori.domain.settings import Setting
+from nagori.features.signatures import Signature
 from nagori.features.web.outing import outing_of
 from nagori.prompt.pages import fenced, fitting, inert
 from nagori.web.access import WebAccess
@@ -20,8 +17,6 @@ if TYPE_CHECKING:
 FRAME_TOKENS = 150
 """For the words around a page."""
 
-_TYPES = {str: "string", int: "integer", bool: "boolean"}
-
 
 class Kit:
     switch: Setting[bool]
@@ -31,30 +26,19 @@ class Kit:
 
     def tool(self, method: Callable[..., Awaitable[str]], body: str = "") -> Tool:
         """The method takes a `Call` and its own arguments. Its docstring is for the model."""
-        own = list(inspect.signature(method).parameters.values())[1:]
-        name, required = method.__name__, [it.name for it in own if it.default is it.empty]
-        properties = {it.name: {"type": _TYPES[it.annotation]} for it in own}
-        fields = [
-            (it.name, it.annotation, msgspec.NODEFAULT if it.name in required else it.default)
-            for it in own
-        ]
+        signature = Signature(method)
 
         async def run(call: Call) -> str:
             self.check_switch(call)
-            given = {key: value for key, value in call.arguments.items() if value is not None}
+            arguments = signature.arguments(call.arguments)
             try:
-                arguments = msgspec.convert(given, msgspec.defstruct(name, fields), strict=False)
-            except ValueError as error:
-                raise NagoriError(f"Wrong arguments for {name}: {error}.") from None
-            try:
-                return await method(call, **msgspec.structs.asdict(arguments))
+                return await method(call, **arguments)
             except NagoriError as error:
                 # A server can put its own words into an error.
                 error.args = (inert(str(error)),)
                 raise
 
-        schema = {"type": "object", "properties": properties, "required": required}
-        return Tool(ToolSpec(name, " ".join((method.__doc__ or "").split()), schema), run, body)
+        return Tool(signature.spec, run, body)
 
     def check_switch(self, call: Call) -> None:
         """The owner may switch it off while a reply is under way."""
