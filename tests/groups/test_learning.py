@@ -24,7 +24,7 @@ async def test_it_is_off_until_switched_on(server, model, clock):
     await talk(server)
     clock.moment += timedelta(hours=14)
     await server.rounds.go_round()
-    assert not server.rounds.is_learning(server.group)
+    assert not server.rounds.is_learning
     assert model.requests == server.posts == []
 
 

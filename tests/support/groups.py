@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from nagori.bots.groups.work import attend
+from nagori.bots.groups.work import Rounds
 from nagori.bots.hook import Command
 from nagori.companion.visits import Place, Visits
 from nagori.domain.audiences import group_audience, person_audience
@@ -26,7 +26,7 @@ class Server:
 
     def join(self, companion):
         self.companion, self.visits = companion, Visits(companion)
-        self.rounds = attend(companion, self)
+        self.rounds = Rounds(companion, self)
         companion.faces.push_async_callback(self.rounds.close)
 
     def set(self, **values):

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from nagori.bots.allowance import Allowance
-from nagori.bots.groups.work import attend
+from nagori.bots.groups.work import Rounds
 from nagori.bots.link import Identity, Link, Listener, UnreachableError
 from nagori.bots.log import BotChanged, Line, Log
 from nagori.bots.reminding import relay_jobs
@@ -178,7 +178,7 @@ class Bot:
 
     async def _run(self) -> None:
         try:
-            groups = attend(self.companion, self)
+            groups = Rounds(self.companion, self)
             self.talk = talk = Talk(self, groups)
             stop_relaying = relay_jobs(self)
             try:

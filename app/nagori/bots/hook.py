@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from nagori.domain.chat import Message, Scope
-from nagori.store.chat import Chat
+from nagori.domain.chat import Scope
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,9 @@ class Poster(Protocol):
 class GroupWork(Protocol):
     """One for each running bot."""
 
-    def is_learning(self, scope: Scope) -> bool:
+    @property
+    def is_learning(self) -> bool:
         """Otherwise what is not said to the bot is not stored."""
-
-    def heard(self, chat: Chat, message: Message) -> None:
-        """A member's message is now in a group's chat."""
 
     async def command(self, command: Command) -> str | None:
         """The answer, or `None` for a command that is not known here."""

@@ -171,7 +171,7 @@ class Talk:
             why = _("I don't read forwarded messages, so that nobody else's words act as yours.")
             await self._tell(message, why)
             return
-        if not (message.is_addressed or self._groups.is_learning(scope)):
+        if not (message.is_addressed or self._groups.is_learning):
             writer, text = await self._names.spell(message, scope)
             said = (message.author, writer, text or _("(a picture)"))
             ours, depth = message.place.message_id(message.id), self._bot.setup.depth
@@ -216,7 +216,6 @@ class Talk:
             self._bot.log.add(self._line(message, line))
         if is_group(scope.audience):
             self._overheard[place.channel].count(said.id, self._bot.setup.depth)
-            self._groups.heard(chat, said)
 
     async def _attachments(self, message: Incoming, chat: Chat) -> list[Attachment]:
         add = partial(self._bot.companion.attachments.add_image, chat.character)

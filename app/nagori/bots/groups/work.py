@@ -12,19 +12,14 @@ from nagori.companion.companion import Companion
 from nagori.companion.groups.circles import scopes_on
 from nagori.companion.jobs import explained
 from nagori.domain.audiences import is_group
-from nagori.domain.chat import Message, Scope, now
+from nagori.domain.chat import Scope, now
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.memory.groups.options import DIGEST, DIGEST_TIME, GROUP_CONTEXT, MINUTES
 from nagori.memory.options import MEMORY
-from nagori.store.chat import Chat
 
 BEAT_SECONDS = 20
 """The clock is read this often, since a long timer stands still while the computer sleeps."""
-
-
-def attend(companion: Companion, poster: Poster) -> "Rounds":
-    return Rounds(companion, poster)
 
 
 class Rounds:
@@ -37,15 +32,9 @@ class Rounds:
         self._failing: set[tuple[str, Scope]] = set()
         self._beating = asyncio.create_task(self._beat())
 
-    def is_learning(self, scope: Scope) -> bool:
-        return self._is_on
-
     @property
-    def _is_on(self) -> bool:
+    def is_learning(self) -> bool:
         return all(map(self._companion.preferences.get, (GROUP_CONTEXT, MEMORY)))
-
-    def heard(self, chat: Chat, message: Message) -> None:
-        """The next round finds it in its chat, as it would after a restart."""
 
     async def command(self, command: Command) -> str | None:
         return await answer(self._companion, command)
@@ -65,7 +54,7 @@ class Rounds:
                 going.cancel()
 
     async def go_round(self) -> None:
-        if not self._is_on:
+        if not self.is_learning:
             return
         for name in ("digests", "learning"):
             await asyncio.to_thread(importlib.import_module, f"nagori.companion.groups.{name}")
