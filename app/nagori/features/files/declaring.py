@@ -7,8 +7,8 @@ from typing import Any
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call, Tool
 from nagori.domain.settings import Setting
+from nagori.domain.signatures import Signature
 from nagori.features.files.bench import Bench
-from nagori.features.signatures import Signature
 
 Run = Callable[..., Awaitable[str]]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call, Tool, Turn
 from nagori.domain.settings import Setting
-from nagori.features.signatures import Signature
+from nagori.domain.signatures import Signature
 from nagori.features.web.outing import outing_of
 from nagori.prompt.pages import fenced, fitting, inert
 from nagori.web.access import WebAccess
