@@ -112,3 +112,10 @@ def test_the_three_languages_agree_on_any_day(today, ago):
     day = today - timedelta(ago)
     texts = [f"{ago} days ago", f"{ago}天前", f"{day.month}月{day.day}日", f"on {day.day} {day:%B}"]
     assert [spans(text, today) for text in texts] == [[(day.isoformat(),) * 2]] * len(texts)
+
+
+@pytest.mark.parametrize(
+    "text", ["what did I do thıs week?", "on Frıday last week", "sıx days ago"]
+)
+def test_english_typed_on_a_turkish_keyboard_names_the_same_days(text):
+    assert find_dates(fold(text), TODAY)[0] == find_dates(fold(text.replace("ı", "i")), TODAY)[0]

@@ -166,12 +166,14 @@ _FORMS = [(re.compile(form, re.IGNORECASE), reader) for form, reader in _WRITTEN
 # "I built it in two days" names no day, and nor does "I always swim on Friday".
 _TOOK = re.compile(r"\b(?:\w{3,}ed|read|wrote|built|ran|did|made|not|first)\b|n't", re.IGNORECASE)
 _HABIT = re.compile(r"\b(?:every|each|usually|always)\b|[每毎]|通常|いつも", re.IGNORECASE)
+_AS_ASCII = str.maketrans("İıſ", "Iis")
+"""`re.IGNORECASE` takes these for ASCII letters, but `str.lower` does not."""
 
 
 def periods_in(text: str, day: date, *, is_past: bool = False) -> list[Named]:
     """What a text said on `day` names. `is_past` settles which Friday "on Friday" is."""
     named: list[Named] = []
-    for found, reader in _matches(text):
+    for found, reader in _matches(text.translate(_AS_ASCII)):
         if not any(it.start < found.end() and found.start() < it.end for it in named):
             named.append(Named(*found.span(), reader(found, day, is_past)))
     return sorted(named)
