@@ -168,6 +168,7 @@ def test_text_without_known_macros_is_untouched(fragments):
         ("{{datetimeformat dddd Do [of] MMM YY, hh:mm a}}", "Monday 2nd of Mar 26, 12:05 am"),
         ("{{time::UTC+9}} {{time_UTC-1}}", "9:05 AM 11:05 PM"),
         ("{{timeDiff::2026-01-01 15:00::2026-01-01 12:00}}", "in 3 hours"),
+        ("{{timeDiff::15:00 +2500::12:00}}", "{{timeDiff::15:00 +2500::12:00}}"),
         ("{{current_date}}|{{lastdate}}|{{lasttime}}", "2026-03-02|March 1, 2026|21:05"),
         ("{{idle_duration}}", "3 hours ago"),
     ],

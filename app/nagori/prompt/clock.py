@@ -75,9 +75,12 @@ def read_moment(text: str, now: datetime) -> datetime | None:
     from dateutil.parser import parse
 
     try:
-        return parse(text[:100], default=now.replace(hour=0, minute=0, second=0, microsecond=0))
-    except (ValueError, OverflowError):
+        moment = parse(text[:100], default=now.replace(hour=0, minute=0, second=0, microsecond=0))
+        # An offset of a day or more is parsed, and refused only when it is used.
+        moment.utcoffset()
+    except (ValueError, ArithmeticError):
         return None
+    return moment
 
 
 def spell_date(moment: datetime) -> str:
