@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import ExifTags, Image
 
 from nagori.domain.errors import NagoriError
 from nagori.formats.assets import expressions_in
@@ -118,3 +118,11 @@ def test_an_exported_png_is_a_picture_with_both_chunks(read, source, size):
     image = Image.open(io.BytesIO(exported(read(source), "png")))
     assert (image.format, image.size) == ("PNG", size)
     assert image.text.keys() >= {"chara", "ccv3"}
+
+
+def test_a_phones_photo_is_upright_in_an_exported_png():
+    photo, exif, file = io.BytesIO(), Image.Exif(), io.BytesIO()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.new("RGB", (30, 20)).save(photo, "JPEG", exif=exif)
+    write_card_file(file, "png", {"data": {"name": "Mira"}}, photo.getvalue(), {})
+    assert Image.open(file).size == (20, 30)

@@ -178,12 +178,13 @@ def _bare_png(portrait: bytes | None) -> bytes | None:
 
 def _converted(portrait: bytes | None) -> bytes:
     """The portrait as a PNG, or a plain picture if there is none that can be read."""
-    from PIL import Image
+    from PIL import Image, ImageOps
 
     content = io.BytesIO()
     try:
         kinds = ("JPEG", "WEBP", "GIF", "BMP", "AVIF")
-        picture = Image.open(io.BytesIO(portrait or b""), formats=kinds).convert("RGBA")
+        opened = Image.open(io.BytesIO(portrait or b""), formats=kinds)
+        picture = ImageOps.exif_transpose(opened).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
         picture = Image.new("RGB", _PLAIN_SIZE, _PLAIN_COLOUR)
     picture.save(content, "PNG")
