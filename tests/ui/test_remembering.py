@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QTextEdit
 
 from nagori.companion.options import REPLY_TOKENS, TEMPERATURE
 from nagori.domain.chat import Recalled, Recollection
+from nagori.features.system_info import SystemInfo
 from nagori.memory.options import MEMORY
 from tests.support import real_model
 from tests.support.driver import until, write_log
@@ -179,6 +180,8 @@ async def test_one_click_leads_to_a_real_model_that_remembers(fresh, tmp_path, m
     app = await fresh.start()
     app.companion.preferences.set(TEMPERATURE, 0.0)
     app.companion.preferences.set(REPLY_TOKENS, 32)
+    # With the clock in the prompt, so small a model answers differently from minute to minute.
+    app.companion.preferences.set(SystemInfo().switch, False)
     await app.click("Use the built-in model")
     await app.say(FACT, seconds=120)
     await app.press("Ctrl+N")
