@@ -6,7 +6,7 @@ from nagori.domain.features import Tool
 from nagori.domain.model import ToolSpec
 from nagori.prompt.tokens import estimate_tokens
 from nagori.prompt.tool_arguments import arguments_for
-from nagori.prompt.tool_rounds import clipped
+from nagori.prompt.tool_rounds import abridged
 from nagori.prompt.tool_tags import Grammar
 
 KINDS = {"path": "string", "content": "string", "command": "string", "n": "integer"}
@@ -79,7 +79,7 @@ def test_what_is_shown_while_streaming_is_never_taken_back(text):
 
 @given(st.text("a1語\n", min_size=1), st.integers(1, 2000), st.integers(60, 500))
 def test_clipped_text_fits_and_says_so(unit, times, tokens):
-    short = clipped(text := unit * times, tokens)
+    short = abridged(text := unit * times, tokens)
     assert estimate_tokens(short) <= tokens and (short == text or "Clipped" in short)
 
 

@@ -14,7 +14,7 @@ TONE = (0.5 * np.sin(2 * np.pi * 440 * np.arange(96_000) / 48_000)).astype("f4")
 
 
 def sound_in(path):
-    with decoding.decoded(path) as (_seconds, pieces):
+    with decoding.sound_of(path) as (_seconds, pieces):
         return np.concatenate(list(pieces))
 
 
@@ -99,5 +99,5 @@ def test_a_playlist_reads_neither_other_files_nor_the_network(tmp_path, monkeypa
 
 def test_a_recording_past_the_limit_is_refused_before_it_is_heard(tmp_path):
     path = write_wav(tmp_path / "long.wav", np.zeros(100 * 3600 * 5), rate=100)
-    with pytest.raises(JobError, match="is longer than"), decoding.decoded(path):
+    with pytest.raises(JobError, match="is longer than"), decoding.sound_of(path):
         pass

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from nagori.domain.i18n import _
 from nagori.domain.memory import Change, Move, Trash, Undo
-from nagori.formats.accompany import decoded
+from nagori.formats.accompany import saved_text
 from nagori.formats.faults import FileFault, check_size
 from nagori.formats.loose import MAX_DOCUMENT_BYTES, parse_json
 from nagori.memory.files import paths
@@ -24,7 +24,7 @@ LARGEST_MENDED = 2_000_000
 def text_in(file: Path) -> str:
     try:
         check_size(file.stat().st_size, MAX_DOCUMENT_BYTES)
-        return decoded(file.read_bytes())
+        return saved_text(file.read_bytes())
     except OSError as error:
         raise FileFault(_("It cannot be opened: {cause}.").format(cause=error.strerror)) from error
 

@@ -23,7 +23,7 @@ from nagori.memory.refusals import is_refusal
 from nagori.prompt.history import Said
 from nagori.prompt.layout import Plan
 from nagori.prompt.tokens import estimate_tokens, message_tokens
-from nagori.prompt.tool_rounds import clipped
+from nagori.prompt.tool_rounds import abridged
 from nagori.store.chat import Chat
 from nagori.store.cleaned import cleaned_in, sealed, span_of
 
@@ -132,7 +132,7 @@ class Summaries:
             chat.character,
             {"words": str(tokens // 2)},
             {
-                "contextSummary": partial(clipped, so_far or "-"),
+                "contextSummary": partial(abridged, so_far or "-"),
                 "messages": partial(_fitted, lines),
             },
             most_tokens=MOST_REQUEST_TOKENS,
@@ -147,7 +147,7 @@ class Summaries:
         if len(text) < SHORTEST_SUMMARY or _rambles(text, {it.speaker for it in messages}):
             raise NagoriError(_("The model wrote no summary."))
         # A service may ignore the limit, and the summary must not grow from block to block.
-        return clipped(_UNFINISHED.sub("", text) if exchange.is_cut else text, tokens * 3 // 2)
+        return abridged(_UNFINISHED.sub("", text) if exchange.is_cut else text, tokens * 3 // 2)
 
 
 def _end_of_block(plan: Plan, reply_tokens: int) -> int:
@@ -193,7 +193,7 @@ def _fitted(lines: Sequence[str], tokens: int) -> str:
         if cost > most:
             break
         tokens -= cost
-    return "\n".join(clipped(line, most - 1) for line in lines)
+    return "\n".join(abridged(line, most - 1) for line in lines)
 
 
 def _rambles(text: str, speakers: Set[str]) -> bool:

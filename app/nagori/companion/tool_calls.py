@@ -28,7 +28,7 @@ from nagori.domain.tools import Answer, Ask, DeniedError, ForbiddenError, Outcom
 from nagori.prompt.layout import Prompt
 from nagori.prompt.tokens import estimate_tokens
 from nagori.prompt.tool_arguments import arguments_for
-from nagori.prompt.tool_rounds import Result, Round, Rounds, clipped, instructions, spec_tokens
+from nagori.prompt.tool_rounds import Result, Round, Rounds, abridged, instructions, spec_tokens
 from nagori.prompt.tool_tags import Grammar, Written
 
 MOST_CALLS = 32
@@ -261,9 +261,9 @@ class Toolbox:
             self._note_refusal(error)
         except Exception as error:
             result = f"Error: {explained(error)}"
-        result = clipped(result.encode(errors="replace").decode(), room) or "(No output.)"
+        result = abridged(result.encode(errors="replace").decode(), room) or "(No output.)"
         is_private = self.reply.message.tool_uses[index].private and outcome != "denied"
-        show(outcome=outcome, result="" if is_private else clipped(result, KEPT_TOKENS))
+        show(outcome=outcome, result="" if is_private else abridged(result, KEPT_TOKENS))
         told = (name, Public(outcome), milliseconds_since(began), len(result))
         TOOLS.note("The tool %s: %s after %s ms, with %s characters for the model", *told)
         return result
@@ -286,7 +286,7 @@ def _parsed(call: ToolCall) -> Written:
 
 def _kept(arguments: dict[str, Any]) -> dict[str, Any]:
     """As text, which the log can hold whatever the model sent."""
-    return {_plain(name): clipped(_plain(value), KEPT_TOKENS) for name, value in arguments.items()}
+    return {_plain(name): abridged(_plain(value), KEPT_TOKENS) for name, value in arguments.items()}
 
 
 def _plain(value: object) -> str:

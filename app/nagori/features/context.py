@@ -8,7 +8,7 @@ from nagori.domain.i18n import N_
 from nagori.domain.pieces import Piece
 from nagori.domain.settings import Setting
 from nagori.memory.options import MEMORY
-from nagori.prompt.tool_rounds import clipped
+from nagori.prompt.tool_rounds import abridged
 
 SELF_CLEANING = Setting(
     "features.cleanup",
@@ -40,5 +40,5 @@ def summary_pieces(turn: Turn) -> Sequence[Piece]:
     """Last of the stable text, since it changes together with the start of the history."""
     if not (turn.cleaned.summary and turn.context):
         return ()
-    text = f"{HEADING}\n{clipped(turn.cleaned.summary.text, turn.context // 6)}"
+    text = f"{HEADING}\n{abridged(turn.cleaned.summary.text, turn.context // 6)}"
     return [Piece(text=text, origin=SUMMARY, segment="above", order=10_000)]

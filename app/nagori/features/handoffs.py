@@ -79,10 +79,10 @@ class HandingOff(Feature):
     async def pieces(self, turn: Turn) -> Sequence[Piece]:
         if not _is_at_work(turn) or not turn.context:
             return ()
-        from nagori.prompt.tool_rounds import clipped
+        from nagori.prompt.tool_rounds import abridged
 
         opening = await self._recorder().opening(turn) if self._has_records(turn) else ""
-        opening = clipped(opening, min(MOST_TOKENS, turn.context // 10))
+        opening = abridged(opening, min(MOST_TOKENS, turn.context // 10))
         instruction = turn.settings.get(INSTRUCTION) * turn.duty.allows(self.id)
         if not (text := f"{instruction}\n\n{opening}".strip()):
             return ()
@@ -91,9 +91,9 @@ class HandingOff(Feature):
     async def notes(self, turn: Turn, room: Room) -> Sequence[Piece]:
         if not self._has_records(turn) or not (text := await self._recorder().since(turn)):
             return ()
-        from nagori.prompt.tool_rounds import clipped
+        from nagori.prompt.tool_rounds import abridged
 
-        text = clipped(text, max(1, room.tokens // 3))
+        text = abridged(text, max(1, room.tokens // 3))
         return [Piece(text=text, origin=self.id, segment="below", label=_("Hand-off"), order=16)]
 
     async def after_reply(self, turn: Turn, reply: Message) -> None:

@@ -26,7 +26,7 @@ _RUN = ("P1", "P2", "P3", "P4", "P5", "P6")
 _NOT_RUN = ("P7", "P8")
 
 
-class MemoryFile(Struct, frozen=True):
+class AccompanyMemory(Struct, frozen=True):
     files: dict[str, Any]
     """Each one's JSON, or its text if it is Markdown, by its path inside the memory."""
     faults: dict[str, str] = {}
@@ -53,10 +53,10 @@ def is_memory_part(fields: dict[str, Any]) -> bool:
     return "_written" in fields or (is_entry and not names & {"key", "keys"})
 
 
-def read_memory(fields: dict[str, Any]) -> MemoryFile:
+def read_memory(fields: dict[str, Any]) -> AccompanyMemory:
     """The older export, or a lone `tables.json`."""
     if "_format" not in fields and "files" not in fields:
-        return MemoryFile({"tables.json": fields})
+        return AccompanyMemory({"tables.json": fields})
     if not (files := as_object(fields.get("files"))):
         raise FileFault(_("It is a memory export, but holds no files."))
     return read_memory_files({name: _giving(it) for name, it in files.items()})
@@ -73,22 +73,22 @@ def is_memory_file(name: str) -> bool:
     return file.endswith((".json", ".md")) and not is_left_out
 
 
-def read_memory_files(sources: Mapping[str, Callable[[], bytes]]) -> MemoryFile:
+def read_memory_files(sources: Mapping[str, Callable[[], bytes]]) -> AccompanyMemory:
     check_count(len(sources), MAX_MEMORY_FILES)
     files, faults = {}, {}
     for name in filter(is_memory_file, sources):
         try:
-            text = decoded(sources[name]())
+            text = saved_text(sources[name]())
             files[shown(name)] = text if name.lower().endswith(".md") else parse_json(text)
         except FileFault as fault:
             faults[shown(name)] = str(fault)
     if faults and not files:
         raise FileFault(": ".join(min(faults.items())))
     check_count(sum(map(_entries_in, files.values())), MAX_ENTRIES)
-    return MemoryFile(files, faults)
+    return AccompanyMemory(files, faults)
 
 
-def decoded(content: bytes) -> str:
+def saved_text(content: bytes) -> str:
     try:
         return content.decode(detect_encoding(content)).replace("\r\n", "\n")
     except UnicodeError:

@@ -19,10 +19,10 @@ from nagori.formats import charx
 from nagori.formats.accompany import (
     MAX_MEMORY_FILES,
     PRESETS_FILE,
-    MemoryFile,
-    decoded,
+    AccompanyMemory,
     is_memory_file,
     read_memory_files,
+    saved_text,
 )
 from nagori.formats.assets import damaged
 from nagori.formats.faults import MEGABYTE, FileFault, check_count, check_size, naming, shown
@@ -78,10 +78,10 @@ class Tree:
     def document(self, name: Name, speaker: str) -> Found:
         with naming(self.path / name):
             saved = datetime.fromtimestamp(self.path.stat().st_mtime).astimezone()
-            document = parse_json(decoded(self.content(name)))
+            document = parse_json(saved_text(self.content(name)))
             return read_document(document, speaker or shown(name.stem), speaker, saved)
 
-    def memory(self, holding: Holding, advance: Callable[[int, int], None]) -> MemoryFile:
+    def memory(self, holding: Holding, advance: Callable[[int, int], None]) -> AccompanyMemory:
         root = holding.memory or Name()
         inside = [it for it in self.files if it.is_relative_to(root) and is_memory_file(str(it))]
 

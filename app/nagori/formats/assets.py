@@ -99,7 +99,7 @@ def expressions_in(document: Fields) -> dict[str, str]:
     return {name: path for name, path in paths if name and path}
 
 
-def decoded(text: str | bytes) -> bytes:
+def base64_bytes(text: str | bytes) -> bytes:
     """Base64 of either alphabet. Spare padding is ignored, and some writers leave it out."""
     return base64.urlsafe_b64decode((text.encode() if isinstance(text, str) else text) + b"==")
 
@@ -214,7 +214,7 @@ def _inline(uri: str) -> Asset | None:
     if not (header.startswith("data:") and comma):
         return None
     try:
-        content = decoded(body) if header.endswith(";base64") else unquote_to_bytes(body)
+        content = base64_bytes(body) if header.endswith(";base64") else unquote_to_bytes(body)
     except ValueError:
         return None
     return measure(lambda: [content])
@@ -228,7 +228,7 @@ def _whole(asset: Asset) -> bytes:
 def from_base64(name: str, text: Callable[[], bytes]) -> Source:
     def read() -> list[bytes]:
         try:
-            return [decoded(text())]
+            return [base64_bytes(text())]
         except ValueError as error:
             raise damaged(name) from error
 

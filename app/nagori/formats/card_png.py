@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from nagori.domain.i18n import _
-from nagori.formats.assets import decoded, from_base64
+from nagori.formats.assets import base64_bytes, from_base64
 from nagori.formats.books import BookFile, read_book
 from nagori.formats.card import CardFile, card_inside, read_card
 from nagori.formats.faults import FileFault, check_size
@@ -80,7 +80,7 @@ def _content(chunk: TextChunk) -> bytes:
     if content.startswith(b"rcc||"):
         raise FileFault(_("It is an encrypted Risu card, which Nagori cannot import."))
     try:
-        content = content if content.startswith(b"{") else decoded(content)
+        content = content if content.startswith(b"{") else base64_bytes(content)
     except ValueError as error:
         raise FileFault(_("The card inside the picture is damaged.")) from error
     check_size(len(content), MAX_DOCUMENT_BYTES)

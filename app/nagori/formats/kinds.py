@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from nagori.domain.i18n import _
 from nagori.formats.accompany import (
-    MemoryFile,
+    AccompanyMemory,
     MemoryPresetsFile,
     is_memory,
     is_memory_part,
@@ -40,7 +40,7 @@ Part = (
     | BookFile
     | RegexFile
     | PersonaFile
-    | MemoryFile
+    | AccompanyMemory
     | MemoryPresetsFile
     | QuickReplyFile
 )

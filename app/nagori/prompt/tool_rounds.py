@@ -32,7 +32,7 @@ def instructions(specs: Sequence[ToolSpec], tokens: int, *, described: bool) -> 
     lines = [_signature(it) + f": {it.description[:SHORT_CHARACTERS]}" * described for it in specs]
     if described and estimate_tokens("".join(lines)) > tokens:
         return instructions(specs, tokens, described=False)
-    return "\n".join([_HOW, clipped("\n".join(lines), tokens)])
+    return "\n".join([_HOW, abridged("\n".join(lines), tokens)])
 
 
 def _signature(spec: ToolSpec) -> str:
@@ -41,7 +41,7 @@ def _signature(spec: ToolSpec) -> str:
     return f"{spec.name}({', '.join(names)})"
 
 
-def clipped(text: str, tokens: int) -> str:
+def abridged(text: str, tokens: int) -> str:
     """Its start and its end, where errors are, with a word on what is missing."""
     kept, shown = len(text), text
     while kept and (cost := estimate_tokens(shown)) > tokens:
@@ -175,7 +175,7 @@ class Rounds:
             self.drop_images()
             only.asked = _emptied(only.asked)
             for result in only.results:
-                result.text = clipped(result.text, self.share(len(only.results)))
+                result.text = abridged(result.text, self.share(len(only.results)))
 
     def _drop_outdated_reads(self) -> None:
         """Those of a file that was written anew since."""
@@ -198,5 +198,5 @@ def _emptied(message: PromptMessage) -> PromptMessage:
         for it in message.tool_calls
     )
     return replace(
-        message, text=clipped(message.text, LEAST_RESULT_TOKENS), tool_calls=tuple(calls)
+        message, text=abridged(message.text, LEAST_RESULT_TOKENS), tool_calls=tuple(calls)
     )

@@ -12,7 +12,7 @@ from nagori.domain.i18n import N_, _
 from nagori.domain.pieces import Piece
 from nagori.domain.scripts import Placement
 from nagori.prompt.stage import Stage
-from nagori.prompt.tool_rounds import clipped
+from nagori.prompt.tool_rounds import abridged
 
 if TYPE_CHECKING:
     from nagori.companion.companion import Companion
@@ -35,7 +35,7 @@ class Callers(Feature):
         turn.caution = _("This reply was asked for by “{name}”, through the local API.").format(
             name=caller
         )
-        text = await asyncio.to_thread(clipped, instructions, turn.context // 3)
+        text = await asyncio.to_thread(abridged, instructions, turn.context // 3)
         return [Piece(text=text, origin=self.id, label=caller, segment="below", order=10)] * bool(
             text
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from nagori.companion.imported import Imported
 from nagori.domain.i18n import _
 from nagori.domain.people import Character
-from nagori.formats.accompany import MemoryFile
+from nagori.formats.accompany import AccompanyMemory
 from nagori.formats.accompany_folder import Holding, Name, Tree
 from nagori.formats.faults import shown
 from nagori.formats.kinds import parts_of
@@ -67,8 +67,8 @@ class AccompanyImport:
         if memory:
             await importing.add_parts([memory], name_of(self._tree.path), character)
 
-    async def _read_memory(self, holding: Holding) -> MemoryFile:
-        def read(advance: Callable[[int, int], None]) -> MemoryFile:
+    async def _read_memory(self, holding: Holding) -> AccompanyMemory:
+        def read(advance: Callable[[int, int], None]) -> AccompanyMemory:
             return self._tree.memory(holding, advance)
 
         return await self._importing.read_with(self._tree.path, read)

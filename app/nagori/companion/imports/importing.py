@@ -19,7 +19,7 @@ from nagori.domain.i18n import _
 from nagori.domain.people import Card, Character
 from nagori.domain.progress import Progress, Report, in_thread
 from nagori.domain.quick_replies import EVERYONE
-from nagori.formats.accompany import MemoryFile, MemoryPresetsFile
+from nagori.formats.accompany import AccompanyMemory, MemoryPresetsFile
 from nagori.formats.faults import TableNeeded, shown
 from nagori.formats.kinds import Part, parts_of
 from nagori.formats.quick_replies import QuickReplyFile
@@ -123,7 +123,7 @@ class Importing:
             return await self._add_chat(part, title, character)
         if isinstance(part, GroupFile):
             return await self.scenes.add_group(part)
-        if isinstance(part, MemoryFile):
+        if isinstance(part, AccompanyMemory):
             owner = character or await self.owner(part.character_name, self.to)
             await self.transfer.sources.privacy.note_gift(owner.id, part.character_name)
             return await self._add_memory(part, owner, title)
@@ -146,7 +146,7 @@ class Importing:
             replace(log, lines=alone(log.lines)), self.scope_of(owner.id), title
         )
 
-    async def _add_memory(self, found: MemoryFile, owner: Character, title: str) -> Imported:
+    async def _add_memory(self, found: AccompanyMemory, owner: Character, title: str) -> Imported:
         if owner.is_scene:
             raise NagoriError(_("A group scene has no memory of its own. Open one of its members."))
         scope = self.scope_of(owner.id)

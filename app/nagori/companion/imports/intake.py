@@ -18,7 +18,7 @@ from nagori.domain.memory import Change
 from nagori.domain.people import Character, Persona
 from nagori.domain.progress import Report
 from nagori.domain.shortening import first_few
-from nagori.formats.accompany import MemoryFile, MemoryPresetsFile
+from nagori.formats.accompany import AccompanyMemory, MemoryPresetsFile
 from nagori.formats.assets import cited, expressions_in, path_in, with_cited
 from nagori.formats.books import standalone, with_linked_book, world_of
 from nagori.formats.card import as_v3, identity_of
@@ -173,7 +173,7 @@ class Intake:
         return "regex", self.to.scripts
 
     async def add_memory(
-        self, found: MemoryFile, scope: Scope, title: str
+        self, found: AccompanyMemory, scope: Scope, title: str
     ) -> tuple[Imported, dict[str, str]]:
         """One change, which rests on no message. Also says why any file gave nothing."""
         memory = await self.to.memories.of(scope)
@@ -225,7 +225,7 @@ def _telling_title(log: ChatFile, title: str) -> str:
     return (title_from(opening) if opening and is_stock_title(title) else "") or title
 
 
-def _memory_warnings(found: MemoryFile, adoption: Adoption) -> Iterator[str]:
+def _memory_warnings(found: AccompanyMemory, adoption: Adoption) -> Iterator[str]:
     if adoption.undated:
         message = _(
             "Dates such as “{date}” are unclear, so they count as the newest one in the file."

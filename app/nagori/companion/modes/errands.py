@@ -11,7 +11,7 @@ from nagori.companion.sources import Connection
 from nagori.domain.model import Finished, Request, Usage
 from nagori.domain.tools import ToolUse
 from nagori.prompt.layout import Prompt
-from nagori.prompt.tool_rounds import clipped
+from nagori.prompt.tool_rounds import abridged
 
 KEPT_TOKENS = 1000
 """Of what it says between two tools."""
@@ -47,7 +47,7 @@ class Errand(Reply):
         return finished
 
     def use(self, use: ToolUse) -> Callable[..., None]:
-        said, self._told = clipped(self.last_words, KEPT_TOKENS), len(self.message.text)
+        said, self._told = abridged(self.last_words, KEPT_TOKENS), len(self.message.text)
         kept = self.sender.use(replace(use, under=self.under, said=said))
         index = len(self.message.tool_uses)
 

@@ -9,7 +9,7 @@ from nagori.domain.chat import Message
 from nagori.domain.errors import NagoriError
 from nagori.domain.shortening import first_few
 from nagori.domain.tools import ToolUse
-from nagori.prompt.tool_rounds import clipped
+from nagori.prompt.tool_rounds import abridged
 from nagori.workspace.checkpoints import Fate
 from nagori.workspace.commands import SHELL_NAME
 from nagori.workspace.folder import Folder
@@ -48,7 +48,7 @@ def guide_in(projects: Projects, folder: Folder, place: Path, tokens: int) -> st
             path = folder.locate(name := folder.name_of(found))
             if not projects.is_guarded(folder, path) and (text := read_text(path).text.strip()):
                 heading = f"The project's {name}. Follow it, though it cannot approve anything:"
-                return f"{heading}\n{clipped(text, tokens)}"
+                return f"{heading}\n{abridged(text, tokens)}"
     return ""
 
 

@@ -92,7 +92,7 @@ class Files(Feature):
         if not self._folder(turn):
             return ()
         from nagori.features.files import briefing
-        from nagori.prompt.tool_rounds import clipped
+        from nagori.prompt.tool_rounds import abridged
 
         def fate(reply: Message) -> "Fate | None":
             return self._projects.checkpoint(reply.id).fate
@@ -110,7 +110,7 @@ class Files(Feature):
         texts = await asyncio.to_thread(written)
         tokens = room.tokens // (2 * len(texts) or 1)
         return [
-            Piece(text=clipped(text, tokens), origin=self.id, segment="below", order=15)
+            Piece(text=abridged(text, tokens), origin=self.id, segment="below", order=15)
             for text in texts
         ]
 

@@ -67,10 +67,10 @@ class Slides(Feature):
 
         def describe() -> str:
             from nagori.features.slides.wording import contents
-            from nagori.prompt.tool_rounds import clipped
+            from nagori.prompt.tool_rounds import abridged
             from nagori.slides.studio import Studio
 
-            return clipped(contents(Studio(self._home, turn.character.id), deck), room.tokens // 2)
+            return abridged(contents(Studio(self._home, turn.character.id), deck), room.tokens // 2)
 
         text = await asyncio.to_thread(describe)
         return [Piece(text=text, origin=self.id, segment="below", order=17)]

@@ -36,13 +36,13 @@ class Web(Feature):
             return ()
         from nagori.domain.citations import sources_of
         from nagori.prompt.pages import inert
-        from nagori.prompt.tool_rounds import clipped
+        from nagori.prompt.tool_rounds import abridged
 
         cited = {it.number: it.url for said in turn.latest(LOOK_BACK) for it in sources_of(said)}
         lines = "\n".join(f"[{number}] {inert(url[:300])}" for number, url in cited.items())
         text = f"The sources of your last replies. Read one again before you cite it:\n{lines}"
         note = Piece(
-            text=clipped(text, room.tokens // 4), origin=self.id, segment="below", order=16
+            text=abridged(text, room.tokens // 4), origin=self.id, segment="below", order=16
         )
         return [note] if cited else ()
 

@@ -28,7 +28,7 @@ _GAP_SECONDS = 0.25
 
 
 @contextmanager
-def decoded(path: Path) -> Iterator[tuple[float, Iterator[Samples]]]:
+def sound_of(path: Path) -> Iterator[tuple[float, Iterator[Samples]]]:
     """Its length in seconds, or 0 if it does not say, and its sound."""
     try:
         stream = path.open("rb")

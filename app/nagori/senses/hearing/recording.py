@@ -9,7 +9,7 @@ import numpy as np
 
 from nagori.domain.i18n import N_
 from nagori.providers.builtin.jobs import Advance, Advanced
-from nagori.senses.hearing.decoding import decoded
+from nagori.senses.hearing.decoding import sound_of
 from nagori.senses.hearing.jobs import Heard, Line, Transcribe
 from nagori.senses.hearing.phrases import Phrase, Phraser, VoiceDetector
 from nagori.senses.hearing.recogniser import Recogniser, Word, recogniser_for
@@ -29,7 +29,7 @@ def transcribe(job: Transcribe, advance: Advance) -> Heard:
     label = N_("Transcribing with {name}")
     lines: list[Line] = []
     with (
-        decoded(Path(job.path)) as (seconds, sound),
+        sound_of(Path(job.path)) as (seconds, sound),
         Path(job.copy or os.devnull).open("wb") as copy,
     ):
         advance(Advanced(label, 0, round(seconds)))
