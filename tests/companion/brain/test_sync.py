@@ -7,6 +7,7 @@ from dulwich import porcelain
 from dulwich.repo import Repo
 from msgspec.structs import replace
 
+from nagori.companion.brain.belongings import Belongings
 from nagori.companion.brain.carried import all_carried
 from nagori.domain.errors import NagoriError
 from nagori.domain.memory import Define, Edit, Move, Restore, Table
@@ -424,3 +425,25 @@ async def test_two_homes_converge_and_no_wording_is_lost(pair, seed):
     kept |= {it.other.split(" · ")[0] for it in await pair[0].conflicts()}
     assert written - outlived <= kept
     assert not errors(pair[0])
+
+
+async def test_a_card_edited_during_a_sync_keeps_the_edit_and_sends_it_next_time(pair, monkeypatch):
+    desk, _laptop = pair
+    characters, id = desk.companion.characters, desk.scope.character
+    await characters.save(Card(name="Mira", description="Dry"), id)
+    await desk.sync()
+    rewrite(page := desk.folder / "soul" / "agent.md", "Dry", "Warm")
+    gather = Belongings.of
+
+    async def gather_then_edit(*whose):
+        own = await gather(*whose)
+        await characters.save(replace(own.card, name="Mirabel", personality="Patient"), id)
+        return own
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Belongings, "of", gather_then_edit)
+        await desk.sync()
+    await desk.sync()
+    card = characters[id].card
+    assert (card.name, card.description, card.personality) == ("Mirabel", "Warm", "Patient")
+    assert "Patient" in page.read_text("utf-8")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from datetime import date
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from nagori.companion.brain.contents import PERSONA_ID, Items, Tables, persona_item
 from nagori.domain.i18n import _
@@ -53,6 +53,12 @@ def with_persona(card: Card, was: Item, now: Item) -> Card:
         if now.cells.get(name) != was.cells.get(name) or not getattr(card, name)
     }
     return replace(card, **fields)
+
+
+def with_edits(planned: Card, was: Card, current: Card) -> Card:
+    """What the user changed while a sync was planned stays, and the next sync sends it."""
+    edits = {name: it for name, it in asdict(current).items() if it != getattr(was, name)}
+    return replace(planned, **edits)
 
 
 def tables_of(memory: Memory) -> Tables:

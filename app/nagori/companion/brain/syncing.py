@@ -11,6 +11,7 @@ from dulwich.refs import Ref
 from msgspec.structs import replace
 
 from nagori.companion.brain.belongings import Belongings, pages_of
+from nagori.companion.brain.carried import with_edits
 from nagori.companion.brain.contents import is_memory_file
 from nagori.companion.brain.links import read_agreed, write_agreed
 from nagori.companion.brain.plan import Plan, Planner
@@ -126,8 +127,9 @@ class Sync:
         await asyncio.to_thread(write_folder, self.root, versions.folder, plan.files)
         if plan.change.steps:
             await companion.memories.commit(scope, plan.change)
-        if plan.card != own.card:
-            await companion.characters.save(plan.card, scope.character)
+        current = companion.characters[scope.character].card
+        if (card := with_edits(plan.card, own.card, current)) != current:
+            await companion.characters.save(card, scope.character)
             self.warnings.append(_("The character's card was updated from the brain."))
         self.received, self.sent = self.received + plan.received, self.sent + plan.sent
         self.warnings += plan.warnings
