@@ -1,11 +1,13 @@
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nagori.domain.progress import Progress, in_thread, to_the_end
+from nagori.domain.privacy import is_unrecorded, unrecorded
+from nagori.domain.progress import Progress, in_daemon, in_thread, to_the_end
 from nagori.domain.settings import Setting
 from nagori.domain.tags import find_tags, without_tags
 
@@ -104,3 +106,11 @@ async def test_work_that_must_end_outlasts_repeated_stops():
 @pytest.mark.parametrize("before", ["`", "Noted. `", "Noted\n`", "Noted `tea`", "Noted ```"])
 def test_backticks_after_a_sentence_do_not_make_a_block_an_example(before):
     assert find_tags(f"{before}<tableEdit>x</tableEdit>`", ["tableEdit"]) == [("tableEdit", "x")]
+
+
+async def test_work_for_an_off_the_record_chat_is_unrecorded_in_any_thread():
+    with ThreadPoolExecutor(1) as worker:
+        with unrecorded():
+            assert await in_thread(lambda _report: is_unrecorded(), executor=worker)
+            assert await in_daemon(is_unrecorded)
+        assert not await in_thread(lambda _report: is_unrecorded(), executor=worker)

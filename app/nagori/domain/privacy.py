@@ -45,7 +45,7 @@ def may_log_to_file() -> bool:
 
 @contextmanager
 def unrecorded(is_so: bool = True) -> Iterator[None]:
-    """It also holds for the tasks and the `to_thread` calls that are begun inside."""
+    """It also holds for the tasks and the threaded work that are begun inside."""
     token = _unrecorded.set(is_so)
     try:
         yield

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor, Future
+from contextvars import copy_context
 from typing import Literal, TypeVar
 
 from msgspec import Struct
@@ -33,6 +34,11 @@ def unreported(progress: Progress) -> None:
     """The `Report` for work that nobody watches."""
 
 
+async def in_executor(executor: Executor | None, work: Callable[[], T]) -> T:
+    """Like `to_thread` it keeps the context, so that unrecorded work stays so."""
+    return await asyncio.get_running_loop().run_in_executor(executor, copy_context().run, work)
+
+
 async def in_thread(
     work: Callable[[Report], T], report: Report = unreported, executor: Executor | None = None
 ) -> T:
@@ -50,7 +56,7 @@ async def in_thread(
         loop.call_soon_threadsafe(deliver, progress)
 
     try:
-        return await loop.run_in_executor(executor, work, relay)
+        return await in_executor(executor, lambda: work(relay))
     finally:
         over.set()
 
@@ -66,7 +72,7 @@ def in_daemon(work: Callable[[], T]) -> "asyncio.Future[T]":
             except Exception as error:
                 future.set_exception(error)
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     return asyncio.wrap_future(future)
 
 

@@ -23,7 +23,7 @@ from nagori.domain.diary import DIARY
 from nagori.domain.errors import NagoriError
 from nagori.domain.memory import Item, Origin
 from nagori.domain.privacy import is_unrecorded
-from nagori.domain.progress import Report, in_thread, unreported
+from nagori.domain.progress import Report, in_executor, in_thread, unreported
 from nagori.memory.item_index import ItemTranscript
 from nagori.memory.leafing import leafed
 from nagori.memory.state import Memory
@@ -91,7 +91,7 @@ class Archive:
         return RecallIndex(self._folder)
 
     async def _run(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._worker, work)
+        return await in_executor(self._worker, work)
 
     async def use(self, work: Callable[[RecallIndex], T]) -> T:
         """Run brief work on the index's thread."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import logging
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
@@ -12,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from nagori.domain.chat import Transcript
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
-from nagori.domain.progress import Progress, Report
+from nagori.domain.progress import Progress, Report, in_executor
 from nagori.memory.archive import Archive
 
 if TYPE_CHECKING:
@@ -58,7 +57,7 @@ class Embedding:
                     done += len(batch)
 
     async def _aside(self, work: Callable[[], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self.thread, work)
+        return await in_executor(self.thread, work)
 
     async def _open(self) -> None:
         while not await self._try_to_open():
