@@ -1,10 +1,12 @@
 import random
 from functools import reduce
 from operator import or_
+from pathlib import Path
 
 import pytest
 
 from nagori.companion.desk import Draft
+from nagori.companion.erasing.erase import erase as erase_now
 from nagori.companion.erasing.plan import plan_for
 from nagori.companion.erasing.wish import Wish
 from nagori.domain.chat import now
@@ -17,6 +19,7 @@ from nagori.store.annals import annals_of
 from nagori.store.backups.keeping import save_zip
 from nagori.store.cleaned import sealed
 from nagori.store.files import json_line
+from nagori.store.home import Home
 from tests.support.brains import computers, fact, pair, sync  # noqa: F401
 from tests.support.erasure import erased, holders
 from tests.support.homes import texts
@@ -342,3 +345,20 @@ async def test_a_damaged_link_to_a_brain_keeps_nothing_from_being_erased(house):
     (folder / "main.link.json").write_text("{")
     assert "main.link.json" in await erased(house, Wish(words=WORD))
     assert holders(house.home, WORD) == []
+
+
+@pytest.mark.parametrize("deed", ["read_text", "stat"])
+def test_a_file_that_cannot_be_checked_afterwards_is_listed_as_one_that_may_hold_it(
+    tmp_path, monkeypatch, deed
+):
+    home, usual = Home(tmp_path), getattr(Path, deed)
+    (tmp_path / "locked.txt").write_text("saffron")
+
+    def refuse(path, *rest, **more):
+        if path.name == "locked.txt":
+            raise PermissionError(13, "In use")
+        return usual(path, *rest, **more)
+
+    monkeypatch.setattr(Path, deed, refuse)
+    told = erase_now(Wish(words="saffron"), home, lambda _progress: None)
+    assert "may still hold it:\n• locked.txt" in told

@@ -34,7 +34,9 @@ def erase(wish: Wish, home: Home, report: Report) -> str:
     report(Progress(_("Erasing")))
     faults = _carry_out(plan, home)
     done = _("Erased: {things}.").format(things=", ".join(counted))
-    left = [str(path.relative_to(home.root)) for path in files_holding(home, plan, unreported)]
+    holding, unread = files_holding(home, plan, unreported)
+    left = [str(path.relative_to(home.root)) for path in holding]
+    faults += [str(path.relative_to(home.root)) for path in unread]
     known = known_backups(home, plan.since) if counted else ()
     backups = _by_place(known)
     parts = (

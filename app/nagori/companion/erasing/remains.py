@@ -1,5 +1,6 @@
 """Where erased text may still be: found by reading the home again, and by the dates of backups."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from nagori.companion.erasing.wish import folded
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import Progress, Report
-from nagori.store.files import read_json, reading
+from nagori.store.files import read_json
 from nagori.store.home import Home
 
 MOST_PROBES = 20
@@ -38,16 +39,22 @@ def _synced_to(path: Path) -> tuple[str, ...]:
     return (link.folder, link.remote) if link.last else ()
 
 
-def files_holding(home: Home, plan: Plan, report: Report) -> list[Path]:
-    """Such as a card, a world book, or a later message that repeats the words."""
-    probes, files = _probes(plan), list(_files(home))
-    holding = []
+def files_holding(home: Home, plan: Plan, report: Report) -> tuple[list[Path], list[Path]]:
+    """Such as a card or a later message that repeats the words; then those that cannot be read."""
+    holding: list[Path] = []
+    unread: list[Path] = []
+    probes, files = _probes(plan), list(_files(home, unread))
     for done, path in enumerate(files if probes or plan.wish.words else ()):
         report(Progress(_("Looking for what is left"), done, len(files)))
-        with reading(path):
+        try:
+            if not path.is_file() or path.stat().st_size >= LARGEST_FILE:
+                continue
             text = folded(path.read_text("utf-8", "replace").replace("\\n", " "))
+        except OSError:
+            unread.append(path)
+            continue
         holding += [path] if any(it in text for it in probes) or plan.wish.is_in(text) else []
-    return holding
+    return holding, unread
 
 
 def _probes(plan: Plan) -> list[str]:
@@ -59,8 +66,11 @@ def _probes(plan: Plan) -> list[str]:
     return [*{*probes, *(msgspec.json.encode(probe).decode()[1:-1] for probe in probes)}]
 
 
-def _files(home: Home) -> Iterator[Path]:
-    for top in (it for it in home.root.iterdir() if it.name not in _UNREAD and it.name[0] != "."):
-        for path in (top, *top.rglob("*")) if top.is_dir() else (top,):
-            if path.suffix in _TEXT and path.is_file() and path.stat().st_size < LARGEST_FILE:
-                yield path
+def _files(home: Home, unread: list[Path]) -> Iterator[Path]:
+    """Folders that cannot be listed are added to `unread`."""
+    for place, *listed in os.walk(home.root, onerror=lambda it: unread.append(Path(it.filename))):
+        if Path(place) == home.root:
+            for names in listed:
+                names[:] = [it for it in names if it not in _UNREAD and it[0] != "."]
+        _folders, files = listed
+        yield from (Path(place, name) for name in files if Path(name).suffix in _TEXT)
