@@ -407,3 +407,24 @@ async def test_a_blocked_undo_can_be_tried_again(agent):
     assert await agent.undo() == ["a.py"]
     (agent.root / "a.py").write_text("x = 2\n")
     assert (await agent.undo(), agent.read("a.py")) == ([], "x = 1\n")
+
+
+@pytest.mark.parametrize(("old", "new"), [("a.py", "A.py"), ("src", "Src")])
+async def test_only_the_case_of_a_name_is_changed_where_case_is_ignored(
+    agent, monkeypatch, old, new
+):
+    def names():
+        return {it.name for it in agent.root.iterdir()}
+
+    def ignoring_case(look):
+        def folded(path, *rest, **more):
+            is_alias = str(path) == str(agent.root / new) and old in names()
+            return look(agent.root / old if is_alias else path, *rest, **more)
+
+        return folded
+
+    for name in ("stat", "lstat"):
+        monkeypatch.setattr(os, name, ignoring_case(getattr(os, name)))
+    assert f"Moved {old} to {new}." in await agent.do(native("move_file", path=old, dest=new))
+    assert {old, new} & names() == {new}
+    assert not agent.reply.changed_files

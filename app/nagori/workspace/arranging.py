@@ -1,5 +1,6 @@
 """Making and renaming a project's files for its owner, never over another file."""
 
+import os
 from pathlib import Path
 
 from nagori.domain.errors import NagoriError
@@ -24,11 +25,20 @@ def rename(folder: Folder, name: str, new_name: str) -> tuple[Path, Path]:
     if old in new.parents:
         raise NagoriError(_("A folder cannot be moved into itself."))
     with writing(new):
-        # Where letter case is ignored, a name that differs only in case finds the file itself.
-        if not (str(old).lower() == str(new).lower() and new.exists() and old.samefile(new)):
+        if not (str(old) == str(new) or is_recasing(old, new)):
             require_free(new, new_name)
         old.rename(new)
     return old, new
+
+
+def is_recasing(old: Path, new: Path) -> bool:
+    """Where letter case is ignored, a name that differs only in case finds the file itself."""
+    if str(old) == str(new) or str(old).lower() != str(new).lower():
+        return False
+    try:
+        return os.path.samestat(old.lstat(), new.lstat())
+    except OSError:
+        return False
 
 
 def require_free(path: Path, name: str) -> None:

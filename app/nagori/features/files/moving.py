@@ -13,7 +13,7 @@ from nagori.features.files.bench import Bench, Target
 from nagori.features.files.declaring import tool
 from nagori.features.files.options import DELETE, WRITE
 from nagori.store.files import writing
-from nagori.workspace.arranging import require_free
+from nagori.workspace.arranging import is_recasing, require_free
 from nagori.workspace.boundaries.families import Act
 from nagori.workspace.contents import (
     Content,
@@ -35,12 +35,13 @@ async def move_file(bench: Bench, call: Call, path: str, dest: str) -> str:
     """Move or rename a file or a folder. It never overwrites."""
     call.show(title=_("Move {name} to {place}").format(name=path, place=dest))
     source, goal = await bench.target(path, follow=False), await bench.target(dest, follow=False)
-    if dest.endswith(("/", "\\")) or await asyncio.to_thread(is_real_folder, goal.path):
-        goal = await bench.target(f"{dest}/{source.path.name}", follow=False)
-    if goal.path.is_relative_to(source.path):
-        raise NagoriError(_("{name} already exists.").format(name=source.name))
     held = await asyncio.to_thread(_held, bench, source)
-    await asyncio.to_thread(require_free, goal.path, goal.name)
+    if not (is_recased := await asyncio.to_thread(is_recasing, source.path, goal.path)):
+        if dest.endswith(("/", "\\")) or await asyncio.to_thread(is_real_folder, goal.path):
+            goal = await bench.target(f"{dest}/{source.path.name}", follow=False)
+        if goal.path.is_relative_to(source.path):
+            raise NagoriError(_("{name} already exists.").format(name=source.name))
+        await asyncio.to_thread(require_free, goal.path, goal.name)
     moved = {goal.name + name[len(source.name) :]: content for name, content in held.items()}
     is_guarded = source.is_guarded or goal.is_guarded or not all(map(bench.is_open, held | moved))
     title = _("Move {name} to {place}?").format(name=source.name, place=goal.name)
@@ -52,13 +53,15 @@ async def move_file(bench: Bench, call: Call, path: str, dest: str) -> str:
 
     def move() -> None:
         _require_same(bench, source, held)
-        require_free(goal.path, goal.name)
+        if not is_recasing(source.path, goal.path):
+            require_free(goal.path, goal.name)
         with writing(goal.path):
             source.path.rename(goal.path)
 
     changes = [FileChange(name, content, None) for name, content in held.items()]
     changes += (FileChange(name, None, content) for name, content in moved.items())
-    await bench.commit(call, changes, move)
+    # A checkpoint would take the two spellings for two files, and undoing would delete the one.
+    await bench.commit(call, [] if is_recased else changes, move)
     return f"Moved {source.name} to {goal.name}."
 
 
