@@ -16,3 +16,14 @@ async def test_a_reminder_arrives_where_the_owner_asked_for_it(house, telegram, 
     await hands.pass_(house.companion, hours=1)
     await telegram.settle()
     assert "Pill 5" not in str(telegram.posted)
+
+
+async def test_a_reminder_asked_for_in_a_forum_stays_in_its_topic(house, telegram, monkeypatch):
+    hands, bot = Hands(monkeypatch), (await bots_of(house.companion))["telegram"]
+    channels = {"-501": replace(bot.setup.channels["-501"], my_memory=True)}
+    await bot.change(lambda setup: replace(setup, channels=channels))
+    house.model.script += [scheduling(text="Pill", when="4pm"), "Yes."]
+    await telegram.ask("Remind me", channel=-501, is_topic_message=True, message_thread_id=77)
+    await hands.pass_(house.companion, hours=1)
+    await until(lambda: "Reminder: Pill" in str(telegram.posted))
+    assert telegram.posted[-1].body.get("message_thread_id") == "77"

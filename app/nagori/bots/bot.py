@@ -246,8 +246,8 @@ class Bot:
         channels = self.setup.channels if self.has_character else ()
         return {id: group_scope(self.setup, self.platform, id) for id in channels}
 
-    async def post(self, channel: str, text: str) -> None:
-        await self.send(channel, text)
+    async def post(self, channel: str, text: str, topic: str = "") -> None:
+        await self.send(channel, text, topic=topic)
         self.log.add(Line("said", text, where=self.name_of(channel), channel=channel))
 
     def name_of(self, channel: str) -> str:

@@ -20,6 +20,6 @@ def relay_jobs(bot: "Bot") -> Callable[[], None]:
         # The bot may have another owner by now, or the channel may have lost the owner's memory.
         author = address.author.rpartition(":")[2]
         if scope_for(bot.setup, place, author, is_addressed=True) == arrived.scope:
-            bot.companion.jobs.spawn(bot.post(address.channel, arrived.text))
+            bot.companion.jobs.spawn(bot.post(address.channel, arrived.text, address.topic))
 
     return bot.companion.events.on(Arrived, relay)

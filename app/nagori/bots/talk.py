@@ -237,7 +237,8 @@ class Talk:
         async with nullcontext() if is_owner(self._bot.setup, message.author) else self._others:
             if self._is_unsaid(message):
                 return False
-            reply = await self._visits.answer(chat, place, depth, overheard.lines(depth))
+            lines = overheard.lines(depth)
+            reply = await self._visits.answer(chat, place, depth, lines, message.topic)
         if self._is_unsaid(message):
             return False
         if is_group(scope.audience):

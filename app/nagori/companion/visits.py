@@ -104,7 +104,7 @@ class Visits:
         return await companion.chats.record(chat, message)
 
     async def answer(
-        self, chat: Chat, place: Place, depth: int, overheard: Sequence[str] = ()
+        self, chat: Chat, place: Place, depth: int, overheard: Sequence[str] = (), topic: str = ""
     ) -> Message:
         """Nobody is asked for an approval, since whoever writes is not at the window."""
         companion, scope = self.companion, chat.info.scope
@@ -112,7 +112,7 @@ class Visits:
         overheard = overheard if is_group(scope.audience) else ()
         venue = Venue(_briefing(place, scope), max(1, depth - len(overheard)), overheard)
         await self._idle(chat)
-        address = Address(place.platform, place.channel, place.is_direct)
+        address = Address(place.platform, place.channel, place.is_direct, topic=topic)
         companion.prompter.venues[chat.id] = venue._replace(address=address)
         try:
             with companion.approvals.unattended(chat.id):

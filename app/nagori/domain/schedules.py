@@ -76,6 +76,8 @@ class Address(Struct, frozen=True):
     channel: str
     is_direct: bool
     author: str = ""
+    topic: str = ""
+    """In a Telegram forum."""
 
 
 class Run(Struct, frozen=True, omit_defaults=True):
