@@ -20,7 +20,7 @@ from nagori.memory.mind import Mind
 from nagori.store.chat import Chat
 from nagori.store.files import advice_on_damage
 from nagori.store.home import Home
-from nagori.store.shelf import Shelf
+from nagori.store.shelf import Shelf, is_visited
 
 if TYPE_CHECKING:
     from nagori.recall.meaning.encoder import Encoder
@@ -38,6 +38,8 @@ class Library:
         self._jobs = jobs
         self._events = events
         self._shelves: dict[str, Shelf] = {}
+        self._visited: dict[str, dict[str, bool]] = {}
+        """By character and platform. Only an open shelf gains chats, so the answer keeps."""
         self._archives: dict[str, Archive] = {}
         self._scanning = asyncio.Lock()
 
@@ -47,6 +49,13 @@ class Library:
                 if character not in self._shelves:
                     self._shelves[character] = await self._scan(character)
         return self._shelves[character]
+
+    async def may_be_on(self, character: str, platform: str) -> bool:
+        """False if no group or visitor there has a chat with them. It opens no shelf."""
+        known = self._visited.setdefault(character, {})
+        if character not in self._shelves and platform not in known:
+            known[platform] = await asyncio.to_thread(is_visited, self._home, character, platform)
+        return character in self._shelves or known[platform]
 
     async def _scan(self, character: str) -> Shelf:
         shelf = Shelf(self._home, character)
@@ -124,6 +133,7 @@ class Library:
             await archive.close()
         if mind := self._minds.pop(character, None):
             await mind.close()
+        self._visited.pop(character, None)
         if shelf := self._shelves.pop(character, None):
             await asyncio.to_thread(shelf.save_list)
 

@@ -160,3 +160,16 @@ class Shelf:
     async def take_back(self, trashed: Path) -> Chat:
         await asyncio.to_thread(self._home.take_back, trashed)
         return await self.open(trashed.stem)
+
+
+def is_visited(home: Home, character: str, platform: str) -> bool:
+    """Whether a log's first line may name an audience on the platform. Blocks."""
+    try:
+        for path in home.chats(character).glob("*.jsonl"):
+            with path.open("rb") as log:
+                if f'"{platform}:'.encode() in log.readline():
+                    return True
+    except OSError:
+        # Scanning the shelf tells the user what is wrong.
+        return True
+    return False

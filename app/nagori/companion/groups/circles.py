@@ -44,7 +44,11 @@ async def scopes_of(companion: Companion, character: str) -> dict[Scope, str]:
 
 async def scopes_on(companion: Companion, platform: str) -> dict[Scope, str]:
     """Of every character, since a bot may have been another one before."""
-    found = [await scopes_of(companion, it.id) for it in list(companion.characters.all)]
+    found = [
+        await scopes_of(companion, it.id)
+        for it in list(companion.characters.all)
+        if await companion.library.may_be_on(it.id, platform)
+    ]
     titled = (each for scopes in found for each in scopes.items())
     return {scope: title for scope, title in titled if scope.audience.startswith(f"{platform}:")}
 
