@@ -140,3 +140,18 @@ async def test_a_call_that_was_cut_short_is_not_offered(server, ask):
     server.answers = [stream_of([fragment(name="weather", arguments="{"), chat_frame("length")])]
     finished = (await ask()).finished
     assert (finished.ending, finished.tool_calls) == ("length", ())
+
+
+@pytest.mark.parametrize(
+    ("more", "handed"),
+    [
+        ({}, {"reasoning": "Hm"}),
+        ({"reasoning_content": "Hm"}, {"reasoning": "Hm", "reasoning_content": "Hm"}),
+        ({"reasoning_details": [{"text": "Hm"}]}, {"reasoning_details": [{"text": "Hm"}]}),
+    ],
+)
+async def test_reasoning_goes_back_under_the_name_that_it_came_by(second_request, more, handed):
+    call = fragment(call_id="c1", name="weather", arguments=KYOTO)
+    frames = [chat_frame(reasoning="Hm", **more), call, chat_frame("tool_calls")]
+    asked = (await second_request("openai", frames))["messages"][1]
+    assert {name: it for name, it in asked.items() if "reasoning" in name} == handed

@@ -84,7 +84,8 @@ class ChatReader(Reader):
     def __init__(self) -> None:
         super().__init__()
         self._calls: list[Json] = []
-        self._reasoning: list[str] = []
+        self._reasoning: dict[str, list[str]] = {"reasoning_content": [], "reasoning": []}
+        """By field, since it goes back as it came. vLLM has moved to the second."""
         self._details: list[Json] = []
         self._answered = False
         self._refused = False
@@ -109,8 +110,9 @@ class ChatReader(Reader):
                 self.ending = "refused" if self._refused else ENDINGS.get(reason, "stop")
 
     def _read_message(self, message: Json) -> Iterator[Delta]:
-        self._reasoning.append(message.get("reasoning_content") or "")
-        yield ReasoningDelta(self._reasoning[-1] or message.get("reasoning") or "")
+        for name, pieces in self._reasoning.items():
+            pieces.append(message.get(name) or "")
+        yield ReasoningDelta(message.get("reasoning_content") or message.get("reasoning") or "")
         yield from _content(message.get("content") or "")
         if refusal := message.get("refusal"):
             self._refused = True
@@ -157,7 +159,9 @@ class ChatReader(Reader):
 
     def sealed(self) -> list[Json]:
         fields = present(
-            reasoning_content=self._calls and "".join(self._reasoning),
+            reasoning_content=self._calls and "".join(self._reasoning["reasoning_content"]),
+            # OpenRouter's details hold the same words.
+            reasoning=self._calls and not self._details and "".join(self._reasoning["reasoning"]),
             reasoning_details=self._details,
             # Gemini's signatures, when it is reached through this protocol.
             extra_content={call["id"]: call["extra"] for call in self._calls if "extra" in call},
