@@ -201,7 +201,7 @@ class Maker:
             return None
         from nagori.companion.tool_calls import Toolbox
 
-        box = Toolbox(tools, turn, reply, self.approvals, source.context)
+        box = Toolbox(tools, turn, reply, self.approvals, source)
         self.tooling[turn.chat] = Tooling(box.prompt_share, turn.tool_guide, box.declared_tokens)
         return box
 

@@ -23,13 +23,14 @@ from nagori.domain.errors import BlindError, NagoriError, PromptTooLongError
 from nagori.domain.features import Call, Tool, Turn
 from nagori.domain.i18n import _
 from nagori.domain.logs import TOOLS, Public, milliseconds_since
-from nagori.domain.model import Finished, Image, PromptMessage, Request, ToolCall
+from nagori.domain.model import BUILT_IN, Finished, Image, PromptMessage, Request, Source, ToolCall
 from nagori.domain.tools import Answer, Ask, DeniedError, ForbiddenError, Outcome, ToolUse
 from nagori.prompt.layout import Prompt
 from nagori.prompt.tokens import estimate_tokens
 from nagori.prompt.tool_arguments import arguments_for
 from nagori.prompt.tool_rounds import Result, Round, Rounds, abridged, instructions, spec_tokens
 from nagori.prompt.tool_tags import Grammar, Written
+from nagori.providers.builtin.catalogue import catalogue
 
 MOST_CALLS = 32
 """In one round."""
@@ -43,6 +44,12 @@ _TOO_MANY = f"Error: not run, since a round takes at most {MOST_CALLS} calls."
 _CLOSED = "Error: not run, since this work was ended before it."
 _GO_ON = "[Go on.]"
 _LAST_ROUND = "[That was the last round of tools. Tell the user what is done and what is left.]"
+
+
+def reads_declarations(source: Source) -> bool:
+    """The template of a user's own GGUF file is unknown, and tags work with any."""
+    takers = (entry.id for entry in catalogue() if entry.takes_tools)
+    return source.protocol != BUILT_IN or source.model in takers
 
 
 class _Speech:
@@ -77,11 +84,12 @@ class Toolbox:
     turn: Turn
     reply: Reply
     approvals: Approvals
-    context: int
+    source: Source
 
     def __post_init__(self) -> None:
+        self.context = self.source.context
         specs = tuple(tool.spec for tool in self.tools if tool.is_listed)
-        fit = spec_tokens(specs) < self.context // 4
+        fit = spec_tokens(specs) < self.context // 4 and reads_declarations(self.source)
         self._native = specs if fit and self.turn.settings.get(NATIVE_TOOLS) else ()
         self._named = {name: it for it in self.tools for name in (*it.aliases, it.spec.name)}
         self.turn.duty.kits = {it.spec.name: it.kit for it in self.tools}

@@ -126,7 +126,7 @@ class Delegator:
             if tool.kit == STEERING or (tool.spec.name in parent.kits and tool.kit not in WITHHELD)
         ]
         tools.append(Tool(_PROGRESS, _progress, "message", is_listed=False, kit=STEERING))
-        box = Toolbox(tools, turn, errand, companion.approvals, source.context)
+        box = Toolbox(tools, turn, errand, companion.approvals, source)
         plan = await prompter.plan(errand.chat, turn, source, share=box.prompt_share)
         prompt = await prompter.finish(turn, plan)
         errand.sweep = Unswept(errand.chat, turn, errand.message, plan, source.context, ())

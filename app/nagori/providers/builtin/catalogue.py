@@ -30,6 +30,8 @@ class Entry(Struct, frozen=True, kw_only=True):
     revision: str
     """A commit, so that the checksums hold when the publisher uploads again."""
     files: tuple[RemoteFile, ...]
+    takes_tools: bool = False
+    """Its chat template has a place for tools. Without one, llama.cpp silently drops them."""
     encodes: bool = False
     """It turns text or a voice into vectors, and does not write."""
     hears: bool = False
