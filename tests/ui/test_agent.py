@@ -1,9 +1,12 @@
+import re
 import sys
 
+from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QLineEdit, QTextEdit
 
 from nagori.features.files.options import DELETE
 from nagori.widgets.buttons import Tick
+from nagori.widgets.prose import Prose
 from tests.support.agent import native
 from tests.support.driver import until
 from tests.support.editing import open_file, open_project
@@ -118,3 +121,17 @@ async def test_a_moved_project_keeps_its_chat_and_its_decisions(app, model, tmp_
     await app.say("Hello.")
     assert "0,Tabs,Never tabs" in model.prompt() and "a.txt, lines 1-1" in model.prompt()
     assert len((await app.memory()).tables) == 13
+
+
+async def test_a_place_named_in_a_reply_opens_its_file_at_that_line(app, model, tmp_path):
+    await open_project(app, tmp_path, {"src/a.py": "1\n2\n3\n", "猫 1.txt": "1\n2\n"})
+    model.script = ["见src/a.py:3, `猫 1.txt:2`, at 10:30 or https://example.com:8080/b.py:1."]
+    wanted = []
+    app.navigator.file_wanted.connect(lambda *place: wanted.append(place))
+    app.box.setFocus()
+    await app.send("Where?")
+    await app.sees("10:30")
+    prose = next(it for it in app.chat_page.findChildren(Prose) if "10:30" in it.toPlainText())
+    for address in re.findall('href="(nagori-file:[^"]+)"', prose.toHtml()):
+        prose.anchorClicked.emit(QUrl(address))
+    assert wanted == [("src/a.py", 3), ("猫 1.txt", 2)]

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from nagori.domain.i18n import _
 from nagori.widgets.contrast import dialogue_colour
 from nagori.widgets.dialogue import tint_dialogue
+from nagori.widgets.file_links import link_files
 from nagori.widgets.theme import MONOSPACE, Theme, theme
 
 if TYPE_CHECKING:
@@ -31,13 +32,15 @@ class Block:
     language: str = ""
 
 
-def blocks_of(text: str, *, is_tinted: bool = False) -> list[Block]:
+def blocks_of(text: str, *, is_tinted: bool = False, links_files: bool = False) -> list[Block]:
     """Prose, parted by the code blocks that stand at its top level."""
     parser = _parser()
     blocks: list[Block] = []
     parsed = parser.parse(text)
     if is_tinted:
         tint_dialogue(parsed)
+    if links_files:
+        link_files(parsed)
     for is_code, tokens in groupby(parsed, key=_is_top_code):
         if is_code:
             blocks += map(_code_block, tokens)

@@ -1,6 +1,6 @@
 """The text of a message: Markdown, with cards for its code and panels for its HTML."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -61,8 +61,15 @@ class Panels:
 class Markdown(QWidget):
     """As text streams in, only the blocks that changed are drawn again."""
 
-    def __init__(self, size: int = BODY, *, is_tinted: bool = False) -> None:
+    def __init__(
+        self,
+        size: int = BODY,
+        *,
+        is_tinted: bool = False,
+        open_file: Callable[[str, int], object] | None = None,
+    ) -> None:
         super().__init__()
+        self._open_file = open_file
         self._size, self._is_tinted = size, is_tinted
         self._shown: object = None
         self._parts: list[QWidget] = []
@@ -79,7 +86,8 @@ class Markdown(QWidget):
                 panel.show_html(part, scripts=bridge is not None, bridge=bridge or {})
                 count += 1
                 continue
-            for block in blocks_of("…" if is_html else part, is_tinted=self._is_tinted):
+            shown, links_files = "…" if is_html else part, self._open_file is not None
+            for block in blocks_of(shown, is_tinted=self._is_tinted, links_files=links_files):
                 self._show_block(count, block)
                 count += 1
         self._cut(count)
@@ -95,6 +103,8 @@ class Markdown(QWidget):
             return held
         self._cut(at)
         made = kind(**arguments)
+        if self._open_file and isinstance(made, Prose):
+            made.file_wanted.connect(self._open_file)
         self._parts.append(made)
         self._layout.addWidget(made)
         made.show()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from html import escape
 from urllib.parse import unquote
 
-from PySide6.QtCore import QEvent, QSize, Qt, QUrl
+from PySide6.QtCore import QEvent, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser, QTextEdit
 
+from nagori.widgets.file_links import FILE_SCHEME, place_of
 from nagori.widgets.labels import tip
 from nagori.widgets.markdown import COPY_SCHEME, prose_style
 from nagori.widgets.theme import BODY, px, sized, theme
@@ -25,6 +26,8 @@ MOST_MARKS = 200
 
 
 class Prose(QTextBrowser):
+    file_wanted = Signal(str, int)
+
     def __init__(self, html: str = "", size: int = BODY) -> None:
         super().__init__()
         self._html = ""
@@ -36,7 +39,7 @@ class Prose(QTextBrowser):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setOpenLinks(False)
-        self.anchorClicked.connect(_follow)
+        self.anchorClicked.connect(self._follow)
         self.highlighted.connect(self._show_address)
         policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
@@ -110,16 +113,17 @@ class Prose(QTextBrowser):
             event.ignore()
 
     def _show_address(self, address: QUrl) -> None:
-        self.setToolTip("" if address.scheme() == COPY_SCHEME else tip(address.toString()))
+        is_own = address.scheme() in (COPY_SCHEME, FILE_SCHEME)
+        self.setToolTip("" if is_own else tip(address.toString()))
 
-
-def _follow(address: QUrl) -> None:
-    if address.scheme() == COPY_SCHEME:
-        QGuiApplication.clipboard().setText(
-            unquote(address.toEncoded().toStdString().partition(":")[2])
-        )
-    elif address.scheme() in ("http", "https", "mailto"):
-        QDesktopServices.openUrl(address)
+    def _follow(self, address: QUrl) -> None:
+        encoded = address.toEncoded().toStdString()
+        if address.scheme() == COPY_SCHEME:
+            QGuiApplication.clipboard().setText(unquote(encoded.partition(":")[2]))
+        elif address.scheme() == FILE_SCHEME:
+            self.file_wanted.emit(*place_of(encoded))
+        elif address.scheme() in ("http", "https", "mailto"):
+            QDesktopServices.openUrl(address)
 
 
 def plain_html(text: str, marked: Sequence[str] = (), css_class: str = "") -> str:

@@ -87,7 +87,8 @@ class Body(QWidget):
         setting = navigator.companion.preferences.get
         # In a project, what is quoted is a name or a value, and nobody says it.
         is_tinted = setting(TINTED) and not navigator.project
-        markdown = partial(Markdown, setting(TEXT_SIZE), is_tinted=is_tinted)
+        open_file = navigator.open_file if navigator.project else None
+        markdown = partial(Markdown, setting(TEXT_SIZE), is_tinted=is_tinted, open_file=open_file)
         self.markdown, self.others = markdown(), Speeches(self._face_of, markdown)
         self._more = Nook()
         self._note = label(kind="caption", wrap=True)
