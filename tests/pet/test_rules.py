@@ -54,3 +54,10 @@ def test_wherever_it_was_left_all_of_it_is_on_one_screen(x, y, height):
     assert area.contains(bubble)
     assert not bubble.contains(body.center())
     assert area.contains(x, y) == any(screen.contains(x, y) for screen in SCREENS)
+
+
+def test_a_pet_that_was_never_placed_keeps_off_the_windows_right_side():
+    area, size = SCREENS[0], QSize(240, 300)
+    assert placing.first_place(area, size, QRect(100, 100, 1200, 800)).x() > 1600
+    for window in (area, QRect(600, 200, 1200, 800)):
+        assert placing.first_place(area, size, window).x() < 300

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Protocol
 
-from PySide6.QtCore import QObject, QPoint
+from PySide6.QtCore import QObject, QPoint, QRect
 
 from nagori.companion import events
 from nagori.companion.companion import Companion
@@ -49,6 +49,8 @@ class Host(Voice, Protocol):
 
     def open_window(self, chat: Chat | None = None) -> None: ...
 
+    def window_place(self) -> QRect: ...
+
     def dictate(self) -> None: ...
 
     def hush(self) -> None: ...
@@ -61,7 +63,7 @@ class Pet(QObject):
         self._setting = companion.preferences.get
         self.body = body = Body()
         self.wardrobe = Wardrobe(companion, body)
-        self.presence = Presence(companion, body)
+        self.presence = Presence(companion, body, host.window_place)
         self.talk = Talk(companion, Acting(body, self.wardrobe), host)
         self.bubble, self.card = self._new_bubble(), self._new_card()
         self._bubble_shows: object = None

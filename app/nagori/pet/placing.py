@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QRect, QSize
 GAP = 4
 CARD_ROOM = 52
 """Kept free under the feet."""
+FROM_THE_SIDE = 190
 
 
 def area_near(point: QPoint, areas: Sequence[QRect]) -> QRect:
@@ -25,6 +26,14 @@ def inside(box: QRect, area: QRect) -> QRect:
 
 def standing_at(feet: QPoint, size: QSize) -> QRect:
     return QRect(feet - QPoint(size.width() // 2, size.height()), size)
+
+
+def first_place(area: QRect, size: QSize, window: QRect) -> QPoint:
+    """For the feet: bottom right, unless that is where the window has Send and its toasts."""
+    right = area.bottomRight() - QPoint(FROM_THE_SIDE, CARD_ROOM + 8)
+    left = right.x() - max(FROM_THE_SIDE, size.width() // 2)
+    taken = QRect(QPoint(left, right.y() - size.height()), area.bottomRight())
+    return QPoint(area.left() + FROM_THE_SIDE, right.y()) if taken.intersects(window) else right
 
 
 def card_place(body: QRect, size: QSize, area: QRect) -> QRect:

@@ -1,6 +1,7 @@
 """Keeps the pet on a screen, and notices when a full-screen app wants that screen."""
 
 import asyncio
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QPoint, QRect, QSize, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QScreen
@@ -12,7 +13,6 @@ from nagori.pet.body import Body
 from nagori.pet.options import SIZE, STEP_ASIDE
 
 LOOK_SECONDS = 1.5
-_CORNER = QPoint(190, placing.CARD_ROOM + 8)
 
 
 class Presence(QObject):
@@ -20,8 +20,9 @@ class Presence(QObject):
     looked = Signal()
     """At what is in front, which it does every few seconds."""
 
-    def __init__(self, companion: Companion, body: Body) -> None:
+    def __init__(self, companion: Companion, body: Body, window: Callable[[], QRect]) -> None:
         super().__init__(body)
+        self._window = window
         self.is_in_the_way = False
         self.area = QRect()
         self._front = Front()
@@ -57,8 +58,9 @@ class Presence(QObject):
     def settle(self) -> None:
         """Stand nearest to where the user put it. That place is kept for a monitor's return."""
         kept = self._companion.desk.layout.pet
-        corner = QGuiApplication.primaryScreen().availableGeometry().bottomRight() - _CORNER
-        feet = QPoint(*kept) if kept else corner
+        screen = QGuiApplication.primaryScreen().availableGeometry()
+        first = placing.first_place(screen, self._body.size(), self._window())
+        feet = QPoint(*kept) if kept else first
         self.area = _area_near(feet - QPoint(0, self._body.height() // 2))
         floor = self.area.adjusted(0, 0, 0, -placing.CARD_ROOM)
         height = min(self._companion.preferences.get(SIZE), floor.height())

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QRect
 
 from nagori.companion.events import Notice
 from nagori.companion.options import SOURCE
@@ -118,6 +118,9 @@ class PetKeeper(QObject):
 
     def menu(self) -> list[MenuItem | None]:
         return desktop_menu(self._navigator)
+
+    def window_place(self) -> QRect:
+        return self._navigator.window.frameGeometry()
 
     def open_window(self, chat: Chat | None = None) -> None:
         navigator = self._navigator
