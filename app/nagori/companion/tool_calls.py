@@ -24,6 +24,7 @@ from nagori.domain.features import Call, Tool, Turn
 from nagori.domain.i18n import _
 from nagori.domain.logs import TOOLS, Public, milliseconds_since
 from nagori.domain.model import BUILT_IN, Finished, Image, PromptMessage, Request, Source, ToolCall
+from nagori.domain.surrogates import well_formed
 from nagori.domain.tools import Answer, Ask, DeniedError, ForbiddenError, Outcome, ToolUse
 from nagori.prompt.layout import Prompt
 from nagori.prompt.tokens import estimate_tokens
@@ -269,7 +270,7 @@ class Toolbox:
             self._note_refusal(error)
         except Exception as error:
             result = f"Error: {explained(error)}"
-        result = abridged(result.encode(errors="replace").decode(), room) or "(No output.)"
+        result = abridged(well_formed(result), room) or "(No output.)"
         is_private = self.reply.message.tool_uses[index].private and outcome != "denied"
         show(outcome=outcome, result="" if is_private else abridged(result, KEPT_TOKENS))
         told = (name, Public(outcome), milliseconds_since(began), len(result))
@@ -298,4 +299,4 @@ def _kept(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _plain(value: object) -> str:
-    return str(value).encode(errors="replace").decode()
+    return well_formed(str(value))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.surrogates import well_formed
 
 MEGABYTE = 1024 * 1024
 
@@ -51,4 +52,4 @@ def naming(path: Path) -> Iterator[None]:
 
 def shown(name: str) -> str:
     """A file's name need not be valid Unicode, but stored and shown text must be."""
-    return name.encode(errors="replace").decode()
+    return well_formed(name)

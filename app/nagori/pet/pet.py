@@ -11,6 +11,7 @@ from nagori.companion.companion import Companion
 from nagori.companion.events import DraftChanged
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.surrogates import well_formed
 from nagori.pet import options, placing
 from nagori.pet.acting import Acting
 from nagori.pet.body import Body
@@ -269,8 +270,7 @@ class Pet(QObject):
         try:
             if (chat := await self._host.chat()) is not None:
                 self.follow(chat)
-                # Pasted text can hold half of a surrogate pair, which UTF-8 cannot.
-                await self._say(chat, text.encode(errors="replace").decode())
+                await self._say(chat, well_formed(text))
         except NagoriError as error:
             if is_typed:
                 self.card.box.setText(text + self.card.box.text())

@@ -8,6 +8,7 @@ from nagori.domain.errors import BlindError, NagoriError, PromptTooLongError, Se
 from nagori.domain.i18n import _
 from nagori.domain.model import Source
 from nagori.domain.shortening import clipped
+from nagori.domain.surrogates import well_formed
 from nagori.providers.address import request_address
 from nagori.providers.faults import Fault
 from nagori.providers.hosts import looks_local, server_of, split_url
@@ -78,7 +79,7 @@ def _quote(fault: Fault, secrets: Iterable[str]) -> str:
     # Secrets go first, so that shortening cannot leave half of one.
     words = clipped(" ".join(_without_secrets(fault.words, secrets).split()), LONGEST_QUOTE)
     status = f"(HTTP {fault.status})" if fault.status else ""
-    return f"{words} {status}".strip().encode(errors="replace").decode()
+    return well_formed(f"{words} {status}".strip())
 
 
 def _secrets_in(url: str) -> list[str]:

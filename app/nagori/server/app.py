@@ -12,6 +12,7 @@ from nagori.companion.companion import Companion
 from nagori.companion.jobs import explained
 from nagori.domain.errors import NagoriError, PromptTooLongError, ServiceError
 from nagori.domain.i18n import _
+from nagori.domain.surrogates import well_formed
 from nagori.server import browser, characters, chats, completions, editor, memories
 from nagori.server.access import Door
 from nagori.server.refusals import RefusalError
@@ -84,5 +85,5 @@ def _invalid(error: RequestValidationError) -> RefusalError:
     steps = map(str, deepest["loc"][1:] or deepest["loc"])
     # Pydantic names the member of a union as if it were a field: `list[Part]`.
     param = ".".join(it for it in steps if not it.endswith("]"))
-    param = param[:200].encode(errors="replace").decode()
+    param = well_formed(param[:200])
     return RefusalError(400, "invalid_request", f"{param}: {deepest['msg']}", param=param)

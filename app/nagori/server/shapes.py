@@ -11,6 +11,7 @@ from nagori.domain.chat import MAIN_UNIVERSE, Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.people import Character
+from nagori.domain.surrogates import well_formed
 from nagori.server.access import Served
 from nagori.server.refusals import RefusalError
 
@@ -20,7 +21,7 @@ S = TypeVar("S")
 
 def _whole(value: object) -> object:
     """JavaScript cuts an emoji in two when it shortens a text, and no file can hold the half."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+    return well_formed(value) if isinstance(value, str) else value
 
 
 Text = Annotated[str, BeforeValidator(_whole)]

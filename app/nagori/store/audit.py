@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from nagori.domain.audit import Approval, Sent, keepers
 from nagori.domain.shortening import clipped
+from nagori.domain.surrogates import well_formed
 from nagori.store.files import json_line, reading, writing
 from nagori.store.home import Home
 
@@ -107,7 +108,7 @@ class AuditLog:
 
 
 def _cut(text: str) -> str:
-    return clipped(text.encode(errors="replace").decode(), LONGEST_TEXT)
+    return clipped(well_formed(text), LONGEST_TEXT)
 
 
 def _append(path: Path, line: bytes) -> int:

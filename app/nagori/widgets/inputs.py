@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from nagori.domain.surrogates import well_formed
 from nagori.widgets.icons import ICON, icon
 from nagori.widgets.labels import ShortLabel, tip
 from nagori.widgets.layouts import column, row
@@ -82,7 +83,7 @@ class TextBox(QTextEdit):
     @property
     def text(self) -> str:
         # Pasted text can hold half of a surrogate pair, which UTF-8 cannot.
-        return self.toPlainText().encode(errors="replace").decode()
+        return well_formed(self.toPlainText())
 
     def sizeHint(self) -> QSize:
         padding = 2 * self.document().documentMargin()

@@ -16,6 +16,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call, Turn
 from nagori.domain.handoffs import LISTS, Boundary, Handoff, Item, Record, State
 from nagori.domain.i18n import _
+from nagori.domain.surrogates import well_formed
 from nagori.domain.tools import Ask
 from nagori.formats.brain.blocks import safe, safe_item
 from nagori.workspace.boundaries.checks import by_step
@@ -134,7 +135,7 @@ def _given(arguments: dict[str, Any]) -> list[tuple[State, str]]:
         value = arguments.get(state) or []
         for entry in value if isinstance(value, list) else [value]:
             text = " => ".join(map(str, entry.values())) if isinstance(entry, dict) else str(entry)
-            lines = text.encode(errors="replace").decode().splitlines()
+            lines = well_formed(text).splitlines()
             given += ((state, _BULLET.sub("", it).strip()) for it in lines)
     given = [(state, line) for state, line in given if line.lower() not in ("", "none", "无")]
     if not given:

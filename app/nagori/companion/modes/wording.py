@@ -7,6 +7,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.features import Call
 from nagori.domain.model import ToolSpec
 from nagori.domain.modes import Proof, SubMode
+from nagori.domain.surrogates import well_formed
 
 AT_WORK = """You are helping the user with a piece of work. Stay yourself, but put the work first: \
 be exact, use your tools rather than guess, and say truthfully what is done and what is not. Tool \
@@ -43,7 +44,7 @@ def spec(name: str, about: str, *required: str, **arguments: str | list[str]) ->
 
 
 def given(call: Call, name: str, *, is_required: bool = False) -> str:
-    text = str(call.arguments.get(name) or "").encode(errors="replace").decode().strip()
+    text = well_formed(str(call.arguments.get(name) or "")).strip()
     if is_required and not text:
         raise NagoriError(f"Give the argument {name}.")
     if len(text) > LONGEST_TEXT:

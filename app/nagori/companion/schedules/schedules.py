@@ -20,6 +20,7 @@ from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
 from nagori.domain.progress import to_the_end
 from nagori.domain.schedules import Job, Once, Said
+from nagori.domain.surrogates import well_formed
 from nagori.domain.timing import check, due_of, pinned, spelled, spelled_time
 from nagori.store import schedules as stored
 from nagori.store.trash import Scrap, keep_scrap
@@ -118,7 +119,7 @@ class Schedules:
     async def save(self, job: Job) -> Job:
         """Add a job, or replace what the owner can edit of the one that has its id."""
         await self.load()
-        now, text = self.clock(), job.text.encode(errors="replace").decode().strip()
+        now, text = self.clock(), well_formed(job.text).strip()
         if not 0 < len(text) <= LONGEST_TEXT:
             raise NagoriError(_("Say what the job is about, in at most 4,000 characters."))
         old = self.jobs.get(job.id)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from nagori.companion.approvals import Waiting
 from nagori.domain.i18n import _, ngettext
+from nagori.domain.surrogates import well_formed
 from nagori.domain.tools import Answer
 from nagori.ui.navigator import Navigator
 from nagori.ui.slides.outline import OutlineView
@@ -137,7 +138,7 @@ class ApprovalCard(QFrame):
         self.waiting.answer(Answer(False, self._typed()))
 
     def _typed(self) -> str:
-        return self.words.text().strip().encode(errors="replace").decode()
+        return well_formed(self.words.text().strip())
 
     def _send(self) -> None:
         if self._typed():

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from nagori.domain.handoffs import Boundary, project_name
 from nagori.domain.i18n import _
+from nagori.domain.surrogates import well_formed
 from nagori.ui.handoffs.intents import Place
 from nagori.ui.handoffs.lists import sign
 from nagori.ui.handoffs.pages import Run
@@ -150,7 +151,7 @@ class _Editor(Dialog):
     def _typed(self) -> Boundary:
         return replace(
             self._places[self._where.currentData()],
-            never=without_never(self._never.text().encode(errors="replace").decode()),
+            never=without_never(well_formed(self._never.text())),
             commands=_lines_in(self._commands),
             paths=_lines_in(self._paths),
         )

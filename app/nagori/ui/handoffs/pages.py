@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from nagori.domain.handoffs import Handoff, Item, State
 from nagori.domain.i18n import N_, _
+from nagori.domain.surrogates import well_formed
 from nagori.ui.dates import day_of
 from nagori.ui.handoffs import intents
 from nagori.ui.handoffs.intents import Place
@@ -66,7 +67,7 @@ class Current(QWidget):
         box = line_edit(_(_ADDING[state]), placeholder=_(_ADDING[state]), icon_name="plus")
 
         async def add(text: str) -> None:
-            await intents.put(self._place, text.encode(errors="replace").decode(), state)
+            await intents.put(self._place, well_formed(text), state)
             box.setText(box.text().removeprefix(text))
 
         box.returnPressed.connect(lambda: self._run(add(box.text())))

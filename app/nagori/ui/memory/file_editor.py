@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from nagori.domain.chat import Scope
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import _
+from nagori.domain.surrogates import well_formed
 from nagori.memory.files import paths
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
@@ -88,7 +89,7 @@ class FileEditor(QWidget):
     def _text(self) -> str:
         # `toPlainText` would also turn no-break spaces into plain ones, which is an edit.
         raw = self.box.document().toRawText().replace("\u2029", "\n")
-        return raw.encode(errors="replace").decode()
+        return well_formed(raw)
 
     def _say(self, fault: str) -> None:
         self.fault.setText(fault)

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView
 from nagori.domain.chat import now
 from nagori.domain.i18n import _
 from nagori.domain.memory import Add, Edit, Item, Table
+from nagori.domain.surrogates import well_formed
 from nagori.memory.sheets import Names
 from nagori.memory.table_edit import new_row
 from nagori.widgets.buttons import ENTER_KEYS
@@ -106,7 +107,7 @@ class _Rows(QAbstractTableModel):
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         """The cell shows its new text at once, so that Tab can go on along a new row."""
         row, key = self.row_at(index) or self.blank, self._key(index)
-        text = str(value).encode(errors="replace").decode().strip()
+        text = well_formed(str(value)).strip()
         if text == row.cells.get(key, "").strip():
             return False
         written = replace(row, cells=row.cells | {key: text})

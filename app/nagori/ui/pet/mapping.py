@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from nagori.domain.i18n import _
 from nagori.domain.pet import Reaction
+from nagori.domain.surrogates import well_formed
 from nagori.pet.figure import BODY, HEAD, Figure
 from nagori.pet.reactions import cue_name
 from nagori.pet.wardrobe import Wardrobe
@@ -79,7 +80,7 @@ class CueCard(Slot):
 
 def touch_card(wardrobe: Wardrobe, figure: Figure) -> QLayout:
     def store(area: str, text: str) -> None:
-        touches = wardrobe.outfit.touches | {area: text.encode(errors="replace").decode()}
+        touches = wardrobe.outfit.touches | {area: well_formed(text)}
         wardrobe.alter(touches={area: text for area, text in touches.items() if text})
 
     def line(area: str) -> QLayout:

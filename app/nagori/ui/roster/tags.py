@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from nagori.companion.roster import folded, has_tag, retag, tag_counts
 from nagori.domain.i18n import _
 from nagori.domain.people import Character, tidy_tags
+from nagori.domain.surrogates import well_formed
 from nagori.ui.navigator import Navigator
 from nagori.widgets.buttons import Button
 from nagori.widgets.dialogs import Dialog, answer_of, field
@@ -40,7 +41,7 @@ class TagDialog(Dialog):
 
     @property
     def _typed(self) -> tuple[str, ...]:
-        return tidy_tags(re.split("[,，、]", self.box.text().encode(errors="replace").decode()))
+        return tidy_tags(re.split("[,，、]", well_formed(self.box.text())))
 
     def _offer(self) -> None:
         typed = set(map(folded, self._typed))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from nagori.companion.events import ApprovalsChanged, ChatChanged
 from nagori.domain.errors import NagoriError
 from nagori.domain.i18n import N_, _
+from nagori.domain.surrogates import well_formed
 from nagori.features.slides.feature import latest_reply
 from nagori.slides.shapes import Page
 from nagori.store.chat import Chat
@@ -151,7 +152,7 @@ class DeckDialog(Dialog):
             self.accept()
 
     def _ask(self) -> None:
-        wish = self.wish.text().strip().encode(errors="replace").decode()
+        wish = well_formed(self.wish.text().strip())
         if wish and self.pages and self._navigator.has_source():
             self._allow_asking(False, _("Changing the slide…"))
             self._navigator.run(self._change(self.list.currentRow(), wish), self)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout
 
+from nagori.domain.surrogates import well_formed
 from nagori.widgets.code.colours import Colours
 from nagori.widgets.code.indenting import Indent
 from nagori.workspace.replacing import Edit
@@ -106,7 +107,7 @@ class CodeText(QTextDocument):
 
     def write(self, cursor: QTextCursor, text: str) -> None:
         # Pasted text can hold half of a surrogate pair, which no encoding can.
-        whole = text.encode(errors="replace").decode()
+        whole = well_formed(text)
         cursor.insertText(self._held(plain_line_ends(whole)))
 
     def apply(self, edits: Sequence[Edit]) -> None:
