@@ -63,8 +63,9 @@ def test_the_mascot_acts_and_lets_clicks_pass_where_it_is_transparent(tmp_path, 
         assert "*pats you*" in model.prompt()
 
         before = x.geometry(pet)
-        x.do("mousedown", 1, "mousemove_relative", "--", -300, -200, "sleep", 0.1, "mouseup", 1)
-        eventually(lambda: x.geometry(pet)[:2] == (before[0] - 300, before[1] - 200))
+        across = 300 if before[0] < 300 else -300
+        x.do("mousedown", 1, "mousemove_relative", "--", across, -200, "sleep", 0.1, "mouseup", 1)
+        eventually(lambda: x.geometry(pet)[:2] == (before[0] + across, before[1] - 200))
         app.terminate()
         assert app.wait(20) == 0
         assert "Traceback" not in app.stderr.read()

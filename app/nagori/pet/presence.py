@@ -22,7 +22,7 @@ class Presence(QObject):
 
     def __init__(self, companion: Companion, body: Body, window: Callable[[], QRect]) -> None:
         super().__init__(body)
-        self._window = window
+        self._window, self._avoided = window, QRect()
         self.is_in_the_way = False
         self.area = QRect()
         self._front = Front()
@@ -59,7 +59,9 @@ class Presence(QObject):
         """Stand nearest to where the user put it. That place is kept for a monitor's return."""
         kept = self._companion.desk.layout.pet
         screen = QGuiApplication.primaryScreen().availableGeometry()
-        first = placing.first_place(screen, self._body.size(), self._window())
+        # Once it is seen, it does not hop to the other corner because the window has moved.
+        self._avoided = self._avoided if self._body.isVisible() else self._window()
+        first = placing.first_place(screen, self._body.size(), self._avoided)
         feet = QPoint(*kept) if kept else first
         self.area = _area_near(feet - QPoint(0, self._body.height() // 2))
         floor = self.area.adjusted(0, 0, 0, -placing.CARD_ROOM)
