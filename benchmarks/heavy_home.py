@@ -59,7 +59,7 @@ async def add_chat(companion, character, count, days_ago):
 
 async def build(folder: Path, characters, chats, messages, days):
     """Every character but the first has one short chat. The first has the rest, and a memory."""
-    print(f"Building {folder.name}…", file=sys.stderr)
+    print(f"Building a home of {messages:,} messages…", file=sys.stderr)
     companion, face = Companion(Home(folder)), portrait()
     await companion.open()
     # Their requests would be mistaken for the turn's.

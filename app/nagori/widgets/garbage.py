@@ -21,6 +21,8 @@ LONGEST_SECONDS = 0.008
 """After a collection this long, its survivors are frozen."""
 GROWTH_WHILE_AWAY, GROWTH_IN_USE = 1.25, 3
 """Of the heap, before everything is looked through: while the user is in another app, or here."""
+BLOCKS_IN_USE = 3_000_000
+"""Below this, nobody is interrupted: to open a heavy home triples the heap, with no garbage."""
 
 
 def collect_on_this_thread(owner: QObject) -> None:
@@ -44,7 +46,8 @@ class Collector:
             return
         blocks = sys.getallocatedblocks()
         self._blocks = min(self._blocks or blocks, blocks)
-        if blocks > self._blocks * (GROWTH_IN_USE if is_in_use else GROWTH_WHILE_AWAY):
+        in_use = max(BLOCKS_IN_USE, self._blocks * GROWTH_IN_USE)
+        if blocks > (in_use if is_in_use else self._blocks * GROWTH_WHILE_AWAY):
             gc.unfreeze()
             gc.collect()
             gc.freeze()
