@@ -18,7 +18,7 @@ CONTENTS = {
     N_("Reference"): "limits data memory-files commands",
 }
 """A page that is neither here nor for developers is listed last."""
-FOR_DEVELOPERS = ("architecture", "features", "translating", "building")
+FOR_DEVELOPERS = ("architecture", "performance", "features", "translating", "building")
 
 TABS = {
     "welcome": "guide#connect-a-model",
