@@ -30,7 +30,7 @@ from nagori.widgets.layouts import STRETCH, Slot, centred, column, discard, fram
 from nagori.widgets.row_list import RowList
 from nagori.widgets.theme import px
 
-SIDE_WIDTH = 172
+SIDE_WIDTH = 188
 WIDEST = 920
 NARROW = 600
 """Below this width the side list gives way to a drop-down."""
