@@ -22,7 +22,7 @@ from nagori.ui.stage.backdrop import composed, read_scenery
 from nagori.ui.stage.options import PORTRAITS, TINTED
 from nagori.widgets.contrast import contrast, dialogue_colour
 from nagori.widgets.inputs import Combo
-from nagori.widgets.markdown import blocks_of
+from nagori.widgets.markdown import Reader
 from nagori.widgets.prose import Prose
 from nagori.widgets.theme import theme, themes
 from tests.support.driver import until
@@ -225,19 +225,19 @@ def test_dialogue_is_readable_and_stands_out_in_every_theme():
     ],
 )
 def test_what_is_tinted(text, spoken):
-    html = "".join(it.html for it in blocks_of(text, is_tinted=True))
+    html = "".join(it.html for it in Reader(is_tinted=True).blocks_of(text))
     assert [*map(unescape, re.findall('<span class="spoken">(.*?)</span>', html))] == spoken
 
 
 @pytest.mark.parametrize("is_tinted", [False, True])
 def test_chinese_and_japanese_lines_stay_lines(is_tinted):
-    [block] = blocks_of("她点点头。\n「はい」\n好。", is_tinted=is_tinted)
+    [block] = Reader(is_tinted=is_tinted).blocks_of("她点点头。\n「はい」\n好。")
     assert block.html.count("<br>") == 2
 
 
 def test_tinting_changes_no_word_and_lets_no_markup_through():
     def words(text, is_tinted):
-        html = "".join(it.html for it in blocks_of(text, is_tinted=is_tinted))
+        html = "".join(it.html for it in Reader(is_tinted=is_tinted).blocks_of(text))
         return unescape(re.sub("<[^>]*>", "", html))
 
     pieces, chance = [*"\"“”「」『』*`<>&'\n a語", "<i>", "&amp;", "**"], random.Random(2)

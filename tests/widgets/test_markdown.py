@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nagori.widgets.markdown import blocks_of
+from nagori.widgets.markdown import Reader
 
 PIECES = [
     *(
@@ -29,21 +29,21 @@ class Elements(HTMLParser):
 
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_no_text_can_load_a_file_or_link_to_one(text):
-    for block in blocks_of(text):
+    for block in Reader().blocks_of(text):
         for tag, attributes in Elements(block.html).found:
             assert tag not in ("img", "script", "b")
             assert attributes.get("href", "https:").startswith(("https:", "nagori-copy:"))
 
 
 def test_code_is_parted_from_prose_and_coloured():
-    before, code, after = blocks_of("One.\n```Python\ndef f(): ...\n```\nTwo.")
+    before, code, after = Reader().blocks_of("One.\n```Python\ndef f(): ...\n```\nTwo.")
     assert (before.code, code.code, after.code) == (None, "def f(): ...", None)
     assert "color:" in code.html
 
 
 def test_a_fence_that_is_still_streaming_is_code_already():
-    assert blocks_of("```nonsense\na < b")[0].html == "<pre>a &lt; b</pre>"
+    assert Reader().blocks_of("```nonsense\na < b")[0].html == "<pre>a &lt; b</pre>"
 
 
 def test_emphasis_works_beside_chinese_punctuation():
-    assert "<strong>“你好”</strong>她" in blocks_of("**“你好”**她说")[0].html
+    assert "<strong>“你好”</strong>她" in Reader().blocks_of("**“你好”**她说")[0].html

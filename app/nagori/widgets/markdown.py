@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from html import escape
 from itertools import groupby
@@ -30,17 +30,59 @@ class Block:
     html: str
     code: str | None = None
     language: str = ""
+    settled: int = 0
+    """How much of `html` more text cannot change. It ends with a paragraph."""
 
 
-def blocks_of(text: str, *, is_tinted: bool = False, links_files: bool = False) -> list[Block]:
-    """Prose, parted by the code blocks that stand at its top level."""
+class Reader:
+    """Reads a text again as it grows, but only from its last paragraphs on."""
+
+    def __init__(self, *, is_tinted: bool = False, links_files: bool = False) -> None:
+        self._is_tinted, self._links_files = is_tinted, links_files
+        self._read = ""
+        self._settled: list[Block] = []
+
+    def blocks_of(self, text: str) -> list[Block]:
+        """Prose, parted by the code blocks that stand at its top level."""
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if not text.startswith(self._read):
+            self._read, self._settled = "", []
+        rest = text[len(self._read) :]
+        parsed, lines = _parser().parse(rest), rest.split("\n")
+        count, line = _settled_part(parsed, lines)
+        if self._is_tinted:
+            tint_dialogue(parsed)
+        if self._links_files:
+            link_files(parsed)
+        if count:
+            *before, last = _joined(self._settled, _rendered(parsed[:count]))
+            self._settled = [*before, replace(last, settled=len(last.html))]
+            self._read += "\n".join(lines[:line]) + "\n"
+        return _joined(self._settled, _rendered(parsed[count:]))
+
+
+def _settled_part(parsed: Sequence[Token], lines: Sequence[str]) -> tuple[int, int]:
+    """The tokens and lines up to the last paragraph that a whole empty line has ended."""
+    for at in reversed(range(len(parsed))):
+        token = parsed[at]
+        if token.type == "paragraph_open" and token.level == 0 and token.map:
+            end = token.map[1]
+            # Qt drops an empty paragraph, so nothing could be added after it.
+            has_words = any(it.content.strip() for it in parsed[at + 1].children or ())
+            if has_words and end + 1 < len(lines) and not lines[end]:
+                return at + 3, end + 1
+    return 0, 0
+
+
+def _joined(first: list[Block], then: list[Block]) -> list[Block]:
+    if first and then and then[0].code is None:
+        return [*first[:-1], replace(first[-1], html=first[-1].html + then[0].html), *then[1:]]
+    return first + then
+
+
+def _rendered(parsed: Sequence[Token]) -> list[Block]:
     parser = _parser()
     blocks: list[Block] = []
-    parsed = parser.parse(text)
-    if is_tinted:
-        tint_dialogue(parsed)
-    if links_files:
-        link_files(parsed)
     for is_code, tokens in groupby(parsed, key=_is_top_code):
         if is_code:
             blocks += map(_code_block, tokens)

@@ -1,7 +1,9 @@
 """The text of a message: Markdown, with cards for its code and panels for its HTML."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QTimer
@@ -15,7 +17,7 @@ from nagori.widgets.buttons import IconButton
 from nagori.widgets.html_panel import HtmlPanel, split_html
 from nagori.widgets.labels import ShortLabel
 from nagori.widgets.layouts import column, discard, row
-from nagori.widgets.markdown import Block, blocks_of
+from nagori.widgets.markdown import Block, Reader
 from nagori.widgets.prose import Prose
 from nagori.widgets.theme import BODY
 
@@ -70,7 +72,9 @@ class Markdown(QWidget):
     ) -> None:
         super().__init__()
         self._open_file = open_file
-        self._size, self._is_tinted = size, is_tinted
+        self._size = size
+        reader = partial(Reader, is_tinted=is_tinted, links_files=open_file is not None)
+        self._readers = defaultdict[int, Reader](reader)
         self._shown: object = None
         self._parts: list[QWidget] = []
         self._layout = column()
@@ -86,15 +90,14 @@ class Markdown(QWidget):
                 panel.show_html(part, scripts=bridge is not None, bridge=bridge or {})
                 count += 1
                 continue
-            shown, links_files = "…" if is_html else part, self._open_file is not None
-            for block in blocks_of(shown, is_tinted=self._is_tinted, links_files=links_files):
+            for block in self._readers[count].blocks_of("…" if is_html else part):
                 self._show_block(count, block)
                 count += 1
         self._cut(count)
 
     def _show_block(self, at: int, block: Block) -> None:
         if block.code is None:
-            self._part(at, Prose, size=self._size).show_html(block.html)
+            self._part(at, Prose, size=self._size).show_html(block.html, block.settled)
         else:
             self._part(at, CodeCard, size=self._size).show_block(block)
 

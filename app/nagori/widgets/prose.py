@@ -30,7 +30,8 @@ class Prose(QTextBrowser):
 
     def __init__(self, html: str = "", size: int = BODY) -> None:
         super().__init__()
-        self._html = ""
+        self._html = self._settled = ""
+        self._settled_end = 0
         self._heights: dict[int, int] = {}
         self._size = size
         self.setProperty("kind", "bare")
@@ -50,12 +51,34 @@ class Prose(QTextBrowser):
         self.document().setDefaultStyleSheet(prose_style(theme(), px(size)))
         self.show_html(html)
 
-    def show_html(self, html: str) -> None:
-        if html != self._html:
-            self._html = html
-            self.setHtml(html)
-            self._heights.clear()
-            self.updateGeometry()
+    def show_html(self, html: str, settled: int = 0) -> None:
+        """The first `settled` characters end with a paragraph, and are kept as the text grows."""
+        if html == self._html:
+            return
+        # Each piece is stripped, or Qt would show its last line end as a space.
+        if self._settled and html[:settled].startswith(self._settled):
+            self._grow(html[len(self._settled) : settled], html[settled:])
+        elif self._html and settled:
+            self.setHtml(html[:settled].rstrip())
+            self._settled_end = self.document().characterCount() - 1
+            self._grow("", html[settled:])
+        else:
+            self.setHtml(html.rstrip())
+            settled = 0
+        self._html, self._settled = html, html[:settled]
+        self._heights.clear()
+        self.updateGeometry()
+
+    def _grow(self, settled: str, rest: str) -> None:
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        cursor.setPosition(self._settled_end)
+        cursor.movePosition(QTextCursor.MoveOperation.End, QTextCursor.MoveMode.KeepAnchor)
+        cursor.removeSelectedText()
+        _append(cursor, settled)
+        self._settled_end = cursor.position()
+        _append(cursor, rest)
+        cursor.endEditBlock()
 
     def mark(self, wanted: str) -> None:
         """Highlight wherever `wanted` stands."""
@@ -124,6 +147,16 @@ class Prose(QTextBrowser):
             self.file_wanted.emit(*place_of(encoded))
         elif address.scheme() in ("http", "https", "mailto"):
             QDesktopServices.openUrl(address)
+
+
+def _append(cursor: QTextCursor, html: str) -> None:
+    """Qt runs the first block into the one at the cursor, so a stand-in goes before it."""
+    if html:
+        start = cursor.position()
+        cursor.insertHtml(f"<p>.</p>{html.rstrip()}")
+        cursor.setPosition(start)
+        cursor.deleteChar()
+        cursor.movePosition(QTextCursor.MoveOperation.End)
 
 
 def plain_html(text: str, marked: Sequence[str] = (), css_class: str = "") -> str:
