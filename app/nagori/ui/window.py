@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from importlib import import_module
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QSize, Qt, QTimer, QTranslator
 from PySide6.QtGui import (
@@ -45,11 +46,18 @@ from nagori.widgets.icons import app_icon
 from nagori.widgets.ime import ImeGuard
 from nagori.widgets.labels import label
 from nagori.widgets.layouts import column, frame
+from nagori.widgets.markdown import Reader
 from nagori.widgets.theme import themed
 
 _FIRST_SIZE = QSize(1440, 900)
 _SMALLEST = QSize(440, 360)
 _LOOKS = {it.key for it in (THEME, LIGHT_THEME, DARK_THEME, LANGUAGE, SCALE, TEXT_SIZE, TINTED)}
+
+
+def _load_for_chat() -> None:
+    """What the first chat needs, and would stall the window to load."""
+    import_module("nagori.recall.entries")
+    Reader().blocks_of("Nagori")
 
 
 class Window(QMainWindow):
@@ -107,6 +115,7 @@ class Window(QMainWindow):
 
     async def start(self) -> None:
         await self._companion.open()
+        await asyncio.to_thread(_load_for_chat)
         await self.navigator.resume()
         self.navigator.dictation.follow_hotkey()
         wake_watcher(self.navigator)

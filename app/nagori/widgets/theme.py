@@ -89,6 +89,8 @@ def themed(app: QApplication, tokens: Theme, language: str, scale: float) -> Ite
     """The style sheet comes at the end, or Qt would match it anew at each step of the nesting."""
     global _current, _scale
     _current, _scale = tokens, scale
+    # To replace one sheet with another, Qt restyles each widget once for each of its ancestors.
+    app.setStyleSheet("")
     font = QFont([*_LATIN, *_HAN.get(language, _HAN["zh_CN"]), "sans-serif"])
     font.setPixelSize(px(BODY))
     app.setFont(font)
