@@ -29,6 +29,8 @@ from tests.support.scripted import LoopbackServer, Reply, ScriptedHandler
 
 HERE = Path(__file__).parent
 PARTS = ("switching", "scrolling", "typing", "sending", "streaming", "memory", "dialogs", "staged")
+PARTS += ("theme", "facts", "cards")
+CARD = '<div style="height: 200px; border: 1px solid"><h3>Card {}</h3>Health: 10</div>'
 STARTS = 5
 PIECES_A_SECOND = 200
 """Of eight characters each."""
@@ -44,6 +46,8 @@ class Talker(ScriptedHandler):
         owner.granted |= wishes
         self.is_long = bool(wishes)
         text = prose(int(wishes.pop())) + events("We talked.") if wishes else prose(2)
+        if cards := re.findall(r"Show card (\d+)", prompt):
+            text += "\n\n" + CARD.format(max(cards))
         self.send_reply(Reply(text))
 
     def send_frame(self, data):

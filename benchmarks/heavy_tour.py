@@ -108,10 +108,13 @@ class Tour:
         self._steps.clear()
 
     async def start(self):
-        await until(lambda: self.page.messages and self.page.messages.in_sight)
-        await asyncio.sleep(0.001)
+        await self.step(
+            "From the window to its chat",
+            lambda: None,
+            lambda: self.page.messages and self.page.messages.in_sight,
+            rest=0,
+        )
         tell("usable", at=time.time())
-        self.pulse.take()
         await self.step("The 6 s after the start", lambda: None, rest=6)
         tell("idle", megabytes=megabytes())
         self.long = self.navigator.chat
@@ -232,6 +235,42 @@ class Tour:
             notch = partial(self.page.messages.scroll_by, -90)
             await self.step("Staged: scroll a notch", notch, rest=0.03)
             await self.step("Staged: type a letter", self.key, rest=0.03)
+
+    async def theme(self):
+        from nagori.ui.looks import switch_theme
+
+        for _round in range(ROUNDS + 1):
+            old, switch = self.window.panels, partial(switch_theme, self.navigator)
+            await self.step("Change the theme", switch, partial(self._has_replaced, old), rest=0.6)
+
+    def _has_replaced(self, panels):
+        return self.window.panels is not panels
+
+    async def cards(self):
+        for at in range(ROUNDS + 1):
+            name = "A later HTML card" if at else "The first HTML card"
+            turn = partial(self.turn, f"Show card {at}.")
+            await self.step(name, turn, partial(self._has_drawn, f"Card {at}"), rest=1)
+
+    def _has_drawn(self, words):
+        from nagori.widgets.html_panel import FIRST_HEIGHT, HtmlPanel
+
+        panels = self.page.findChildren(HtmlPanel)
+        return any(words in it._html and it.height() > FIRST_HEIGHT for it in panels)
+
+    async def facts(self):
+        """With the settings as they come, which the homes are built without."""
+        from nagori.features.facts import GETTING_ACQUAINTED
+        from nagori.memory.facts.options import AUTOMATIC
+
+        settings = (AUTOMATIC, GETTING_ACQUAINTED)
+        for setting in settings:
+            self.companion.preferences.set(setting, setting.default)
+        for at in range(3 * ROUNDS):
+            turn = partial(self.turn, f"My sister has {at + 2} cats, and I live in Porto.")
+            await self.step("A whole turn, with automatic facts", turn, rest=0.6)
+        for setting in settings:
+            self.companion.preferences.set(setting, False)
 
     async def living(self):
         for turn in range(1, self.turns + 1):
