@@ -141,7 +141,6 @@ class Importing:
         owner = character or await self.owner(log.character_name, self.to)
         if owner.is_scene:
             return await self.scenes.add_chat(log, title, owner)
-        await self.transfer.sources.privacy.note_gift(owner.id, log.character_name)
         return await self.intake.add_chat(
             replace(log, lines=alone(log.lines)), self.scope_of(owner.id), title
         )

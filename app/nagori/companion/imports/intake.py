@@ -120,6 +120,7 @@ class Intake:
                 persona=self._persona_of(log),
                 extra=log.header,
             )
+            await self.to.sources.privacy.note_gift(scope.character, log.character_name)
             await self.to.chats.create(chat_id, info, log.lines)
         elif shelf.summaries[chat_id].archived:
             await self.to.chats.set_archived(await shelf.open(chat_id), False)
