@@ -36,7 +36,8 @@ STATE = VENV / "launcher"
 UNFINISHED = STATE / "unfinished"
 APP_PINS = ROOT / "packaging" / "requirements.txt"
 TEST_PINS = ROOT / "packaging" / "requirements-dev.txt"
-WHOLE_SUITE = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
+# One worker more than there are cores, since the window's tests spend much of their time waiting.
+WHOLE_SUITE = ("-n", str(min((os.cpu_count() or 1) + 1, 4)), "--dist", "worksteal")
 PIP_ERROR = 1
 ROOM_TO_SPARE = 2**30
 

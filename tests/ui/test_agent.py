@@ -82,7 +82,7 @@ async def test_a_hunk_can_be_left_out_and_a_question_answered(app, model, tmp_pa
     await answer(app, "Accept 1 change")
     await answer(app, "That")
     await app.sees("echo safe⟨U+202E⟩")
-    app.named("Why not", QLineEdit).setFocus()
+    (await until(lambda: app.named("Why not", QLineEdit))).setFocus()
     await app.send("Not now")
     await app.replied()
     assert (tmp_path / "project/n.txt").read_text() == f"{text}last\n"
