@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from nagori.companion.imported import Outcome
 from nagori.companion.sent import read_sent
+from nagori.features.context import SUMMARISING
 from nagori.formats.books import with_book
 from nagori.store.documents import Document
 from tests.support.scripted import Failure
@@ -127,6 +128,8 @@ async def test_swipe_macros_count_the_alternatives(house):
 
 
 async def test_a_macro_names_the_oldest_message_that_fits(house):
+    # Or the last request could be a summary's.
+    house.companion.preferences.set(SUMMARISING, False)
     await use_preset(house.companion, "from {{firstIncludedMessageId}}.", HISTORY)
     chat = await house.say("Hello.")
     assert "from 0." in house.model.prompt()
